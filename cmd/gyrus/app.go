@@ -1,42 +1,62 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"gyrus/engine"
+	"gyrus/engine/accounts"
+	"gyrus/engine/agents"
 	"gyrus/engine/chat"
+	"gyrus/engine/documents"
+	"gyrus/engine/files"
+	"gyrus/engine/hub"
+	"gyrus/engine/mirror"
+	"gyrus/engine/objects"
+	"gyrus/engine/replay"
+	"gyrus/engine/review"
+	"gyrus/engine/transfer"
 	"gyrus/engine/upkeep"
+	"gyrus/engine/vault"
 	"gyrus/internal/llm"
-	"gyrus/internal/localpg"
+	"gyrus/internal/metrics"
 	"gyrus/internal/models"
 	"gyrus/internal/store"
 	"gyrus/retrieval"
 	"gyrus/schemas"
+	"gyrus/workers"
 )
 
-// addressFile, in the data folder, tells other commands where the server last listened.
-const addressFile = "address"
-
-// app holds the parts that a command has opened.
+// app holds the parts of Gyrus. Every command builds the same ones, so a change
+// has the same effects whether the server or the command line makes it.
 type app struct {
 	settings
-	log    *slog.Logger
-	models *models.Set
-	engine *engine.Engine
-	stores stores
-	files  fileSubjects
-	upkeep *upkeep.Service
-	chat   *chat.Chat
-	// llm is nil without GYRUS_LLM_URL.
-	llm *llm.Client
-	// owner is who the command line acts as: whoever can open the database has every right to it.
-	owner   schemas.Caller
+	log     *slog.Logger
+	metrics *metrics.Metrics
 	closers []func()
+
+	// models is nil for a command that neither writes nor searches memories, and llm without GYRUS_LLM_URL.
+	models *models.Set
+	llm    *llm.Client
+	stores stores
+	engine *engine.Engine
+
+	// The subjects that have commands of their own.
+	accounts  *accounts.Accounts
+	review    *review.Service
+	upkeep    *upkeep.Service
+	chat      *chat.Chat
+	vault     *vault.Vault
+	documents *documents.Library
+	objects   *objects.Graph
+	transfer  *transfer.Service
+	// hub is nil outside `gyrus serve`.
+	hub *hub.Hub
+
+	// owner is who the command line acts as: whoever can open the database has every right to it.
+	owner schemas.Caller
 }
 
 func newApp(s settings) *app { return &app{settings: s, log: s.logger()} }
@@ -50,65 +70,82 @@ func (a *app) close() {
 	}
 }
 
-// address is where the server of this data folder is reached.
-func (a *app) address() string {
-	noted, _ := os.ReadFile(filepath.Join(a.Data, addressFile))
-	return cmp.Or(a.PublicURL, string(noted), "http://"+listenDefault)
-}
-
-// loadModels starts loading the models in the background. Call it before open.
-func (a *app) loadModels(ctx context.Context, log *slog.Logger) {
-	a.models = models.Open(ctx, a.modelConfig(log))
-	a.onClose(a.models.Close)
-}
-
-// open connects to the database, starting the private one if need be, and builds the engine.
+// open connects to the database, creating it if there is none, and builds the parts.
 func (a *app) open(ctx context.Context) error {
-	databaseURL := a.DatabaseURL
-	if databaseURL == "" {
-		postgres, err := localpg.Open(ctx, localpg.Config{Dir: a.Data, Progress: os.Stderr})
-		if err != nil {
-			return err
-		}
-		a.onClose(func() {
-			if err := postgres.Close(); err != nil {
-				a.log.Warn("Postgres did not stop cleanly", "error", err)
-			}
-		})
-		databaseURL = postgres.URL()
-	}
-	db, err := store.Open(ctx, databaseURL)
+	db, err := a.openDatabase(ctx)
 	if err != nil {
 		return err
 	}
-	a.onClose(db.Close)
-
-	config := engine.Config{
-		DB: db, Models: a.models, Index: retrieval.NewLocal(db, a.IndexBudget<<20), PublicURL: a.address(), Log: a.log,
-	}
-	if a.engine, err = a.newEngine(ctx, config); err != nil {
+	if a.llm, err = llm.New(llm.Config{URL: a.LLMURL, Key: a.LLMKey, Model: a.LLMModel}); err != nil {
 		return err
 	}
-	if err := a.openUpkeep(); err != nil {
+	a.metrics = metrics.New()
+	if err := a.buildEngine(ctx, db); err != nil {
 		return err
 	}
-	a.openChat()
-	a.files = newFileSubjects(a.engine)
+	a.buildSubjects()
 	owner, err := a.engine.Owner(ctx)
 	a.owner = owner.AsPerson()
 	return err
 }
 
-// openWithModels is open for a command that writes or searches memories. It
-// returns once the models are loaded or given up.
-func (a *app) openWithModels(ctx context.Context) error {
-	a.loadModels(ctx, nil)
-	if err := a.open(ctx); err != nil {
+// buildEngine builds the engine, on Qdrant and Neo4j if they are set. Neither has to be up.
+func (a *app) buildEngine(ctx context.Context, db *store.DB) error {
+	a.engine = engine.New(engine.Config{
+		DB: db, Models: a.models, Index: retrieval.NewLocal(db, a.IndexBudget<<20), PublicURL: a.publicAddress(), Log: a.log,
+	})
+	a.engine.OnCommit(func(_ context.Context, c *engine.Change) error {
+		for _, decision := range c.Decisions() {
+			if decision.Draft != nil {
+				a.metrics.Verdict(decision.Action)
+			}
+		}
+		return nil
+	})
+
+	scale := &a.Scale
+	if scale.QdrantURL == "" && scale.Neo4jURL == "" {
+		return nil
+	}
+	if scale.StoreTimeout <= 0 || scale.QdrantFallback <= 0 {
+		return errors.New("GYRUS_STORE_TIMEOUT and GYRUS_QDRANT_FALLBACK must be above 0")
+	}
+	installation, err := db.Installation(ctx)
+	if err != nil {
 		return err
 	}
-	select {
-	case <-a.models.Settled():
-	case <-ctx.Done():
+	shared := mirror.Config{DB: db, Log: a.log, Timeout: scale.StoreTimeout}
+	if scale.QdrantURL != "" {
+		if a.engine.Index, err = a.openQdrant(shared, installation, a.engine.EmbedderName()); err != nil {
+			return err
+		}
 	}
-	return ctx.Err()
+	if scale.Neo4jURL != "" {
+		if a.engine.Graph, err = a.openNeo4j(shared, installation); err != nil {
+			return err
+		}
+	}
+	for _, m := range a.stores.mirrors {
+		m.Report(a.engine)
+	}
+	return workers.QueueMirrorJobs(a.engine)
 }
+
+func (a *app) buildSubjects() {
+	e := a.engine
+	a.accounts = accounts.New(e)
+	a.review = review.New(e)
+	a.upkeep = upkeep.New(e, a.llm)
+	a.chat = chat.New(e, a.llm)
+	agents.EraseOnForget(e)
+	replay.WithdrawOnForget(e)
+
+	keeper := files.New(e)
+	a.vault = vault.New(keeper)
+	a.documents = documents.New(keeper)
+	a.objects = objects.New(keeper)
+	a.transfer = transfer.New(keeper, a.objects)
+}
+
+// buildHub builds the part that calls outside servers.
+func (a *app) buildHub(config hub.Config) { a.hub = hub.New(a.engine, config) }

@@ -25,7 +25,7 @@ type remoteSettings struct {
 }
 
 func (r remoteSettings) remote(ctx context.Context, a *app, kept keptKey) (remote bridge.Remote, err error) {
-	remote = bridge.Remote{URL: bridge.Base(cmp.Or(r.URL, a.address())), Key: strings.TrimSpace(r.Key)}
+	remote = bridge.Remote{URL: bridge.Base(cmp.Or(r.URL, a.publicAddress())), Key: strings.TrimSpace(r.Key)}
 	switch {
 	case remote.Key != "":
 	case r.URL != "":

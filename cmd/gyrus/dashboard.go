@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 
-	"gyrus/engine/accounts"
-	"gyrus/engine/review"
 	"gyrus/schemas"
 	"gyrus/web"
 	"gyrus/web/dashboard"
@@ -24,7 +22,7 @@ func (c *signInCommand) Run(ctx context.Context, a *app) (err error) {
 	if err := a.open(ctx); err != nil {
 		return err
 	}
-	people, user := accounts.New(a.engine), a.owner.UserID
+	people, user := a.accounts, a.owner.UserID
 	if c.Name != "" && c.Name != a.owner.Name {
 		if user, err = people.UserByName(ctx, c.Name); err != nil {
 			return fmt.Errorf("%q: %w", c.Name, err)
@@ -46,9 +44,8 @@ func (s *server) wireSite(context.Context) (err error) {
 }
 
 func (s *server) wireDashboard(ctx context.Context) error {
-	reviews := review.New(s.engine)
-	dashboard.Register(s.site, reviews, s.upkeep)
-	s.rest.AddReview(reviews)
+	dashboard.Register(s.site, s.review, s.upkeep)
+	s.rest.AddReview(s.review)
 	s.rest.AddMembers(s.site.Accounts)
 	user, err := s.site.Accounts.UserByName(ctx, s.owner.Name)
 	if user == s.owner.UserID || schemas.CodeOf(err) == schemas.Internal {

@@ -27,7 +27,7 @@ func delegate[Result any](ctx context.Context, a *app, route, workspace string, 
 		return result, err
 	}
 	// The owner's session must not leave the machine.
-	address, err := netip.ParseAddrPort(strings.TrimPrefix(a.address(), "http://"))
+	address, err := netip.ParseAddrPort(strings.TrimPrefix(a.publicAddress(), "http://"))
 	if err == nil && address.Addr().IsLoopback() && a.DatabaseURL == "" && localpg.Served(a.Data) {
 		if err = askServer(ctx, a.settings, route, workspace, args, &result); err == nil {
 			return result, nil
@@ -56,7 +56,7 @@ func askServer(ctx context.Context, s settings, route, workspace string, args, r
 		return err
 	}
 	method, path, _ := strings.Cut(route, " ")
-	request, err := restRequest(ctx, method, a.address()+rest.Prefix+"/workspaces/"+found.ID.String()+path, args)
+	request, err := restRequest(ctx, method, a.publicAddress()+rest.Prefix+"/workspaces/"+found.ID.String()+path, args)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gyrus/engine/agents"
-	"gyrus/engine/chat"
 	"gyrus/engine/hub"
 	"gyrus/internal/brave"
 	outside "gyrus/internal/hub"
@@ -31,12 +30,6 @@ type hubSettings struct {
 // hubTimeoutMax fits a call into one stint of an agent's job.
 const hubTimeoutMax = 2 * time.Minute
 
-// openChat is for every command, since forgetting a memory must reach conversations and runs.
-func (a *app) openChat() {
-	a.chat = chat.New(a.engine, a.llm)
-	agents.EraseOnForget(a.engine)
-}
-
 func (s *server) wireHub(ctx context.Context) error {
 	set := s.Hub
 	if set.HubTimeout <= 0 || set.HubTimeout > hubTimeoutMax {
@@ -49,10 +42,11 @@ func (s *server) wireHub(ctx context.Context) error {
 	pool := outside.NewPool(outside.Config{AllowStdio: set.AllowStdio, AllowPrivate: s.AllowPrivateNetworks, Timeout: set.HubTimeout, Version: version})
 	s.onClose(pool.Close)
 	services := outbound.NewClient(true) // The operator sets their addresses.
-	tools := hub.New(s.engine, hub.Config{
+	s.buildHub(hub.Config{
 		Pool: pool, Secrets: box, Builtin: s.mcp.Tools, BraveKey: set.BraveKey,
 		Brave: brave.Client{URL: set.BraveURL.String(), HTTP: services}, Registry: registry.Client{URL: set.RegistryURL.String(), HTTP: services},
 	})
+	tools := s.hub
 	runs, err := agents.New(s.engine, agents.Config{Model: s.llm, Toolbox: s.mcp, Limiter: s.limiter, Disabled: tools.Disabled})
 	if err != nil {
 		return err

@@ -4,24 +4,14 @@ import (
 	"context"
 	"net/http"
 
-	"gyrus/engine"
 	"gyrus/internal/auth"
-	"gyrus/internal/metrics"
 	"gyrus/schemas"
 )
 
 // wireMetrics serves /metrics. The figures span every organization, so only the first owner's keys may read them.
 func (s *server) wireMetrics(context.Context) error {
-	figures := metrics.New()
+	figures := s.metrics
 	s.mcp.Observe(figures.Call)
-	s.engine.OnCommit(func(_ context.Context, c *engine.Change) error {
-		for _, decision := range c.Decisions() {
-			if decision.Draft != nil {
-				figures.Verdict(decision.Action)
-			}
-		}
-		return nil
-	})
 	guard := auth.Guard{Authenticate: s.engine.Authenticate, Resource: s.PublicURL + "/metrics", Challenge: keyChallenge, Log: s.log}
 	s.mux.Handle("GET /metrics", guard.Require(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		owner, err := s.engine.Owner(r.Context())

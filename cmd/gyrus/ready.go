@@ -15,7 +15,7 @@ type readyCommand struct {
 }
 
 func (c *readyCommand) Run(ctx context.Context, a *app) error {
-	address := a.address()
+	address := a.publicAddress()
 	if c.Listen != "" {
 		address = "http://" + c.Listen
 	}

@@ -4,17 +4,14 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"os"
 	"time"
 
-	"gyrus/engine"
 	"gyrus/engine/mirror"
 	"gyrus/graph/neo4j"
 	"gyrus/retrieval/qdrant"
 	"gyrus/schemas"
-	"gyrus/workers"
 )
 
 type scaleSettings struct {
@@ -62,33 +59,6 @@ func trusting(setting, path string) (*tls.Config, error) {
 	return config, nil
 }
 
-// newEngine builds the engine, on Qdrant and Neo4j if they are set. Neither has to be up.
-func (a *app) newEngine(ctx context.Context, config engine.Config) (*engine.Engine, error) {
-	s := &a.Scale
-	if s.QdrantURL == "" && s.Neo4jURL == "" {
-		return engine.New(config), nil
-	}
-	if s.StoreTimeout <= 0 || s.QdrantFallback <= 0 {
-		return nil, errors.New("GYRUS_STORE_TIMEOUT and GYRUS_QDRANT_FALLBACK must be above 0")
-	}
-	installation, err := config.DB.Installation(ctx)
-	if err != nil {
-		return nil, err
-	}
-	e, shared := engine.New(config), mirror.Config{DB: config.DB, Log: a.log, Timeout: s.StoreTimeout}
-	if s.QdrantURL != "" {
-		if e.Index, err = a.openQdrant(shared, installation, e.EmbedderName()); err != nil {
-			return nil, err
-		}
-	}
-	if s.Neo4jURL != "" {
-		if e.Graph, err = a.openNeo4j(shared, installation); err != nil {
-			return nil, err
-		}
-	}
-	return e, workers.QueueMirrorJobs(e)
-}
-
 func (a *app) openQdrant(shared mirror.Config, installation schemas.ID, model string) (*mirror.Index, error) {
 	s := &a.Scale
 	trust, err := trusting("GYRUS_QDRANT_CA", s.QdrantCA)
@@ -122,9 +92,6 @@ func (a *app) openNeo4j(shared mirror.Config, installation schemas.ID) (*mirror.
 }
 
 func (s *server) wireScale(context.Context) error {
-	for _, m := range s.stores.mirrors {
-		m.Report(s.engine)
-	}
 	if len(s.stores.mirrors) > 0 {
 		s.schedule.AddMirrors(s.stores.mirrors)
 	}

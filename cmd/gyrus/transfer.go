@@ -26,8 +26,6 @@ type transferCommands struct {
 	Export exportCommand `cmd:"" help:"Write a whole workspace as JSONL, or as a Markdown vault."`
 }
 
-func (a *app) transfer() *transfer.Service { return transfer.New(a.files.keeper, a.files.objects) }
-
 type importCommand struct {
 	Path         string `arg:"" help:"A folder or a file."`
 	Workspace    string `placeholder:"ID" help:"The workspace's id or name. Default: the first."`
@@ -45,7 +43,7 @@ func (c *importCommand) Run(ctx context.Context, a *app) error {
 		row(os.Stderr, line)
 	}
 	var bar *progressbar.ProgressBar
-	report, err := a.transfer().Import(ctx, a.owner, transfer.ImportArgs{
+	report, err := a.transfer.Import(ctx, a.owner, transfer.ImportArgs{
 		Path: c.Path, WorkspaceID: c.Workspace, Instructions: c.Instructions,
 		Progress: func(done, total int) {
 			if bar == nil {
@@ -113,7 +111,7 @@ func (c *exportCommand) Run(ctx context.Context, a *app) error {
 	if err := a.open(ctx); err != nil {
 		return err
 	}
-	export := func(w io.Writer) (int, error) { return a.transfer().Export(ctx, a.owner, c.Workspace, w) }
+	export := func(w io.Writer) (int, error) { return a.transfer.Export(ctx, a.owner, c.Workspace, w) }
 	var memories int
 	var err error
 	switch {
@@ -121,7 +119,7 @@ func (c *exportCommand) Run(ctx context.Context, a *app) error {
 		_, err = export(os.Stdout)
 		return err
 	case c.Format == "markdown":
-		memories, err = a.transfer().ExportVault(ctx, a.owner, c.Workspace, c.Output)
+		memories, err = a.transfer.ExportVault(ctx, a.owner, c.Workspace, c.Output)
 	default:
 		memories, err = replaceFile(c.Output, export)
 	}

@@ -6,22 +6,13 @@ import (
 	"io"
 	"strings"
 
-	"gyrus/engine/upkeep"
 	"gyrus/engine/upkeep/demo"
-	"gyrus/internal/llm"
 	"gyrus/schemas"
 )
 
 type upkeepCommands struct {
 	Briefing briefingCommand `cmd:"" help:"Make a briefing on the last seven days, and print it."`
 	Demo     demoCommand     `cmd:"" help:"Fill a new workspace with an invented project, to see an inbox, a graph and a briefing."`
-}
-
-// openUpkeep is for every command, since upkeep's hooks take part in each change of a memory.
-func (a *app) openUpkeep() error {
-	model, err := llm.New(llm.Config{URL: a.LLMURL, Key: a.LLMKey, Model: a.LLMModel})
-	a.llm, a.upkeep = model, upkeep.New(a.engine, model)
-	return err
 }
 
 func (s *server) wireUpkeep(context.Context) error {
@@ -82,7 +73,7 @@ func (c *demoCommand) Run(ctx context.Context, a *app) error {
 		v := result.Verdicts
 		row(w, fmt.Sprintf("A month of an invented project passed the gate: %d created, %d merged, %d discarded, %d quarantined, %d superseded.",
 			v[schemas.Create], v[schemas.Merge], v[schemas.Discard], v[schemas.Quarantine], result.Superseded))
-		row(w, fmt.Sprintf("With `gyrus serve` running, open %s and choose the workspace %q to see its inbox and graph.", a.address(), c.Workspace))
+		row(w, fmt.Sprintf("With `gyrus serve` running, open %s and choose the workspace %q to see its inbox and graph.", a.publicAddress(), c.Workspace))
 		row(w, "Or try:", a.commandLine("search", "--workspace", c.Workspace, "why was a customer charged twice?"))
 	})
 }

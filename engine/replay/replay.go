@@ -3,7 +3,6 @@ package replay
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -33,12 +32,6 @@ func New(e *engine.Engine) *Keeper {
 			*noted = workspace.ID
 		}
 		return nil
-	})
-	e.OnCommit(func(ctx context.Context, c *engine.Change) (err error) {
-		for _, m := range c.Forgotten() {
-			err = cmp.Or(err, c.DB.WithdrawReplays(ctx, c.Workspace.ID, m.ID))
-		}
-		return err
 	})
 	return &Keeper{engine: e}
 }
