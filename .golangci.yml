@@ -17,20 +17,25 @@ linters:
           files: ["${base-path}/schemas/**", "!$test"]
           allow: [gyrus/schemas]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
+        text:
+          list-mode: lax
+          files: ["${base-path}/internal/text/**", "!$test"]
+          allow: [gyrus/internal/text]
+          deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         gate:
           list-mode: lax
           files: ["${base-path}/gate/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/gate]
+          allow: [gyrus/schemas, gyrus/gate, gyrus/internal/text]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         retrieval:
           list-mode: lax
           files: ["${base-path}/retrieval/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/retrieval]
+          allow: [gyrus/schemas, gyrus/retrieval, gyrus/internal/text]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         graph:
           list-mode: lax
           files: ["${base-path}/graph/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/graph, gyrus/internal/store]
+          allow: [gyrus/schemas, gyrus/graph, gyrus/internal/store, gyrus/internal/text]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         engine:
           list-mode: lax
@@ -40,17 +45,17 @@ linters:
         workers:
           list-mode: lax
           files: ["${base-path}/workers/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/workers, gyrus/engine]
+          allow: [gyrus/schemas, gyrus/workers, gyrus/engine, gyrus/internal/text]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         mcp:
           list-mode: lax
           files: ["${base-path}/mcp/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/mcp, gyrus/engine]
+          allow: [gyrus/schemas, gyrus/mcp, gyrus/engine, gyrus/internal/text]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         web:
           list-mode: lax
           files: ["${base-path}/web/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/web, gyrus/engine]
+          allow: [gyrus/schemas, gyrus/web, gyrus/engine, gyrus/internal/text]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         internal:
           list-mode: lax

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gyrus/gate"
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 )
 
 // shortlistMax is how many claims that the index has not seen are compared with one claim by their vectors.
@@ -21,7 +21,7 @@ func shortlists(stored []gate.Match) func(text string) []int {
 		}
 		return func(string) []int { return all }
 	}
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	having := map[string][]int{}
 	for at, match := range stored {
 		for _, term := range analyzer.Terms(match.Claim.Text) {

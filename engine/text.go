@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"gyrus/gate"
+	"gyrus/internal/text/dates"
 	"gyrus/schemas"
-	"gyrus/schemas/dates"
 )
 
 // datesMax bounds how many of a text's dates are kept for search.
@@ -148,8 +148,8 @@ func findDates(m *schemas.Memory) {
 	m.Dates = nil
 	add := func(text string, ref time.Time) {
 		for _, mention := range dates.Find(text, ref) {
-			if len(m.Dates) < datesMax && !slices.Contains(m.Dates, mention.Period) {
-				m.Dates = append(m.Dates, mention.Period)
+			if len(m.Dates) < datesMax && !slices.Contains(m.Dates, schemas.Period(mention.Period)) {
+				m.Dates = append(m.Dates, schemas.Period(mention.Period))
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 	"gyrus/gate/classifier"
 	"gyrus/gate/evidence"
+	"gyrus/internal/text/dates"
 	"gyrus/schemas"
-	"gyrus/schemas/dates"
 )
 
 // The probabilities at which the gate acts.
@@ -98,7 +98,7 @@ func (p Pair) onOtherDays() bool {
 	meant := func(text string, at time.Time) (periods []schemas.Period) {
 		for _, mention := range dates.Find(text, at.UTC()) {
 			if mention.Relative {
-				periods = append(periods, mention.Period)
+				periods = append(periods, schemas.Period(mention.Period))
 			}
 		}
 		return periods

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -66,15 +66,15 @@ type Document struct {
 }
 
 // RepeatKey is equal for claims that differ only in case, spacing or a final full stop.
-func RepeatKey(text string) uint64 {
-	return schemas.TextKey(strings.TrimRight(oneLine(analysis.Fold(text)), ".!。 "))
+func RepeatKey(claim string) uint64 {
+	return schemas.TextKey(strings.TrimRight(oneLine(text.Fold(claim)), ".!。 "))
 }
 
 // FoldAll returns tags or names as entries hold them.
 func FoldAll(names []string) []string {
 	var folded []string
 	for _, name := range names {
-		if name = oneLine(analysis.Fold(name)); name != "" {
+		if name = oneLine(text.Fold(name)); name != "" {
 			folded = append(folded, name)
 		}
 	}
@@ -83,7 +83,7 @@ func FoldAll(names []string) []string {
 
 // Derive returns what to index of a memory, with the vectors that a model
 // made. It is empty for a memory that no search can show.
-func Derive(a *analysis.Analyzer, m *schemas.Memory, model string) Document {
+func Derive(a *text.Analyzer, m *schemas.Memory, model string) Document {
 	if m.Forgotten || m.Status != schemas.Active && m.Status != schemas.Superseded && m.Status != schemas.Expired {
 		return Document{}
 	}
@@ -117,7 +117,7 @@ func Derive(a *analysis.Analyzer, m *schemas.Memory, model string) Document {
 }
 
 type deriver struct {
-	*analysis.Analyzer
+	*text.Analyzer
 	m       *schemas.Memory
 	base    Entry
 	vectors schemas.Vectors

@@ -8,10 +8,10 @@ import (
 
 	"gyrus/internal/models"
 	"gyrus/internal/models/modelstest"
+	"gyrus/internal/text/dates"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
-	"gyrus/schemas/dates"
 )
 
 // space is one workspace with a Searcher over it.
@@ -58,7 +58,9 @@ func (s *space) add(kind schemas.Kind, text string, changes ...func(*schemas.Mem
 
 func (s *space) put(m *schemas.Memory) {
 	s.Helper()
-	m.Dates = dates.Periods(m.Body, m.OccurredAt, 8)
+	for _, mention := range dates.Find(m.Body, m.OccurredAt) {
+		m.Dates = append(m.Dates, schemas.Period(mention.Period))
+	}
 	if s.models != nil {
 		texts := retrieval.Texts(m)
 		vectors, err := s.models.Embed(s.Context(), texts)

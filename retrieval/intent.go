@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -135,7 +135,7 @@ var (
 var fillers = []string{"use", "need", "requir", "onli", "allow", "avail", "access", "no", "run", "free"}
 
 // stances maps each term of a text to 1 if the text affirms it, or to -1 if it rules it out anywhere.
-func stances(a *analysis.Analyzer, text string) map[string]int {
+func stances(a *text.Analyzer, text string) map[string]int {
 	const deniedMax = 3
 	said := map[string]int{}
 	for _, clause := range clauseEnd().Split(text, -1) {
@@ -161,6 +161,6 @@ func stances(a *analysis.Analyzer, text string) map[string]int {
 	return said
 }
 
-func content(a *analysis.Analyzer, text string) []string {
+func content(a *text.Analyzer, text string) []string {
 	return slices.DeleteFunc(a.Terms(text), func(term string) bool { return slices.Contains(fillers, term) })
 }

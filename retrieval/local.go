@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -156,7 +156,7 @@ func (f *follower) follow(ctx context.Context, feed Feed, workspace schemas.ID, 
 		}
 		batch = batch[:0]
 	}
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	stamp, err := feed.Changes(ctx, workspace, after, func(m *schemas.Memory) {
 		if batch = append(batch, change{m.ID, Derive(&analyzer, m, f.model)}); len(batch) == batchSize {
 			flush()

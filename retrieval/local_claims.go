@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/retrieval/internal/cosine"
 	"gyrus/schemas"
 )
@@ -18,7 +18,7 @@ func (l *Local) NearestClaims(ctx context.Context, scope Scope, kind schemas.Kin
 	// The lock is held for one group at a time: a writer that waits for it holds up every search.
 	const groupSize = 8
 	s := scratches.Get().(*scratch)
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	nearest := make([][]schemas.ClaimRef, 0, len(claims))
 	for group := range slices.Chunk(claims, groupSize) {
 		if err := ctx.Err(); err != nil {
@@ -32,7 +32,7 @@ func (l *Local) NearestClaims(ctx context.Context, scope Scope, kind schemas.Kin
 	return nearest, nil
 }
 
-func (t *table) nearestClaims(s *scratch, analyzer *analysis.Analyzer, want role, claims []ClaimQuery, k int) [][]schemas.ClaimRef {
+func (t *table) nearestClaims(s *scratch, analyzer *text.Analyzer, want role, claims []ClaimQuery, k int) [][]schemas.ClaimRef {
 	keys := make([]uint64, len(claims))
 	var maybe [1 << 10]bool
 	for i, claim := range claims {

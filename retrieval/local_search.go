@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/retrieval/internal/cosine"
 )
 
@@ -105,7 +105,7 @@ func (t *table) spell(term Term) string {
 		return term.Text
 	}
 	best, most := term.Text, 0
-	for _, other := range analysis.Respellings(term.Word) {
+	for _, other := range text.Respellings(term.Word) {
 		if n := t.words.entriesWith(other); n > most {
 			best, most = other, n
 		}

@@ -8,9 +8,9 @@ import (
 	"time"
 	"unicode"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
+	"gyrus/internal/text/dates"
 	"gyrus/schemas"
-	"gyrus/schemas/dates"
 )
 
 // question is what ranking reads in a request.
@@ -38,7 +38,7 @@ var whenPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^ when | (when (did|was|is|will|does|were|do|are)|how long|(what|which) (date|day|month|year|time)) `)
 })
 
-func readQuestion(a *analysis.Analyzer, req *Request) question {
+func readQuestion(a *text.Analyzer, req *Request) question {
 	text := strings.Join(append([]string{req.Query}, req.Entities...), "\n")
 	q := question{words: wordsOf(text), now: req.Now}
 	if !req.AsOf.IsZero() {
@@ -50,7 +50,7 @@ func readQuestion(a *analysis.Analyzer, req *Request) question {
 	}
 	mentions := append(dates.Find(req.Query, q.now), eitherWay(req.Query)...)
 	for _, mention := range mentions {
-		q.periods = append(q.periods, mention.Period)
+		q.periods = append(q.periods, schemas.Period(mention.Period))
 		// "In June" may be the June of any year that the memories cover.
 		for back := 1; mention.NoYear && back <= 10; back++ {
 			q.periods = append(q.periods, schemas.Period{From: mention.From.AddDate(-back, 0, 0), Until: mention.Until.AddDate(-back, 0, 0)})
@@ -90,7 +90,7 @@ func eitherWay(query string) (mentions []dates.Mention) {
 		first, second, year := query[at[2]:at[3]], query[at[4]:at[5]], query[at[6]:at[7]]
 		for _, reading := range [...]string{first + " " + second, second + " " + first} {
 			if day, err := time.Parse("2006 1 2", year+" "+reading); err == nil {
-				mentions = append(mentions, dates.Mention{Period: schemas.Period{From: day, Until: day.AddDate(0, 0, 1)}, Start: at[0], End: at[1]})
+				mentions = append(mentions, dates.Mention{Period: dates.Period{From: day, Until: day.AddDate(0, 0, 1)}, Start: at[0], End: at[1]})
 			}
 		}
 	}
@@ -98,8 +98,8 @@ func eitherWay(query string) (mentions []dates.Mention) {
 }
 
 // wordsOf returns a text's folded words, each with a space on both sides.
-func wordsOf(text string) string {
-	return " " + strings.Join(analysis.Words(text), " ") + " "
+func wordsOf(s string) string {
+	return " " + strings.Join(text.FoldedWords(s), " ") + " "
 }
 
 // names reports whether the question has all the words of a name, in a row.
@@ -110,7 +110,7 @@ func (q *question) names(name string) bool {
 
 // namesPerson also accepts a part of the name, since people are called by one.
 func (q *question) namesPerson(name string) bool {
-	return slices.ContainsFunc(analysis.Words(name), func(part string) bool { return strings.Contains(q.words, " "+part+" ") })
+	return slices.ContainsFunc(text.FoldedWords(name), func(part string) bool { return strings.Contains(q.words, " "+part+" ") })
 }
 
 // aftermath is how long after an event people still tell of it.

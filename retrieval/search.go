@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -73,7 +73,7 @@ type Hit struct {
 	points      float64
 	adjustments []schemas.Reason
 	// marks are the query's terms in the passage, once a snippet has needed them.
-	marks []analysis.Token
+	marks []text.Token
 	// snippetAt and matchAt are the bytes of Body at which the latest snippet and its match start.
 	snippetAt, matchAt int
 }
@@ -82,7 +82,7 @@ type Hit struct {
 type search struct {
 	*Searcher
 	Request
-	analyzer analysis.Analyzer
+	analyzer text.Analyzer
 	question question
 	filter   Filter
 	pool     Pool

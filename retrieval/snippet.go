@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -90,13 +90,13 @@ func (s *search) snippet(h *Hit, room int) string {
 // densest returns the stretch of at most width bytes that holds the rarest set of the query's terms.
 func (s *search) densest(h *Hit, width int) (first, last int) {
 	if h.marks == nil {
-		h.marks = []analysis.Token{}
+		h.marks = []text.Token{}
 		for _, token := range s.analyzer.Tokens(h.Body[h.Start:h.End]) {
 			if slices.ContainsFunc(s.pool.Terms, func(t TermCount) bool { return t.Text == token.Term }) {
 				h.marks = append(h.marks, token)
 			}
 		}
-		slices.SortStableFunc(h.marks, func(a, b analysis.Token) int { return a.Start - b.Start })
+		slices.SortStableFunc(h.marks, func(a, b text.Token) int { return a.Start - b.Start })
 	}
 	rarity := make(map[string]float64, len(s.pool.Terms))
 	for _, term := range s.pool.Terms {

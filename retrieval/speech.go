@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -85,7 +85,7 @@ func SpeakerOf(m *schemas.Memory) string {
 	if !found {
 		return ""
 	}
-	folded := oneLine(analysis.Fold(name))
+	folded := oneLine(text.Fold(name))
 	if capitalized(name) && strings.Count(folded, " ") < 2 || slices.Contains(FoldAll(m.Entities), folded) {
 		return folded
 	}
@@ -101,7 +101,7 @@ func voiceTerms(e *Entry) []string {
 	if e.Self == 0 || e.Position == 0 {
 		return nil
 	}
-	terms := analysis.Words(e.Speaker)
+	terms := text.FoldedWords(e.Speaker)
 	for i, name := range terms {
 		terms[i] = voiceMark + name
 	}
@@ -123,7 +123,7 @@ func InFirstPerson(ctx context.Context, index Index, scope Scope, query string) 
 	for start, end := range wordSpans(query) {
 		if word := query[start:end]; len(spans) < namesMax && len(word) > 1 && (caseless || capitalized(word)) {
 			spans = append(spans, span{start, end})
-			if term := (Term{Text: voiceMark + analysis.Fold(word)}); !slices.Contains(voices.Terms, term) {
+			if term := (Term{Text: voiceMark + text.Fold(word)}); !slices.Contains(voices.Terms, term) {
 				voices.Terms = append(voices.Terms, term)
 			}
 		}
@@ -135,17 +135,17 @@ func InFirstPerson(ctx context.Context, index Index, scope Scope, query string) 
 	if err != nil {
 		return "", err
 	}
-	var text []string
+	var parts []string
 	at := 0
 	for _, s := range spans {
-		term := voiceMark + analysis.Fold(query[s.start:s.end])
+		term := voiceMark + text.Fold(query[s.start:s.end])
 		if !slices.ContainsFunc(pool.Terms, func(t TermCount) bool { return t.Text == term && t.Entries >= voicesMin }) {
 			continue
 		}
 		if between := query[at:s.start]; at > 0 && between == " " {
-			text = text[:len(text)-1] // The rest of the same name.
+			parts = parts[:len(parts)-1] // The rest of the same name.
 		} else {
-			text = append(text, between)
+			parts = append(parts, between)
 		}
 		pronoun := "I"
 		at = s.end
@@ -154,7 +154,7 @@ func InFirstPerson(ctx context.Context, index Index, scope Scope, query string) 
 				pronoun, at = "my", s.end+len(suffix)
 			}
 		}
-		text = append(text, pronoun)
+		parts = append(parts, pronoun)
 	}
-	return strings.Join(append(text, query[at:]), ""), nil
+	return strings.Join(append(parts, query[at:]), ""), nil
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -187,7 +187,7 @@ func (c corpus) inShortMessages() corpus {
 		}
 		short.items = append(short.items, pieces[turn.id]...)
 	}
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	for _, q := range c.questions {
 		answer, turns := analyzer.Terms(q.answer), q.evidence
 		q.evidence = nil

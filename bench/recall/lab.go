@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
+	"gyrus/internal/text/dates"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
-	"gyrus/schemas/dates"
 )
 
 // sources are the flags that every command takes.
@@ -121,7 +121,9 @@ func (l *lab) put(ctx context.Context, items []item) (retrieval.Scope, error) {
 		m := memstore.New(workspace, it.kind, it.at, it.body)
 		m.Title, m.VectorModel, m.Vectors = it.title, labModel, l.models.Vectors
 		if !it.at.IsZero() {
-			m.Dates = dates.Periods(it.body, it.at, 16)
+			for _, mention := range dates.Find(it.body, it.at) {
+				m.Dates = append(m.Dates, schemas.Period(mention.Period))
+			}
 		}
 		if it.kind == schemas.Moment {
 			m.Thread, m.Entities = m.ID, []string{it.speaker}

@@ -7,9 +7,9 @@ import (
 
 	"gyrus/engine/upkeep/digest"
 	"gyrus/internal/store"
+	"gyrus/internal/text/dates"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
-	"gyrus/schemas/dates"
 )
 
 const (
@@ -126,9 +126,9 @@ func (s *Service) BriefWeek(ctx context.Context, id schemas.ID) (more bool, err 
 	if err != nil {
 		return false, err
 	}
-	period, present := dates.Week(u.BriefedUntil), dates.Week(s.engine.Now())
+	period, present := schemas.Period(dates.Week(u.BriefedUntil)), dates.Week(s.engine.Now())
 	if earliest := present.From.Add(-missedWeeksMax * week); period.From.Before(earliest) {
-		period = dates.Week(earliest)
+		period = schemas.Period(dates.Week(earliest))
 	}
 	if period.Until.After(present.From) {
 		return false, nil

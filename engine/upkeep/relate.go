@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"gyrus/engine/upkeep/digest"
+	"gyrus/internal/text"
 	"gyrus/retrieval"
-	"gyrus/retrieval/analysis"
 	"gyrus/schemas"
 )
 
@@ -25,7 +25,7 @@ const (
 
 // neighbours returns, for each note, the active memories that the index finds near it.
 func (s *Service) neighbours(ctx context.Context, workspace schemas.Workspace, r reader, notes []*digest.Note, kinds []schemas.Kind, depth int) ([][]*digest.Note, error) {
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	near := make([][]schemas.ID, len(notes))
 	known := map[schemas.ID]*digest.Note{}
 	for i, n := range notes {

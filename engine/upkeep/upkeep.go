@@ -15,8 +15,8 @@ import (
 	"gyrus/engine/upkeep/digest"
 	"gyrus/internal/llm"
 	"gyrus/internal/store"
+	"gyrus/internal/text/dates"
 	"gyrus/schemas"
-	"gyrus/schemas/dates"
 )
 
 const (

@@ -8,7 +8,8 @@ import (
 	"time"
 	"unicode"
 
-	"gyrus/schemas/dates"
+	"gyrus/internal/text/dates"
+	"gyrus/schemas"
 )
 
 // reader joins the words of a text into quantities.
@@ -30,7 +31,7 @@ func readQuantities(text string, words []Word) []Word {
 		}
 		q, next := r.quantity(i)
 		if len(mentions) > 0 && mentions[0].Start <= words[i].Start && mentions[0].End >= words[i].End {
-			q = dateOf(mentions[0].Period, mentions[0].NoYear)
+			q = dateOf(schemas.Period(mentions[0].Period), mentions[0].NoYear)
 			for next = i + 1; next < len(words) && words[next].End <= mentions[0].End; {
 				next++
 			}

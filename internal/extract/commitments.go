@@ -5,7 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"gyrus/schemas/dates"
+	"gyrus/internal/text"
+	"gyrus/internal/text/dates"
 )
 
 // CommitmentsMax is the most commitments that one text gives.
@@ -37,9 +38,9 @@ var (
 	hedges    = []string{"if", "maybe", "might", "perhaps", "probably", "someday", "always", "never", "whenever", "every", "hope", "hopefully",
 		"not", "don't", "won't", "no longer", "was planning", "were planning"}
 	// idle verbs follow "I'll" without promising an act.
-	idle = set("be keep see try need feel love miss remember continue stay let do make have get go take think cherish treasure give")
+	idle = text.Set("be keep see try need feel love miss remember continue stay let do make have get go take think cherish treasure give")
 	// clauses start what is no longer the task itself.
-	clauses = set("so because before after once when since until which as but")
+	clauses = text.Set("so because before after once when since until which as but")
 
 	finishes = []string{"done", "finished", "completed", "complete", "fixed", "resolved", "shipped", "merged", "landed", "deployed",
 		"released", "delivered", "closed", "implemented", "cancelled", "canceled", "dropped", "abandoned"}
@@ -150,7 +151,7 @@ func (t Text) Closes(c Commitment) bool {
 	if len(c.task) < 2 {
 		return false
 	}
-	verb, object := stem(c.task[0].Lower), keysOf(c.task[1:])
+	verb, object := text.Stem(c.task[0].Lower), keysOf(c.task[1:])
 	return slices.ContainsFunc(t.Sentences, func(s Sentence) bool {
 		shared := 0
 		for _, key := range object {
@@ -164,7 +165,7 @@ func (t Text) Closes(c Commitment) bool {
 		if s.Ticked || s.Has(waivers...) {
 			return true
 		}
-		did := slices.ContainsFunc(s.Words, func(w Word) bool { return w.Past() && stem(w.Lower) == verb }) ||
+		did := slices.ContainsFunc(s.Words, func(w Word) bool { return w.Past() && text.Stem(w.Lower) == verb }) ||
 			s.Words[0].Lower == c.task[0].Lower && slices.Contains([]string{"set", "put", "cut", "read", "split"}, verb)
 		return (did || s.Has(finishes...) && 3*shared >= 2*len(object)) && !s.Has(setbacks...) && !s.Has(promises...) && !s.Has(markers...)
 	})

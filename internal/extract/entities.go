@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"gyrus/internal/text"
 )
 
 // EntitiesMax is the most entities that one text gives.
@@ -62,7 +64,7 @@ func (t Text) Domain() string {
 	for _, s := range t.Sentences {
 		for _, key := range s.Keys() {
 			total++
-			if domain := cmp.Or(words().domains[key], words().domains[stem(key)]); domain != "" {
+			if domain := cmp.Or(words().domains[key], words().domains[text.Stem(key)]); domain != "" {
 				if counts[domain]++; counts[domain] == 1 {
 					named = append(named, domain)
 				}

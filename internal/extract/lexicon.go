@@ -4,59 +4,40 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
+	"gyrus/internal/text"
 )
 
 type lexicon struct {
 	grammar, determiners, verbs, tasks, labels, components, products, filler map[string]bool
 	// vague holds the stems of words that any subject attracts.
 	vague map[string]bool
-	// irregular maps a past form to its verb, and domains a stem to its domain.
-	irregular, domains map[string]string
-}
-
-func set(list string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		members[word] = true
-	}
-	return members
-}
-
-func regularStem(lower string) string {
-	env := snowballstem.NewEnv(lower)
-	english.Stem(env)
-	return env.Current()
+	// domains maps a stem to its domain.
+	domains map[string]string
 }
 
 var words = sync.OnceValue(func() *lexicon {
 	l := &lexicon{
-		grammar:     set(grammar),
-		filler:      set(filler),
-		determiners: set("the a an my our your his her their its new of for about some"),
-		verbs: set(`is was has had will does did said says told asked wants likes dislikes prefers works lives owns uses runs
+		grammar:     text.Set(grammar),
+		filler:      text.Set(filler),
+		determiners: text.Set("the a an my our your his her their its new of for about some"),
+		verbs: text.Set(`is was has had will does did said says told asked wants likes dislikes prefers works lives owns uses runs
 			needs leads manages reports joined left moved agreed promised thinks found wrote reviewed depends stores
 			handles requires serves administers maintains owes approved confirmed suggested sent called fixed`),
-		tasks: set(`add ask back book build bump buy call cancel change check clean create delete deploy document draft email enable
+		tasks: text.Set(`add ask back book build bump buy call cancel change check clean create delete deploy document draft email enable
 			file finish fix follow install investigate look make merge migrate move open order pay prepare publish read release remove
 			renew replace restart review rotate run schedule send set ship submit switch tell test update upgrade use verify write`),
-		labels: set(`todo fixme note notes action decision update status summary result outcome error warning lesson reminder
+		labels: text.Set(`todo fixme note notes action decision update status summary result outcome error warning lesson reminder
 			done fixed fix cause gotcha tip rule problem incident postmortem standup retro next context goal answer question follow-up`),
-		components: set("api service svc db worker server cli app web ui gateway proxy bot sdk lib cluster queue prod staging dev"),
-		products:   set("postgres redis docker kubernetes terraform nginx kafka python stripe linux debian ubuntu grafana"),
-		vague:      map[string]bool{}, irregular: map[string]string{}, domains: map[string]string{},
+		components: text.Set("api service svc db worker server cli app web ui gateway proxy bot sdk lib cluster queue prod staging dev"),
+		products:   text.Set("postgres redis docker kubernetes terraform nginx kafka python stripe linux debian ubuntu grafana"),
+		vague:      map[string]bool{}, domains: map[string]string{},
 	}
 	for word := range strings.FieldsSeq(vague) {
-		l.vague[regularStem(word)] = true
-	}
-	for pair := range strings.FieldsSeq(irregular) {
-		past, present, _ := strings.Cut(pair, ":")
-		l.irregular[past] = present
+		l.vague[text.Stem(word)] = true
 	}
 	for domain, list := range domains {
 		for word := range strings.FieldsSeq(list) {
-			l.domains[regularStem(word)] = domain
+			l.domains[text.Stem(word)] = domain
 		}
 	}
 	return l
@@ -94,13 +75,6 @@ const filler = `good great nice cool awesome amazing wonderful fantastic incredi
 	impact rewarding fulfilling meaningful powerful strong worth perfect favorite favorites favourite fave congratulations far enough
 	exactly anyway plus usually currently simple similar certain unique stoked thrilled pumped psyched blessed honestly seriously truly
 	constantly anytime everyday daily dedication purpose`
-
-// irregular has "added" because the stemmer makes "ad" of it.
-const irregular = `added:add sent:send wrote:write written:write built:build bought:buy paid:pay ran:run made:make took:take taken:take gave:give
-	given:give told:tell said:say met:meet went:go gone:go got:get gotten:get found:find kept:keep brought:bring sold:sell spoke:speak
-	broke:break broken:break chose:choose chosen:choose began:begin drew:draw won:win lost:lose taught:teach saw:see seen:see
-	came:come felt:feel thought:think knew:know known:know heard:hear meant:mean held:hold caught:catch rewrote:rewrite rebuilt:rebuild
-	became:become forgot:forget flew:fly drove:drive spent:spend`
 
 var domains = map[string]string{
 	"software": `code bug refactor compile compiler lint linter commit merge branch repo repository api endpoint function library

@@ -8,7 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/clipperhouse/uax29/v2/sentences"
+	"gyrus/internal/markdown"
+	"gyrus/internal/text"
 )
 
 // Text is prose that has been split into sentences and words.
@@ -38,32 +39,35 @@ type Word struct {
 	Joined bool
 }
 
-const wordBytesMax = 80
+const (
+	wordBytesMax = 80
+	// gapBytesMax is how much of the space and punctuation before a word is read.
+	gapBytesMax = 8
+)
 
 var (
-	speakerPattern = regexp.MustCompile(`^(\p{Lu}[\p{L}.]*(?: \p{Lu}[\p{L}.]*)?): `)
-	markerPattern  = regexp.MustCompile(`^(?:#+ |> |[-*+•] |\d{1,3}[.)] )*(?:\[[ xX]\] )?`)
+	speakerPattern  = regexp.MustCompile(`^(\p{Lu}[\p{L}.]*(?: \p{Lu}[\p{L}.]*)?): `)
+	checkboxPattern = regexp.MustCompile(`^\[[ xX]\] `)
 )
 
 // Read splits a text. Fenced code, and asides in square brackets such as "[image: ...]", are left out.
 func Read(body string) Text {
 	var t Text
 	if found := speakerPattern.FindStringSubmatch(body[:min(len(body), wordBytesMax)]); found != nil {
-		if key := strings.ToLower(found[1]); !plain(key) && !words().labels[key] && words().domains[stem(key)] == "" {
+		if key := strings.ToLower(found[1]); !plain(key) && !words().labels[key] && words().domains[text.Stem(key)] == "" {
 			t.Speaker, body = found[1], body[len(found[0]):]
 		}
 	}
-	for _, line := range paragraphs(body) {
-		marker := markerPattern.FindString(line)
-		s := Sentence{
-			Unticked: strings.HasSuffix(marker, "[ ] "), Ticked: strings.HasSuffix(strings.ToLower(marker), "[x] "),
-			Heading: strings.HasPrefix(marker, "#"),
-		}
-		for parts := sentences.FromString(line[len(marker):]); parts.Next(); s.Unticked = false {
-			s.Text = strings.TrimSpace(parts.Value())
+	for _, line := range markdown.Prose(body) {
+		box := checkboxPattern.FindString(line.Text)
+		s := Sentence{Unticked: box == "[ ] ", Ticked: strings.EqualFold(box, "[x] "), Heading: line.Heading}
+		prose := withoutClosingAside(line.Text[len(box):])
+		for _, span := range text.Sentences(prose) {
+			s.Text = span.Of(prose)
 			if s.Words = split(s.Text); len(s.Words) > 0 && !isAside(s.Text) {
 				t.Sentences = append(t.Sentences, s)
 			}
+			s.Unticked = false
 		}
 	}
 	t.markOpeningNames()
@@ -74,58 +78,39 @@ func isAside(text string) bool {
 	return strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") && !strings.HasPrefix(text, "[[")
 }
 
-// paragraphs returns the lines outside code fences, with wrapped ones joined and a closing aside on its own.
-func paragraphs(body string) []string {
-	var groups [][]string
-	fenced, open := false, false
-	for line := range strings.Lines(body) {
-		line = strings.TrimSpace(line)
-		first, _ := utf8.DecodeRuneInString(line)
-		fence := strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
-		fenced = fenced != fence
-		switch {
-		case fence || fenced || line == "":
-			open = false
-		case open && unicode.IsLower(first):
-			groups[len(groups)-1] = append(groups[len(groups)-1], line)
-		default:
-			groups, open = append(groups, []string{line}), true
-		}
+// withoutClosingAside drops an aside such as "[image: ...]" from the end of a line.
+func withoutClosingAside(line string) string {
+	if at := strings.LastIndex(line, " ["); at > 0 && isAside(line[at+1:]) && strings.Contains(line[at:], ": ") {
+		return line[:at]
 	}
-	lines := make([]string, len(groups))
-	for i, group := range groups {
-		lines[i] = strings.Join(group, " ")
-		if at := strings.LastIndex(lines[i], " ["); at > 0 && isAside(lines[i][at+1:]) && strings.Contains(lines[i][at:], ": ") {
-			lines[i] = lines[i][:at]
-		}
-	}
-	return lines
+	return line
 }
 
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
+// split classes the words of a sentence.
 func split(sentence string) []Word {
 	var out []Word
-	joined := false
-	for field := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return unicode.IsSpace(r) || r == '—' || r == '–' }) {
-		if strings.ContainsFunc(field, isUnspaced) {
-			out, joined = append(out, pairs(field)...), false
+	previous := -1 // where the last word ended, if the next may be joined to it
+	for _, span := range text.Words(sentence) {
+		written := strings.TrimLeft(span.Of(sentence), "/-.#@~")
+		if text.IsUnspaced(written) {
+			out, previous = append(out, pairs(written)...), -1
 			continue
 		}
-		text := strings.TrimFunc(field, func(r rune) bool { return !isWordRune(r) })
-		if text == "" || len(text) > wordBytesMax {
-			joined = false
+		if len(written) > wordBytesMax {
+			previous = -1
 			continue
 		}
-		before, after, _ := strings.Cut(field, text)
-		if len(text) == 1 && (strings.HasPrefix(after, "++") || strings.HasPrefix(after, "#")) {
-			text += after[:len(after)-len(strings.TrimLeft(after, "+#"))]
-		}
-		w := wordOf(text, len(out) == 0 || !joined && endsClause(out, before))
-		w.Joined = joined && before == ""
-		w.Name = w.Name || w.Key != "" && strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`")
+		start := span.End - len(written)
+		gap := sentence[max(previous, start-gapBytesMax, 0):start]
+		joined := previous >= 0 && strings.TrimSpace(gap) == ""
+		w := wordOf(written, len(out) == 0 || !joined && endsClause(out, gap[strings.LastIndexByte(gap, ' ')+1:]))
+		w.Joined = joined
+		w.Name = w.Name || w.Key != "" && strings.HasSuffix(gap, "`") && strings.HasPrefix(sentence[span.End:], "`")
 		w.Thing = w.Name || w.Key != "" && w.Joined && followsDeterminer(out[len(out)-1], w)
-		out, joined = append(out, w), after == "" && len(w.Text) == len(text)
+		out, previous = append(out, w), span.End
+		if len(w.Text) != len(written) { // A possessive ends a name.
+			previous = -1
+		}
 	}
 	return out
 }
@@ -153,16 +138,16 @@ func plural(lower string) bool {
 }
 
 // wordOf classes a word. The capital of an opening word proves nothing.
-func wordOf(text string, opening bool) Word {
-	text = strings.TrimSuffix(strings.ReplaceAll(text, "’", "'"), "'s")
-	w := Word{Text: text, Lower: strings.ToLower(text)}
-	first, size := utf8.DecodeRuneInString(text)
+func wordOf(written string, opening bool) Word {
+	written = strings.TrimSuffix(strings.ReplaceAll(written, "’", "'"), "'s")
+	w := Word{Text: written, Lower: strings.ToLower(written)}
+	first, size := utf8.DecodeRuneInString(written)
 	switch {
 	case plain(w.Lower):
-	case isIdentifier(text, w.Lower) || strings.ContainsFunc(text[size:], unicode.IsUpper):
+	case isIdentifier(written, w.Lower) || strings.ContainsFunc(written[size:], unicode.IsUpper):
 		w.Key, w.Name = w.Lower, true
-	case unicode.IsLetter(first) && (len(text) > 2 || !opening && unicode.IsUpper(first)):
-		w.Key, w.Name = stem(w.Lower), !opening && unicode.IsUpper(first)
+	case unicode.IsLetter(first) && (len(written) > 2 || !opening && unicode.IsUpper(first)):
+		w.Key, w.Name = text.Stem(w.Lower), !opening && unicode.IsUpper(first)
 		if !w.Name && (words().vague[w.Key] || words().filler[w.Lower]) {
 			w.Key = ""
 		}
@@ -181,28 +166,15 @@ func isIdentifier(text, lower string) bool {
 	return strings.ContainsAny(text, "_0123456789+#") || strings.Contains(text, ".") && !strings.Contains(text, "..") && len(text) > 4
 }
 
-func isUnspaced(r rune) bool {
-	return r >= 0x2e80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
-}
-
 // pairs stands in for the words of a script without spaces.
 func pairs(field string) []Word {
 	var out []Word
 	runes := []rune(field)
 	for i := 1; i < len(runes); i++ {
-		if isUnspaced(runes[i-1]) && isUnspaced(runes[i]) {
-			pair := string(runes[i-1 : i+1])
-			out = append(out, Word{Text: pair, Lower: pair, Key: pair})
-		}
+		pair := string(runes[i-1 : i+1])
+		out = append(out, Word{Text: pair, Lower: pair, Key: pair})
 	}
 	return out
-}
-
-func stem(lower string) string {
-	if present, ok := words().irregular[lower]; ok {
-		lower = present
-	}
-	return regularStem(lower)
 }
 
 // plain reports whether a word is one of grammar or of the calendar.
@@ -241,9 +213,7 @@ func opensWithName(s Sentence) bool {
 }
 
 // Past reports whether the word looks like a verb in the past.
-func (w Word) Past() bool {
-	return strings.HasSuffix(w.Lower, "ed") && len(w.Lower) > 4 || words().irregular[w.Lower] != ""
-}
+func (w Word) Past() bool { return text.IsPast(w.Lower) }
 
 // Keys returns the distinct keys of the sentence's words, in order.
 func (s Sentence) Keys() []string { return keysOf(s.Words) }

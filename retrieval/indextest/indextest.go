@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"gyrus/internal/text"
 	"gyrus/retrieval"
-	"gyrus/retrieval/analysis"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
 )
@@ -88,9 +88,9 @@ func (f *fixture) scope() retrieval.Scope {
 }
 
 // words returns a query for a text's terms, ten deep.
-func words(text string) retrieval.Query {
+func words(typed string) retrieval.Query {
 	query := retrieval.Query{Depth: 10}
-	for _, term := range new(analysis.Analyzer).Terms(text) {
+	for _, term := range new(text.Analyzer).Terms(typed) {
 		if !slices.Contains(query.Terms, retrieval.Term{Text: term}) {
 			query.Terms = append(query.Terms, retrieval.Term{Text: term})
 		}

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"gyrus/retrieval/analysis"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -93,7 +93,7 @@ func (s *Store) Reset(ctx context.Context, mark schemas.Mark) error {
 // mark. It takes the workspace's counts so far, and returns each memory's part in them.
 func (s *Store) Apply(ctx context.Context, batch schemas.Batch, model string, counts schemas.TermCounts) ([]schemas.TermTally, error) {
 	t := tenant(batch.Workspace)
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	var items []*item
 	tallies := make([]schemas.TermTally, len(batch.Memories))
 	for i, m := range batch.Memories {
@@ -153,7 +153,7 @@ func (s *Store) recheck(err error) error {
 // Compare returns how many points a batch's memories should have, and how many of those the copy lacks or has wrong.
 func (s *Store) Compare(ctx context.Context, batch schemas.Batch, model string) (expected, wrong int, err error) {
 	t := tenant(batch.Workspace)
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	var ids []*pb.PointId
 	want := map[string]string{}
 	for _, m := range batch.Memories {

@@ -12,14 +12,14 @@ import (
 
 	pb "github.com/qdrant/go-client/qdrant"
 
+	"gyrus/internal/text"
 	"gyrus/retrieval"
-	"gyrus/retrieval/analysis"
 	"gyrus/schemas"
 )
 
 // Format changes with the points' layout and with what Derive makes of a
 // memory, so that older copies are rebuilt.
-const Format = "1"
+const Format = "1." + text.TermsVersion
 
 // item is one point: a passage, a claim, or both at once.
 type item struct {
@@ -99,7 +99,7 @@ func (t tenant) pointID(r ref) *pb.PointId {
 }
 
 // items returns a memory's points.
-func (t tenant) items(analyzer *analysis.Analyzer, m *schemas.Memory, model string) []*item {
+func (t tenant) items(analyzer *text.Analyzer, m *schemas.Memory, model string) []*item {
 	doc := retrieval.Derive(analyzer, m, model)
 	var items []*item
 	for _, p := range doc.Passages {

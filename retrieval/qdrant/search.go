@@ -6,8 +6,8 @@ import (
 
 	pb "github.com/qdrant/go-client/qdrant"
 
+	"gyrus/internal/text"
 	"gyrus/retrieval"
-	"gyrus/retrieval/analysis"
 	"gyrus/schemas"
 )
 
@@ -68,7 +68,7 @@ func (v *View) spell(ctx context.Context, terms []retrieval.Term) (retrieval.Poo
 	}
 	for i, term := range terms {
 		if v.counts.Having[t.term(term.Text)] == 0 {
-			spellings[i] = append(spellings[i], analysis.Respellings(term.Word)...)
+			spellings[i] = append(spellings[i], text.Respellings(term.Word)...)
 		}
 	}
 	if wanted := slices.Concat(spellings...); len(wanted) > len(terms) {
@@ -166,7 +166,7 @@ const ClaimsPerView = 16
 // NearestClaims answers the Index's question of that name.
 func (v *View) NearestClaims(ctx context.Context, kind schemas.Kind, claims []retrieval.ClaimQuery, k int) ([][]schemas.ClaimRef, error) {
 	t := v.tenant()
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	terms := make([][]int32, len(claims))
 	for i, claim := range claims {
 		terms[i] = t.terms(analyzer.Terms(claim.Text))

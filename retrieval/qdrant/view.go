@@ -8,8 +8,8 @@ import (
 
 	pb "github.com/qdrant/go-client/qdrant"
 
+	"gyrus/internal/text"
 	"gyrus/retrieval"
-	"gyrus/retrieval/analysis"
 	"gyrus/schemas"
 )
 
@@ -30,7 +30,7 @@ func ReadTail(ctx context.Context, feed retrieval.Feed, scope retrieval.Scope, a
 		}
 	})
 	tail := &Tail{changed: map[schemas.ID]bool{}}
-	var analyzer analysis.Analyzer
+	var analyzer text.Analyzer
 	for id, m := range latest {
 		items := tenant(scope.Workspace).items(&analyzer, m, scope.Model)
 		tail.changed[id], tail.items = true, append(tail.items, items...)

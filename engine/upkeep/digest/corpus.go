@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"gyrus/internal/extract"
+	"gyrus/internal/text/dates"
 	"gyrus/schemas"
-	"gyrus/schemas/dates"
 )
 
 // quoteMax is the most characters of a quotation.

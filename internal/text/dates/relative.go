@@ -2,8 +2,6 @@ package dates
 
 import (
 	"time"
-
-	"gyrus/schemas"
 )
 
 // length is a unit of the calendar.
@@ -19,15 +17,15 @@ const (
 )
 
 // Week returns the week, from Monday, that holds t, in t's zone.
-func Week(t time.Time) schemas.Period { return weeks.shifted(t, 0) }
+func Week(t time.Time) Period { return weeks.shifted(t, 0) }
 
 // shifted returns the calendar unit n units after the one that holds day.
-func (l length) shifted(day time.Time, n int) schemas.Period {
+func (l length) shifted(day time.Time, n int) Period {
 	y, m, d := day.Date()
 	monday := d - (int(day.Weekday())+6)%7
-	span := func(y int, m time.Month, d, months, days int) schemas.Period {
+	span := func(y int, m time.Month, d, months, days int) Period {
 		from := time.Date(y, m, d, 0, 0, 0, 0, day.Location())
-		return schemas.Period{From: from, Until: from.AddDate(0, months, days)}
+		return Period{From: from, Until: from.AddDate(0, months, days)}
 	}
 	switch l {
 	case days:
@@ -52,7 +50,7 @@ func (l length) add(day time.Time, n int) time.Time {
 }
 
 // nearestWeekday returns the first such weekday before (step -1) or after (step 1) a day.
-func nearestWeekday(day time.Time, weekday time.Weekday, step int) schemas.Period {
+func nearestWeekday(day time.Time, weekday time.Weekday, step int) Period {
 	distance := (step*int(weekday-day.Weekday())+13)%7 + 1
 	return days.shifted(day, step*distance)
 }
@@ -108,7 +106,7 @@ func (p *parser) onWeekday(i int) match {
 	return matched(nearestWeekday(p.today.AddDate(0, 0, 1), weekday, -1), i+1)
 }
 
-func (p *parser) inWeek(weekday time.Weekday, step int) schemas.Period {
+func (p *parser) inWeek(weekday time.Weekday, step int) Period {
 	return days.shifted(weeks.shifted(p.today, step).From, (int(weekday)+6)%7)
 }
 
@@ -129,7 +127,7 @@ func (p *parser) counted(i int) match {
 	}
 	period := size.shifted(p.today, n)
 	if p.is(i, "few", "several") || p.is(i+1, "few") {
-		period = schemas.Period{From: size.shifted(p.today, n-1).From, Until: size.shifted(p.today, n+1).Until}
+		period = Period{From: size.shifted(p.today, n-1).From, Until: size.shifted(p.today, n+1).Until}
 	}
 	return matched(period, next)
 }
@@ -149,9 +147,9 @@ func (p *parser) stepped(i, step int) match {
 	case t.class == unit && step != 0 && (at > i+1 || definite && length(t.value) != weekends):
 		other := length(t.value).add(p.today, step*n)
 		if step < 0 {
-			return matched(schemas.Period{From: other, Until: p.today.AddDate(0, 0, 1)}, next)
+			return matched(Period{From: other, Until: p.today.AddDate(0, 0, 1)}, next)
 		}
-		return matched(schemas.Period{From: p.today, Until: other.AddDate(0, 0, 1)}, next)
+		return matched(Period{From: p.today, Until: other.AddDate(0, 0, 1)}, next)
 	case at > i+1 || t.word == "day":
 	case t.class == unit:
 		return matched(length(t.value).shifted(p.today, step), next)
@@ -170,7 +168,7 @@ func (p *parser) stepped(i, step int) match {
 }
 
 // yearly returns the last, present or next run of n months that starts with first.
-func (p *parser) yearly(first, n, step int) schemas.Period {
+func (p *parser) yearly(first, n, step int) Period {
 	year := p.today.Year()
 	if p.months(year-1, first, n).Until.After(p.today) {
 		year--

@@ -1,4 +1,4 @@
-package analysis
+package text
 
 import "slices"
 
@@ -14,12 +14,11 @@ const (
 // none for a short word, or one that is not all letters from a to z.
 func Respellings(word string) []string {
 	word = Fold(word)
-	if len(word) < respellMin || len(word) > respellMax || !isPlain(word) {
+	if len(word) < respellMin || len(word) > respellMax || !isLowerASCII(word) {
 		return nil
 	}
-	var a Analyzer
 	var terms []string
-	add := func(variant string) { terms = append(terms, a.stem(variant)) }
+	add := func(variant string) { terms = append(terms, Stem(variant)) }
 	// Changing the first letter gives another word far more often than it mends a slip.
 	add(word[1:2] + word[:1] + word[2:])
 	for i := 1; i <= len(word); i++ {

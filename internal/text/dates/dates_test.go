@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"gyrus/schemas/dates"
+	"gyrus/internal/text/dates"
 )
 
 // ref is a Wednesday.
@@ -162,5 +162,16 @@ func BenchmarkFind(b *testing.B) {
 				dates.Find(text, ref)
 			}
 		})
+	}
+}
+
+func TestDaysAreTheWriters(t *testing.T) {
+	evening := time.Date(2024, time.June, 10, 20, 30, 0, 0, time.FixedZone("", -7*3600))
+	found := dates.Find("today, yesterday and 10 June", evening)
+	if got, want := show(found), show(dates.Find("today, yesterday and 10 June", time.Date(2024, time.June, 10, 9, 0, 0, 0, time.UTC))); got != want {
+		t.Fatalf("got %s, want %s", got, want)
+	}
+	if day := found[2]; evening.Before(day.From) || !evening.Before(day.Until) {
+		t.Errorf("%v is outside %v", evening, day.Period)
 	}
 }

@@ -8,14 +8,15 @@ package dates
 import (
 	"slices"
 	"time"
-
-	"gyrus/schemas"
 )
+
+// Period is a stretch of time that includes From and excludes Until.
+type Period struct{ From, Until time.Time }
 
 // Mention is one date in a text.
 type Mention struct {
 	// Period is made of whole days in the reference time's zone.
-	schemas.Period
+	Period
 	// Start and End are the bytes of the text that name it.
 	Start, End int
 	// Relative is set for "yesterday" and the like, which mean nothing without the reference time.
@@ -25,7 +26,8 @@ type Mention struct {
 }
 
 // Find returns the dates in text, in order and without overlap. Relative ones
-// are resolved against ref. It takes time in proportion to the text.
+// are resolved against ref, and days begin at midnight in its zone: pass it with
+// the writer's offset, not in UTC. It takes time in proportion to the text.
 func Find(text string, ref time.Time) []Mention {
 	var buffer [96]token
 	tokens, cued := tokenize(buffer[:0], text)
@@ -50,17 +52,6 @@ func Find(text string, ref time.Time) []Mention {
 	return mentions
 }
 
-// Periods returns the distinct periods that text names, the first limit of them.
-func Periods(text string, ref time.Time, limit int) []schemas.Period {
-	var periods []schemas.Period
-	for _, m := range Find(text, ref) {
-		if len(periods) < limit && !slices.Contains(periods, m.Period) {
-			periods = append(periods, m.Period)
-		}
-	}
-	return periods
-}
-
 type parser struct {
 	tokens []token
 	today  time.Time
@@ -74,7 +65,7 @@ type match struct {
 
 func (m match) ok() bool { return m.next > 0 }
 
-func matched(period schemas.Period, next int) match {
+func matched(period Period, next int) match {
 	return match{Mention: Mention{Period: period}, next: next}
 }
 
@@ -171,7 +162,7 @@ func (p *parser) beside(i int) match {
 		m.Period = nearestWeekday(anchor, time.Weekday(what.value), sign)
 	case size == weeks && n == 1:
 		from := anchor.AddDate(0, 0, min(7*sign, 1))
-		m.Period = schemas.Period{From: from, Until: from.AddDate(0, 0, 7)}
+		m.Period = Period{From: from, Until: from.AddDate(0, 0, 7)}
 	default:
 		m.Period = size.shifted(anchor, sign*n)
 	}
@@ -192,6 +183,6 @@ func (p *parser) weekOf(i int) match {
 	if n >= 4 {
 		from = m.Until.AddDate(0, 0, -7)
 	}
-	m.Period = schemas.Period{From: from, Until: from.AddDate(0, 0, 7)}
+	m.Period = Period{From: from, Until: from.AddDate(0, 0, 7)}
 	return m
 }

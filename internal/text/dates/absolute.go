@@ -2,8 +2,6 @@ package dates
 
 import (
 	"time"
-
-	"gyrus/schemas"
 )
 
 // absolute reads a date that names its month or year.
@@ -258,10 +256,10 @@ func (p *parser) days(year, month, first, last, next int) match {
 	if int(end.Month()) != month || end.Day() != last || year < 1800 || year > 2200 {
 		return match{}
 	}
-	return matched(schemas.Period{From: end.AddDate(0, 0, first-last), Until: end.AddDate(0, 0, 1)}, next)
+	return matched(Period{From: end.AddDate(0, 0, first-last), Until: end.AddDate(0, 0, 1)}, next)
 }
 
-func (p *parser) months(year, first, n int) schemas.Period {
+func (p *parser) months(year, first, n int) Period {
 	from := time.Date(year, time.Month(first), 1, 0, 0, 0, 0, p.today.Location())
-	return schemas.Period{From: from, Until: from.AddDate(0, n, 0)}
+	return Period{From: from, Until: from.AddDate(0, n, 0)}
 }

@@ -1,19 +1,14 @@
-// Package analysis turns text into the terms that lexical search matches.
-//
-// English words are stemmed and stop words dropped. An identifier such as
-// ERR_4012 or store/feed.go gives its parts and itself. Scripts written
-// without spaces give each character and each pair of characters.
-package analysis
+package text
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
 )
+
+// TermsVersion changes whenever some text gives other terms than before, so
+// that an index that stores terms knows to rebuild.
+const TermsVersion = "2"
 
 // termMax bounds a term's bytes. Longer ones are cut, so that they still match.
 const termMax = 128
@@ -24,12 +19,16 @@ type Token struct {
 	Start, End int
 }
 
-// Analyzer splits text. It remembers the stems that it has made, so use one
+// Analyzer turns text into the terms that lexical search matches. English words
+// are stemmed and stop words dropped. An identifier such as ERR_4012 or
+// store/feed.go gives its parts and itself. Scripts written without spaces give
+// each character and each pair of characters.
+//
+// It remembers the stems that it has made, so use one
 // for a batch of texts and then let it go. The zero value is ready; it is not
 // safe for concurrent use.
 type Analyzer struct {
 	stems  map[string]string
-	env    *snowballstem.Env
 	tokens []Token
 }
 
@@ -60,51 +59,6 @@ func (a *Analyzer) Terms(text string) []string {
 		terms[i] = token.Term
 	}
 	return terms
-}
-
-type class uint8
-
-const (
-	other class = iota
-	lower
-	upper
-	digit
-	unspaced
-)
-
-func (c class) inWord() bool { return c != other && c != unspaced }
-
-var unspacedScripts = []*unicode.RangeTable{
-	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
-}
-
-// classAt returns the class and size of the character at a byte offset, or other past the end.
-func classAt(text string, at int) (class, int) {
-	if at >= len(text) {
-		return other, 1
-	}
-	switch b := text[at]; {
-	case 'a' <= b && b <= 'z':
-		return lower, 1
-	case 'A' <= b && b <= 'Z':
-		return upper, 1
-	case '0' <= b && b <= '9':
-		return digit, 1
-	case b < utf8.RuneSelf:
-		return other, 1
-	}
-	r, size := utf8.DecodeRuneInString(text[at:])
-	switch {
-	case r >= 0xE00 && (r == 'ー' || unicode.In(r, unspacedScripts...)):
-		return unspaced, size
-	case unicode.IsUpper(r):
-		return upper, size
-	case unicode.IsLetter(r), unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r):
-		return lower, size
-	case unicode.IsNumber(r):
-		return digit, size
-	}
-	return other, size
 }
 
 func (a *Analyzer) add(term string, start, end int) {
@@ -234,10 +188,10 @@ func (a *Analyzer) Term(word string) string {
 		return term
 	}
 	term := Fold(word)
-	if acronym := len(word) > 1 && len(word) < 4 && word == strings.ToUpper(word); isStopWord(term) && !acronym {
+	if acronym := len(word) > 1 && len(word) < 4 && word == strings.ToUpper(word); IsStopWord(term) && !acronym {
 		term = ""
 	} else {
-		term = a.stem(term)
+		term = Stem(term)
 	}
 	if a.stems == nil {
 		a.stems = map[string]string{}
@@ -246,42 +200,4 @@ func (a *Analyzer) Term(word string) string {
 		a.stems[word] = term
 	}
 	return term
-}
-
-func (a *Analyzer) stem(word string) string {
-	if base, ok := irregular()[word]; ok {
-		word = base
-	}
-	if len(word) < 3 || len(word) > termMax || !isPlain(word) {
-		return word
-	}
-	if a.env == nil {
-		a.env = snowballstem.NewEnv("")
-	}
-	a.env.SetCurrent(word)
-	english.Stem(a.env)
-	return a.env.Current()
-}
-
-// isPlain reports whether a word has only the letters a to z.
-func isPlain(word string) bool {
-	return !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' })
-}
-
-// Fold returns text in lower case, without accents or differences of width.
-func Fold(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return strings.ToLower(text)
-	}
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if r >= 0x300 && r <= 0x36F {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKD.String(text)))
-}
-
-// Words returns a text's runs of letters and digits, folded, stop words included.
-func Words(text string) []string {
-	return strings.FieldsFunc(Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 }

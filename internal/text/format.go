@@ -1,0 +1,38 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Shorten returns the start of a text on one line, in at most limit characters.
+func Shorten(text string, limit int) string {
+	var short []rune
+	for word := range strings.FieldsSeq(text) {
+		runes := []rune(word[:min(len(word), 4*limit+4)])
+		switch {
+		case len(short) == 0 && len(runes) > limit:
+			return string(runes[:limit-1]) + "…"
+		case len(short) == 0:
+			short = runes
+		case len(short)+1+len(runes) > limit:
+			return string(short[:min(len(short), limit-1)]) + "…"
+		default:
+			short = append(append(short, ' '), runes...)
+		}
+	}
+	return string(short)
+}
+
+// Count returns a number with its noun, such as "1 note" or "3 notes".
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}
+
+// Storable replaces the bytes that Postgres refuses in text: NUL and invalid UTF-8.
+func Storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
