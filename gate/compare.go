@@ -51,11 +51,13 @@ type Judgment struct {
 	Reason string
 	// Certainty is the estimated probability of the finding, from 0 to 1.
 	Certainty float64
+	// Replacing is the probability that the incoming claim replaces the stored one, whatever the finding.
+	Replacing float64
 }
 
 var (
-	unrelated = Judgment{schemas.New, "It says something that the stored claim does not.", 1}
-	repeated  = Judgment{schemas.Known, "It repeats the stored claim word for word.", 1}
+	unrelated = Judgment{schemas.New, "It says something that the stored claim does not.", 1, 0}
+	repeated  = Judgment{schemas.Known, "It repeats the stored claim word for word.", 1, 0}
 )
 
 // Comparer judges pairs, and parses each claim only once. The zero value is
@@ -156,13 +158,13 @@ func (c *Comparer) byRules(stored, incoming string, a *evidence.Alignment) (judg
 	case c.Key(stored) == c.Key(incoming):
 		return repeated, true
 	case strings.EqualFold(c.Key(stored), c.Key(incoming)): // They differ in letter case where it counts.
-		return Judgment{schemas.Possible, "It differs from the stored claim in letter case alone.", 0.5}, true
+		return Judgment{schemas.Possible, "It differs from the stored claim in letter case alone.", 0.5, 0.5}, true
 	case a.Apart():
 		return unrelated, true
 	case a.Equal() && !foreign:
-		return Judgment{schemas.Known, a.WhyKnown(), 1}, true
+		return Judgment{schemas.Known, a.WhyKnown(), 1, 0}, true
 	case foreign && a.OnlyValueChanged():
-		return Judgment{schemas.Possible, a.WhyOpposed(), 0.5}, true
+		return Judgment{schemas.Possible, a.WhyOpposed(), 0.5, 0.5}, true
 	default:
 		return unrelated, foreign
 	}
@@ -171,14 +173,14 @@ func (c *Comparer) byRules(stored, incoming string, a *evidence.Alignment) (judg
 func byOdds(a *evidence.Alignment, odds classifier.Odds) Judgment {
 	switch {
 	case odds.Known >= discardAt && a.Addition() == "":
-		return Judgment{schemas.Known, a.WhyKnown(), odds.Known}
+		return Judgment{schemas.Known, a.WhyKnown(), odds.Known, odds.Contradicts}
 	case !a.Related():
 	case odds.Contradicts >= supersedeAt && !a.MayCoexist():
-		return Judgment{schemas.Contradiction, a.WhyOpposed(), odds.Contradicts}
+		return Judgment{schemas.Contradiction, a.WhyOpposed(), odds.Contradicts, odds.Contradicts}
 	case odds.Contradicts >= flagAt:
-		return Judgment{schemas.Possible, a.WhyOpposed(), odds.Contradicts}
+		return Judgment{schemas.Possible, a.WhyOpposed(), odds.Contradicts, odds.Contradicts}
 	}
-	return Judgment{schemas.New, unrelated.Reason, odds.New}
+	return Judgment{schemas.New, unrelated.Reason, odds.New, odds.Contradicts}
 }
 
 // within returns the judgment as far as the pair's titles and times let it stand.
@@ -189,7 +191,7 @@ func (j Judgment) within(pair Pair, titles subjects) Judgment {
 	case titles == oneSubject:
 		return j
 	case j.Finding == schemas.Contradiction || j.Finding == schemas.Possible && j.Certainty >= 0.5:
-		return Judgment{schemas.Possible, j.Reason + " Its title may name another subject.", j.Certainty / 2}
+		return Judgment{schemas.Possible, j.Reason + " Its title may name another subject.", j.Certainty / 2, j.Certainty / 2}
 	}
 	return unrelated
 }

@@ -1,0 +1,75 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gyrus/internal/text"
+	"gyrus/schemas"
+)
+
+// SameSubject reports whether two notes are about one thing, so that they may be merged.
+// Either one title holds the other, or a word of the stored title is in every claim of the draft.
+func SameSubject(stored, draft *schemas.Memory) bool {
+	if namesAnother(draft, stored) || namesAnother(stored, draft) {
+		return false
+	}
+	storedTitle, draftTitle := termsOf(stored.Title), termsOf(draft.Title)
+	if storedTitle.within(draftTitle) || draftTitle.within(storedTitle) {
+		return true
+	}
+	for _, claim := range draft.Claims {
+		has := termsOf(claim.Text)
+		maps.DeleteFunc(storedTitle, func(term string, _ bool) bool { return !has[term] })
+	}
+	return len(storedTitle) > 0
+}
+
+// namesAnother reports whether a note's title has a name or a number that another note lacks,
+// as "Toy Story 2" has beside "Toy Story".
+func namesAnother(note, other *schemas.Memory) bool {
+	if isStartOf(note.Title, note.Body) {
+		return false
+	}
+	known := termsOf(other.Title + "\n" + other.Body)
+	return slices.ContainsFunc(text.Words(note.Title), func(at text.Span) bool {
+		word := at.Of(note.Title)
+		isName := strings.ContainsFunc(word, unicode.IsDigit) || at.Start > 0 && word != strings.ToLower(word)
+		return isName && !termsOf(word).within(known)
+	})
+}
+
+// isStartOf reports whether a title is only the first words of a text, and so says nothing of its own.
+func isStartOf(title, words string) bool {
+	title = strings.TrimRight(oneLine(title), ".… ")
+	start, ok := strings.CutPrefix(text.Shorten(words, len(title)+40), title)
+	// "Billing" before "Billing runs in Dublin" is a real title, though, which the note's other claims need.
+	return title == "" || ok && (strings.Count(title, " ") >= 3 || strings.Trim(start, ".") == "" || text.IsUnspaced(title))
+}
+
+// terms is a set of search terms.
+type terms map[string]bool
+
+func termsOf(words string) terms {
+	set := terms{}
+	for _, token := range new(text.Analyzer).Tokens(words) {
+		set[token.Term] = true
+	}
+	return set
+}
+
+// shared counts the terms that both sets have.
+func (t terms) shared(other terms) (n int) {
+	for term := range t {
+		if other[term] {
+			n++
+		}
+	}
+	return n
+}
+
+func (t terms) within(other terms) bool { return t.shared(other) == len(t) }
+
+func oneLine(words string) string { return strings.Join(strings.Fields(words), " ") }
