@@ -7,8 +7,14 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BINDIR ?= $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(shell go env GOPATH)/bin))
 LINT_VERSION := v2.15.0
 LINT := bin/lint-$(LINT_VERSION)/golangci-lint
+RUFF_VERSION := 0.17.8
+MYPY_VERSION := 2.5.0
+PYTHON_TOOLS := bin/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
+PYTHON_FILES = $(shell git ls-files '*.py')
+# gotestsum runs `go test`, and ends with each skipped test and its reason.
+GO_TEST := go run gotest.tools/gotestsum@v1.13.0 --format pkgname --format-hide-empty-pkg --
 
-.PHONY: build run test install docs fmt lint help
+.PHONY: build run test test-race install docs fmt lint lint-python help
 
 build: ## Build bin/gyrus
 	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/gyrus ./cmd/gyrus
@@ -17,7 +23,11 @@ run: build ## Build and serve
 	bin/gyrus serve
 
 test: ## Run every test
-	go test -timeout 30m ./...
+	$(GO_TEST) -timeout 30m ./...
+
+# The models' arithmetic is left out of the detector's sight, where it would take most of the time.
+test-race: ## Run the engine's tests with the race detector; needs a C compiler
+	CGO_ENABLED=1 $(GO_TEST) -race -gcflags 'github.com/gomlx/...=-race=false -d=checkptr=0' -timeout 30m ./engine
 
 install: build ## Install gyrus in PREFIX/bin, or else GOBIN
 	install -d '$(BINDIR)'
@@ -34,6 +44,14 @@ lint: $(LINT) ## Run the linters
 
 $(LINT):
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+lint-python: $(PYTHON_TOOLS)/mypy ## Check the Python scripts with ruff, and all but tests with mypy
+	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON_FILES)
+	$(PYTHON_TOOLS)/mypy --cache-dir bin/mypy-cache $(shell git ls-files '*.py' ':!*test_*.py' ':!*_test.py')
+
+$(PYTHON_TOOLS)/mypy:
+	python3 -m venv '$(dir $(PYTHON_TOOLS))'
+	$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
