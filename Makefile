@@ -7,10 +7,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BINDIR ?= $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(shell go env GOPATH)/bin))
 LINT_VERSION := v2.15.0
 LINT := bin/lint-$(LINT_VERSION)/golangci-lint
-RUFF_VERSION := 0.17.8
-MYPY_VERSION := 2.5.0
-PYTHON_TOOLS := bin/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
-PYTHON_FILES = $(shell git ls-files '*.py')
+PYTHON_LINTERS := ruff==0.17.8 mypy==2.5.0 numpy==2.4.6
+PYTHON_TOOLS := bin/python-$(firstword $(shell echo $(PYTHON_LINTERS) | cksum))/bin
 # gotestsum runs `go test`, and ends with each skipped test and its reason.
 GO_TEST := go run gotest.tools/gotestsum@v1.13.0 --format pkgname --format-hide-empty-pkg --
 
@@ -46,12 +44,12 @@ $(LINT):
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 lint-python: $(PYTHON_TOOLS)/mypy ## Check the Python scripts with ruff, and all but tests with mypy
-	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON_FILES)
+	$(PYTHON_TOOLS)/ruff check --no-cache $(shell git ls-files '*.py')
 	$(PYTHON_TOOLS)/mypy --cache-dir bin/mypy-cache $(shell git ls-files '*.py' ':!*test_*.py' ':!*_test.py')
 
 $(PYTHON_TOOLS)/mypy:
 	python3 -m venv '$(dir $(PYTHON_TOOLS))'
-	$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION)
+	$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check $(PYTHON_LINTERS)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)

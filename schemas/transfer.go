@@ -6,9 +6,11 @@ type ImportReport struct {
 	Imported map[string]int `json:"imported"`
 	// Unchanged counts what the workspace already had.
 	Unchanged int `json:"unchanged"`
-	// Skipped is what was left out, and Warnings what came in but needs a look.
+	// Skipped is what was left out, Warnings what was not stored as written or needs
+	// a look, and Retired the lines of an earlier import that their file no longer has.
 	Skipped  []Remark `json:"skipped"`
 	Warnings []Remark `json:"warnings"`
+	Retired  []Remark `json:"retired"`
 }
 
 // Remark is about one file, or one part of it.

@@ -63,7 +63,7 @@ func Fold(name string) string { return strings.ToLower(norm.NFC.String(strings.T
 // IsMarkdown reports whether a path has a note's extension.
 func IsMarkdown(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
-	return extension == ".md" || extension == ".markdown"
+	return extension == ".md" || extension == ".markdown" || extension == ".mdx"
 }
 
 // Stem returns a path without a note's extension.

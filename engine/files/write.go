@@ -28,6 +28,8 @@ type Draft struct {
 	Written time.Time
 	// PartOf are the Files with which a new one is forgotten.
 	PartOf []schemas.ID
+	// Hold, unless empty, is the reason for which the draft must wait for approval, whoever writes it.
+	Hold string
 	// embedded holds vectors that were made before the lock was taken.
 	embedded *schemas.Memory
 }
@@ -215,8 +217,8 @@ func Joined(text, more string) string {
 // holdReason says why a draft must wait for approval, or is empty.
 func holdReason(c *engine.Change, live *schemas.Memory, d Draft) string {
 	switch {
-	case c.Actor.Person:
-		return ""
+	case d.Hold != "" || c.Actor.Person:
+		return d.Hold
 	case c.Workspace.ReviewMode == schemas.Review:
 		return "In this workspace a person approves what agents write."
 	case live != nil && live.Pinned && live.Vouched() && !c.Actor.Manages:

@@ -123,7 +123,7 @@ func damagedExport(t *testing.T, f fixture) {
 	lines := strings.SplitAfter(export, "\n")
 	for damaged, cause := range map[string]string{
 		strings.Join(lines[:3], ""): "cut short", export[:len(export)/2]: "not valid JSON", lines[0] + strings.Join(lines[2:], ""): "counts", export + export: "after its end",
-		"# A comment\n" + export: "line 1 is not the head", "[" + lines[0]: "line 1 is not one JSON object", "": "empty",
+		"# A comment\n" + export: "line 1 is not the head", "[" + lines[0]: "line 1 is not valid JSON", "": "empty",
 		strings.Replace(export, `"format":1`, `"format":2`, 1):            "format 2",
 		strings.Replace(export, `"end":24`, `"end":2400`, 1):              "do not fit",
 		strings.Replace(export, `"title":"a.md"`, `"title":"../a.md"`, 1): "inside the vault",
@@ -166,7 +166,7 @@ func FuzzImportLines(f *testing.F) {
 	base.Put(base.Agent, "a.md", "One.")
 	base.Put(base.Agent, "a.md", "Two.")
 	f.Add(regexp.MustCompile(`,"vectors":\[.*?\]`).ReplaceAllString(base.export(), ""))
-	f.Add(graphFile)
+	f.Add(anaAtAcme + ana + bo + damage)
 	f.Fuzz(func(t *testing.T, content string) {
 		if _, err := base.fresh(t).try(fileOf(t, "x.jsonl", content)); schemas.CodeOf(err) == schemas.Internal {
 			t.Error("an internal error:", err)

@@ -1,83 +1,230 @@
 package transfer
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
+	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-
-	"gyrus/internal/doctext"
+	"gyrus/engine"
+	"gyrus/internal/store"
+	"gyrus/internal/validate"
+	"gyrus/schemas"
 )
 
-// lineMax is the size in bytes of the longest line of a JSONL file: the longest File, escaped, with its vectors.
-const lineMax = 64 << 20
+const (
+	// gateBatch is how many lines pass the gate together.
+	gateBatch = 25
+	// quoteMax is how many characters of a line the report quotes.
+	quoteMax = 80
+)
 
-var errEnough = errors.New("no more lines are wanted")
+// line is a part of a file that becomes one memory: a paragraph, a bullet, a list of steps, an observation.
+type line struct {
+	schemas.Learning
+	// digest is a hash of what the file says there. It is the same wherever the file is.
+	digest int64
+}
 
-// eachLine visits the lines of the file that are not blank. A line's bytes last until the next.
-func (im *importer) eachLine(ctx context.Context, visit func(number int, line []byte) error) error {
-	file, err := os.Open(im.Path)
-	if err != nil {
-		return im.unreadable(cause(err))
+// lineImport is the import of one file's lines.
+type lineImport struct {
+	*importer
+	name   string
+	origin int64
+	// earlier has the file's records by Source, and present the sources of what it holds now.
+	earlier map[int64]store.Imported
+	present map[int64]bool
+}
+
+// openLines starts the import of a file whose lines have some digests.
+func (im *importer) openLines(ctx context.Context, name string, digests []int64) (*lineImport, error) {
+	l := &lineImport{importer: im, name: name, origin: originOf(asLines, im.folderName(), name), present: map[int64]bool{}}
+	for _, digest := range digests {
+		l.present[l.origin^digest] = true
 	}
-	defer file.Close()
-	lines := bufio.NewScanner(doctext.NewReader(file))
-	lines.Buffer(nil, lineMax)
-	for number := 1; lines.Scan() && lines.Err() == nil && ctx.Err() == nil; number++ {
-		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
-			if err := visit(number, line); errors.Is(err, errEnough) {
-				return nil
-			} else if err != nil {
+	err := im.followMove(ctx, asLines, []string{name}, func(_ string, digest int64) bool { return l.present[l.origin^digest] })
+	if err == nil {
+		l.earlier, err = im.recordsOf(ctx, l.origin)
+	}
+	return l, err
+}
+
+func digestsOf(lines []line) []int64 {
+	digests := make([]int64, len(lines))
+	for i, line := range lines {
+		digests[i] = line.digest
+	}
+	return digests
+}
+
+func (l *lineImport) placeOf(text string) string { return l.name + ": " + schemas.Lead(text, quoteMax) }
+
+func (l *lineImport) recordOf(digest, stored int64, memory *schemas.ID) store.Imported {
+	return store.Imported{Source: l.origin ^ digest, Origin: l.origin, Digest: digest, Stored: stored, Folder: l.folderName(), Memory: memory}
+}
+
+func storedHash(title, body string) int64 { return hash(strings.TrimSpace(title), body) }
+
+// add stores the lines that no earlier import did. One that was corrected in Gyrus since must not come back.
+func (l *lineImport) add(ctx context.Context, lines []line) error {
+	l.total += len(lines)
+	var fresh []line
+	var learnings []schemas.Learning
+	listed := map[int64]bool{}
+	for _, line := range lines {
+		learnings = append(learnings, line.Learning)
+		if record, known := l.earlier[l.origin^line.digest]; known {
+			l.passOver(l.placeOf(line.Body), record)
+		} else if listed[line.digest] {
+			l.report.Unchanged++
+		} else if err := validate.Struct(line.Learning); err != nil {
+			l.skip(l.placeOf(line.Body), err)
+		} else {
+			fresh, listed[line.digest] = append(fresh, line), true
+		}
+	}
+	l.advance(len(lines) - len(fresh))
+	together := engine.StatedTogether(learnings)
+	for batch := range slices.Chunk(fresh, gateBatch) {
+		unknown, err := l.shareKnown(ctx, batch)
+		if err == nil && len(unknown) > 0 {
+			err = l.admit(ctx, together, unknown)
+		}
+		if err != nil {
+			return fmt.Errorf("storing the lines of %s: %w", l.name, err)
+		}
+		l.advance(len(batch))
+	}
+	return nil
+}
+
+// shareKnown records the lines that another file has brought in under the same title, as an AGENTS.md
+// does that copies a CLAUDE.md, and those that Gyrus 0.1.0 imported. It returns the others.
+func (l *lineImport) shareKnown(ctx context.Context, lines []line) (unknown []line, err error) {
+	texts := make([]int64, len(lines))
+	for i, line := range lines {
+		texts[i] = storedHash(line.Title, line.Body)
+	}
+	others, err := l.keeper.DB.ImportsStoring(ctx, l.workspace.ID, texts)
+	if err != nil {
+		return nil, err
+	}
+	var records []store.Imported
+	for i, line := range lines {
+		var memory *schemas.ID
+		at := slices.IndexFunc(others, func(other store.Imported) bool { return other.Stored == texts[i] })
+		if at >= 0 {
+			memory = others[at].Memory
+		} else if slices.Contains(l.vanished, "") {
+			if id, err := l.keeper.DB.ClaimUnplacedLine(ctx, l.workspace.ID, line.Body); err != nil {
+				return nil, err
+			} else if id != (schemas.ID{}) {
+				memory = &id
+			}
+		}
+		if at < 0 && memory == nil {
+			unknown = append(unknown, line)
+			continue
+		}
+		records = append(records, l.recordOf(line.digest, texts[i], memory))
+		l.passOver(l.placeOf(line.Body), records[len(records)-1])
+	}
+	return unknown, l.keeper.DB.SaveImports(ctx, l.workspace.ID, records...)
+}
+
+// admit passes some lines through the gate. If it refuses them together, each is tried alone.
+func (l *lineImport) admit(ctx context.Context, together engine.Together, lines []line) (err error) {
+	learnings := make([]schemas.Learning, len(lines))
+	for i, line := range lines {
+		learnings[i] = line.Learning
+	}
+	// The gate judges against what the workspace holds at its stamp.
+	if l.workspace, err = l.keeper.Authorize(ctx, l.caller, l.workspace.ID.String(), schemas.Manage); err != nil {
+		return err
+	}
+	results, err := l.keeper.Admit(ctx, l.workspace, l.actor(), together, learnings...)
+	switch refused := schemas.CodeOf(err) == schemas.Invalid; {
+	case refused && len(lines) == 1:
+		l.skip(l.placeOf(lines[0].Body), strings.TrimPrefix(err.Error(), "learnings[0]."))
+		return nil
+	case refused:
+		for one := range slices.Chunk(lines, 1) {
+			if err := l.admit(ctx, together, one); err != nil {
 				return err
 			}
 		}
-	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return im.unreadable(fmt.Errorf("it has a line of more than %d bytes", lineMax))
-	case errors.Is(err, encoding.ErrInvalidUTF8):
-		return im.unreadable(doctext.ErrEncoding)
+		return nil
 	case err != nil:
-		return im.unreadable(cause(err))
+		return err
 	}
-	return ctx.Err()
+	records := make([]store.Imported, len(lines))
+	for i, result := range results {
+		kind, _ := schemas.ParseKind(lines[i].Kind)
+		l.count(kind.Label(), result.Verdict == schemas.Discard)
+		if result.Verdict != schemas.Create || result.Status != schemas.Active || len(result.Superseded)+len(result.Conflicts) > 0 {
+			l.warn(l.placeOf(lines[i].Body), result.Reason, result.ReviewURL)
+		}
+		records[i] = l.recordOf(lines[i].digest, storedHash(lines[i].Title, lines[i].Body), &result.ID)
+	}
+	return l.keeper.DB.SaveImports(ctx, l.workspace.ID, records...)
 }
 
-// lines imports a JSONL file, whose first lines tell what it is.
-func (im *importer) lines(ctx context.Context) error {
-	const linesRead = 20
-	var read func(context.Context) error
-	var fault error
-	err := im.eachLine(ctx, func(number int, line []byte) error {
-		var first map[string]any
-		switch err := json.Unmarshal(line, &first); {
-		case err != nil:
-			fault = cmp.Or(fault, fmt.Errorf("line %d is not one JSON object: %w", number, err))
-		case first["type"] == headRecord:
-			read = im.restore
-		case first["type"] == "entity" || first["type"] == "relation":
-			read = im.knowledgeGraph
+// retireGone retires the lines that have changed in the file or left it.
+func (l *lineImport) retireGone(ctx context.Context) error {
+	gone := slices.DeleteFunc(slices.Collect(maps.Keys(l.earlier)), func(source int64) bool { return l.present[source] })
+	if len(gone) == 0 {
+		return nil
+	}
+	var ids []schemas.ID
+	stored := map[schemas.ID]int64{}
+	for _, source := range gone {
+		if record := l.earlier[source]; record.Memory != nil {
+			ids, stored[*record.Memory] = append(ids, *record.Memory), record.Stored
+		}
+	}
+	slices.SortFunc(ids, schemas.ID.Compare)
+	memories, sources, err := l.memories(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		m := memories[id]
+		switch sources[id]--; {
+		case m == nil || sources[id] > 0: // Another file still has the line.
+		case m.Status != schemas.Active && m.Status != schemas.Pending && m.Status != schemas.Quarantined:
+		case m.Version > 1 && storedHash(m.Title, m.Body) != stored[id]:
+			l.warn(l.placeOf(textOf(m)), "the line has changed in the file or left it, and stays because it was edited in Gyrus")
 		default:
-			fault = cmp.Or(fault, fmt.Errorf("line %d is from neither a Gyrus export nor the MCP memory server", number))
+			if err := l.retire(ctx, m); err != nil {
+				return fmt.Errorf("retiring a line of %s: %w", l.name, err)
+			}
+			l.report.Retired = append(l.report.Retired, schemas.Remark{Path: l.placeOf(textOf(m)), Reason: "the line has changed in the file or left it"})
 		}
-		if read != nil || number >= linesRead {
-			return errEnough
+	}
+	return l.keeper.DB.DeleteImports(ctx, l.workspace.ID, gone)
+}
+
+// textOf returns what a line's memory says. A relationship says it in its title.
+func textOf(m *schemas.Memory) string {
+	if m.Kind == schemas.File {
+		return m.Title
+	}
+	return m.Body
+}
+
+// retire ends a line's memory, as a decision that can be reverted. One that never was current is archived.
+func (l *lineImport) retire(ctx context.Context, m *schemas.Memory) error {
+	status := schemas.Expired
+	if m.Status != schemas.Active {
+		status = schemas.Archived
+	}
+	return l.keeper.Update(ctx, l.workspace, l.actor(), func(c *engine.Change) error {
+		if _, err := c.Get(ctx, m.ID); err != nil {
+			return err
 		}
+		c.Decide("retire", m.ID, "Its line has changed in the imported file, or left it.")
+		c.SetStatus(m.ID, status)
 		return nil
 	})
-	switch {
-	case read != nil:
-		return read(ctx)
-	case ctx.Err() == nil && !strings.Contains(strings.ToLower(filepath.Ext(im.Path)), "json"):
-		return im.unreadable(errors.New("it is not " + doctext.Formats + " by its name, nor JSONL from Gyrus or the MCP memory server"))
-	}
-	return cmp.Or(err, im.unreadable(cmp.Or(fault, errors.New("it is empty"))))
 }

@@ -40,8 +40,8 @@ func (im *importer) restore(ctx context.Context) error {
 		return err
 	}
 	// Rows that the workspace has dropped since it had all of this export must not come back.
-	finished := store.Imported{Source: hash(headRecord, r.head.Workspace.String(), r.head.ExportedAt.String())}
-	known, err := im.keeper.DB.ImportedDigests(ctx, im.workspace.ID, []int64{finished.Source})
+	origin := hash(headRecord, r.head.Workspace.String(), r.head.ExportedAt.String())
+	known, err := im.recordsOf(ctx, origin)
 	if err != nil || r.missing == 0 && (len(known) > 0 || r.head.Workspace == im.workspace.ID) {
 		return err
 	}
@@ -51,7 +51,7 @@ func (im *importer) restore(ctx context.Context) error {
 	if r.head.ReviewMode == schemas.Review && im.workspace.ReviewMode != schemas.Review {
 		im.warn(im.Path, "it comes from a workspace in review mode, and this one is not")
 	}
-	return im.keeper.DB.NoteImported(ctx, im.workspace.ID, finished)
+	return im.keeper.DB.SaveImports(ctx, im.workspace.ID, store.Imported{Source: origin, Origin: origin, Folder: im.folderName()})
 }
 
 // chooseIDs keeps the export's ids, unless another workspace of this database has them.
@@ -115,7 +115,7 @@ func (r *restoration) eachBatch(ctx context.Context, visit func(ctx context.Cont
 				return r.unreadable(fmt.Errorf("it has %d records, and its last line counts %d", records, last.Records))
 			}
 		case next.Type != memoryRecord && store.CarriedAs(next.Type) == nil:
-			return r.unreadable(fmt.Errorf("line %d has the unknown type %q", number, schemas.Lead(next.Type, titleMax)))
+			return r.unreadable(fmt.Errorf("line %d has the unknown type %q", number, schemas.Lead(next.Type, quoteMax)))
 		default:
 			if len(batch) == 0 {
 				first = number

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gyrus/engine"
@@ -31,8 +30,8 @@ func New(keeper *files.Keeper, graph *objects.Graph) *Service { return &Service{
 // ImportArgs say what to import, and how.
 type ImportArgs struct {
 	Path, WorkspaceID string
-	// Instructions passes a Markdown file through the gate whatever its name,
-	// and in a folder each CLAUDE.md and AGENTS.md, which are else only notes.
+	// Instructions makes Facts and Routines of a text file whatever its name, and in
+	// a folder of each file of instructions for agents, which is else a note or is skipped.
 	Instructions bool
 	// Progress, if set, is told how many of the files or records are done.
 	Progress func(done, total int)
@@ -46,16 +45,24 @@ type importer struct {
 	workspace   schemas.Workspace
 	report      schemas.ImportReport
 	done, total int
+	// root is the absolute path of the imported folder, or of the one that holds the imported file.
+	root string
+	// vanished are the folders of earlier imports that no longer exist.
+	vanished []string
 }
 
 // Import reads a folder or a file into a workspace, with the calling person's authority. It needs Manage.
 // What was stored before a failure stays, and is in the report; another run goes on from there.
+// It fails with Invalid if it takes nothing.
 func (s *Service) Import(ctx context.Context, caller schemas.Caller, args ImportArgs) (schemas.ImportReport, error) {
 	im := &importer{Service: s, ImportArgs: args, caller: caller}
-	im.report = schemas.ImportReport{Imported: map[string]int{}, Skipped: []schemas.Remark{}, Warnings: []schemas.Remark{}}
+	im.report = schemas.ImportReport{Imported: map[string]int{}, Skipped: []schemas.Remark{}, Warnings: []schemas.Remark{}, Retired: []schemas.Remark{}}
 	var err error
 	if im.workspace, err = s.keeper.Authorize(ctx, caller, args.WorkspaceID, schemas.Manage); err == nil {
 		err = im.run(ctx)
+	}
+	if err == nil {
+		err = im.nothingTaken()
 	}
 	return im.report, err
 }
@@ -65,28 +72,53 @@ func (im *importer) run(ctx context.Context) error {
 	if err != nil {
 		return im.unreadable(cause(err))
 	}
+	if im.root, err = rootOf(im.Path, info); err != nil {
+		return im.unreadable(cause(err))
+	}
+	if err := im.findVanishedFolders(ctx); err != nil {
+		return err
+	}
 	name := filepath.Base(im.Path)
+	e := entry{file: filepath.Join(im.root, name), path: name, info: info}
 	switch {
 	case info.IsDir():
+		im.Instructions = im.Instructions || leadsToInstructions(im.root)
 		return im.folder(ctx)
 	case !info.Mode().IsRegular():
 		return im.unreadable(errors.New("it is not a file or a folder; save it to a file first"))
-	case isInstructions(name) || im.Instructions && files.IsMarkdown(name):
-		err = im.instructions(ctx, im.Path, name)
-	case doctext.Knows(name):
-		im.total = 1
-		err = im.store(ctx, []entry{{file: im.Path, path: name, info: info}})
-	default:
-		return im.lines(ctx)
+	case isInstructions(e.file) || im.Instructions && doctext.IsPlain(name):
+		return im.instructions(ctx, e)
+	case isNoteOrDocument(name):
+		return im.files(ctx, []entry{e})
 	}
-	if err == nil && len(im.report.Imported)+im.report.Unchanged == 0 && len(im.report.Skipped) == 1 {
-		err, im.report.Skipped = im.unreadable(errors.New(im.report.Skipped[0].Reason)), im.report.Skipped[:0]
-	}
-	return err
+	return im.json(ctx)
 }
 
-func isInstructions(name string) bool {
-	return slices.Contains([]string{"claude.md", "claude.local.md", "agents.md"}, strings.ToLower(name))
+// rootOf returns the absolute path, without links, of a folder or of the one that holds a file.
+func rootOf(name string, info fs.FileInfo) (string, error) {
+	root, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	if !info.IsDir() {
+		root = filepath.Dir(root)
+	}
+	return filepath.EvalSymlinks(root)
+}
+
+// nothingTaken is the error for an import that found nothing to store, and nothing that it had stored before.
+func (im *importer) nothingTaken() error {
+	skipped := im.report.Skipped
+	switch {
+	case len(im.report.Imported)+im.report.Unchanged+len(im.report.Retired) > 0:
+		return nil
+	case len(skipped) == 0:
+		return im.unreadable(errors.New("it is empty"))
+	case len(skipped) == 1 && skipped[0].Path == filepath.Base(im.Path):
+		im.report.Skipped = skipped[:0]
+		return im.unreadable(errors.New(skipped[0].Reason))
+	}
+	return im.unreadable(errors.New("all that it holds was skipped"))
 }
 
 func (im *importer) unreadable(cause error) error {
@@ -107,8 +139,8 @@ func (im *importer) skip(path string, reason any) {
 	im.report.Skipped = append(im.report.Skipped, schemas.Remark{Path: path, Reason: fmt.Sprint(reason)})
 }
 
-func (im *importer) warn(path, reason string) {
-	im.report.Warnings = append(im.report.Warnings, schemas.Remark{Path: path, Reason: reason})
+func (im *importer) warn(path string, reason ...string) {
+	im.report.Warnings = append(im.report.Warnings, schemas.Remark{Path: path, Reason: strings.TrimSpace(strings.Join(reason, " "))})
 }
 
 // count adds one thing to the report.
@@ -125,5 +157,3 @@ func (im *importer) advance(by int) {
 		im.Progress(im.done, max(im.total, im.done))
 	}
 }
-
-func hash(parts ...string) int64 { return int64(schemas.TextKey(strings.Join(parts, "\x00"))) }

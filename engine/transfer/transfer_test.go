@@ -57,11 +57,15 @@ func (f fixture) exportedVault() map[string]string {
 
 func folderOf(tb testing.TB, files map[string]string) string {
 	folder := tb.TempDir()
+	save(tb, folder, files)
+	return folder
+}
+
+func save(tb testing.TB, folder string, files map[string]string) {
 	for name, content := range files {
 		Must(0, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))(tb)
 		Must(0, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))(tb)
 	}
-	return folder
 }
 
 func fileOf(tb testing.TB, name, content string) string {
@@ -82,9 +86,9 @@ func filesIn(tb testing.TB, folder string) map[string]string {
 func TestImport(t *testing.T) {
 	base := newFixture(t)
 	for name, test := range map[string]func(*testing.T, fixture){
-		"a vault": aVault, "says what it skipped": skipping, "instructions": instructions, "the MCP memory server's file": knowledgeGraph,
-		"lines of one file": linesOfOneFile,
-		"an export":         roundTrip, "a damaged export": damagedExport, "an export beside other notes": exportBesideNotes, "real vaults": realVaults,
+		"a vault": aVault, "says what it skipped": skipping, "takes nothing": takingNothing, "two folders": twoFolders, "a moved folder": movedFolder,
+		"edits made in Gyrus": editsInGyrus, "a forgotten note": forgottenNote, "MDX and CSV": mdxAndCSV,
+		"an export": roundTrip, "a damaged export": damagedExport, "an export beside other notes": exportBesideNotes, "real vaults": realVaults,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, base.fresh(t)) })
 	}
@@ -110,10 +114,93 @@ func aVault(t *testing.T, f fixture) {
 	Must(0, os.WriteFile(filepath.Join(folder, "Empty.md"), []byte("Changed on disk."), 0o600))(t)
 	f.imports(folder, "map[note:1], 5 unchanged, 0 skipped")
 	filestest.Equal(t, "after a second run", []string{f.Note("Home").Content, f.Note("Empty").Content}, "Changed in Gyrus.", "Changed on disk.")
+}
 
+// remarks checks that each remark has the words at its place in wants, in its path and reason.
+func remarks(tb testing.TB, got []schemas.Remark, wants ...string) {
+	tb.Helper()
+	if !slices.EqualFunc(got, wants, func(r schemas.Remark, want string) bool { return strings.Contains(r.Path+": "+r.Reason, want) }) {
+		tb.Errorf("got the remarks %q, want %q", got, wants)
+	}
+}
+
+func takingNothing(t *testing.T, f fixture) {
+	for _, path := range []string{
+		t.TempDir(), folderOf(t, map[string]string{"a.png": "", "b.png": ""}), fileOf(t, "CLAUDE.md", ""), fileOf(t, "CLAUDE.md", "@AGENTS.md\n"),
+		fileOf(t, "graph.json", `{"entities": [], "relations": []}`), fileOf(t, "empty.csv", ",,\n"), fileOf(t, "package.json", "{\n\"name\": \"shop\"\n}"),
+	} {
+		filestest.Refused(f.try(path))(t, schemas.Invalid)
+	}
+}
+
+func twoFolders(t *testing.T, f fixture) {
+	both := folderOf(t, map[string]string{
+		"api/README.md": "The API.", "api/LICENSE.md": "MIT", "web/README.md": "The site.", "web/LICENSE.md": "MIT", "old/web/README.md": "The old site.",
+	})
+	f.imports(filepath.Join(both, "api"), "map[note:2], 0 unchanged, 0 skipped")
+	remarks(t, f.imports(filepath.Join(both, "web"), "map[note:1], 1 unchanged, 0 skipped").Warnings, "is at web/README.md")
+	remarks(t, f.imports(filepath.Join(both, "old/web/README.md"), "map[note:1], 0 unchanged, 0 skipped").Warnings, "is at web 2/README.md")
+
+	save(t, both, map[string]string{"api/README.md": "The new API.", "web/README.md": "The new site.", "web/LICENSE.md": "Apache"})
+	remarks(t, f.imports(filepath.Join(both, "web"), "map[note:2], 0 unchanged, 0 skipped").Warnings, "is at web/LICENSE.md")
+	f.imports(filepath.Join(both, "api"), "map[note:1], 1 unchanged, 0 skipped")
+	want := map[string]string{
+		"README.md": "The new API.", "LICENSE.md": "MIT", "web/README.md": "The new site.", "web/LICENSE.md": "Apache", "web 2/README.md": "The old site.",
+	}
+	if got := f.exportedVault(); !maps.Equal(got, want) {
+		t.Errorf("the vault is %q", got)
+	}
+}
+
+func movedFolder(t *testing.T, f fixture) {
+	folder := folderOf(t, map[string]string{"a.md": "One.", "b.md": "Two.", "README.md": "Notes."})
+	f.imports(folder, "map[note:3], 0 unchanged, 0 skipped")
+	moved := filepath.Join(t.TempDir(), "moved")
+	Must(0, os.Rename(folder, moved))(t)
+	save(t, moved, map[string]string{"a.md": "One more."})
+	remarks(t, f.imports(moved, "map[note:1], 2 unchanged, 0 skipped").Warnings)
+	filestest.Equal(t, "paths", f.Paths(), "README.md", "a.md", "b.md")
+
+	// A folder that is gone is not taken for one that has little in common with it.
+	Must(0, os.RemoveAll(moved))(t)
+	f.imports(folderOf(t, map[string]string{"README.md": "Something else."}), "map[note:1], 0 unchanged, 0 skipped")
+	filestest.Equal(t, "texts", []string{f.Note("README").Content, f.Note("a").Content}, "Notes.", "One more.")
+}
+
+func editsInGyrus(t *testing.T, f fixture) {
+	folder := folderOf(t, map[string]string{"Plan.md": "First."})
+	f.imports(folder, "map[note:1], 0 unchanged, 0 skipped")
+	f.Put(f.Agent, "Plan.md", "First. Added in Gyrus.")
 	f.Put(f.Agent, "Own.md", "Written in Gyrus.")
-	if report := f.imports(fileOf(t, "Own.md", "From disk."), "map[note:1], 0 unchanged, 0 skipped"); len(report.Warnings) != 1 {
-		t.Errorf("replacing a note gave %+v", report)
+	save(t, folder, map[string]string{"Plan.md": "Second.", "Own.md": "From disk."})
+	report := f.imports(folder, "map[note:2], 0 unchanged, 0 skipped")
+	remarks(t, report.Warnings, "Own.md: the note has text that was written in Gyrus", "Plan.md: the note has text that was written in Gyrus")
+	filestest.Equal(t, "before approval", []string{f.Note("Plan").Content, f.Note("Own").Content}, "First. Added in Gyrus.", "Written in Gyrus.")
+	f.imports(folder, "map[], 2 unchanged, 0 skipped")
+
+	f.Do(f.Person, "approve", schemas.ParseID(filepath.Base(report.Warnings[1].Reason)))
+	filestest.Equal(t, "after approval", []string{f.Note("Plan").Content}, "Second.")
+	save(t, folder, map[string]string{"Plan.md": "Third."})
+	remarks(t, f.imports(folder, "map[note:1], 1 unchanged, 0 skipped").Warnings)
+	filestest.Equal(t, "after another change", []string{f.Note("Plan").Content}, "Third.")
+}
+
+func forgottenNote(t *testing.T, f fixture) {
+	folder := folderOf(t, map[string]string{"Kept.md": "Kept.", "Quokka.md": "The quokka is in the shed."})
+	f.imports(folder, "map[note:2], 0 unchanged, 0 skipped")
+	f.Do(f.Person, "forget", f.Note("Quokka").ID)
+	remarks(t, f.imports(folder, "map[], 2 unchanged, 0 skipped").Warnings, "Quokka.md: it was forgotten")
+	filestest.Equal(t, "tables with the text", f.TablesHolding("quokka"))
+
+	save(t, folder, map[string]string{"Quokka.md": "Written anew."})
+	remarks(t, f.imports(folder, "map[note:1], 1 unchanged, 0 skipped").Warnings, "is back because the file has changed")
+}
+
+func mdxAndCSV(t *testing.T, f fixture) {
+	const page = "import Tabs from '@theme/Tabs'\n\n<Tabs>See [the other](other.mdx).</Tabs>\n"
+	f.imports(folderOf(t, map[string]string{"page.mdx": page, "other.mdx": "Other.", "people.csv": "name,team\nAna,Billing\n"}), "map[document:1 note:2], 0 unchanged, 0 skipped")
+	if got := f.exportedVault(); got["page.mdx"] != page || got["people.csv.md"] != "name, team\n\nname: Ana; team: Billing\n" {
+		t.Errorf("the vault is %q", got)
 	}
 }
 
@@ -136,54 +223,6 @@ func skipping(t *testing.T, f fixture) {
 			t.Errorf("got %q", message)
 		}
 	}
-}
-
-const claudeFile = "# Shop\n\nThe shop is written in Go.\n\n## Style\n\n- Errors are wrapped with their cause.\n- The API port is 8080.\n\n" +
-	"## Release\n\nTo publish a version:\n\n1. Tag the commit.\n2. Push the tag.\n\n## Commands\n\n```sh\nmake test\n```\n\n<!-- draft -->\n"
-
-func linesOfOneFile(t *testing.T, f fixture) {
-	lines := "## Code style\n\n- **Never** use `print()`; use the `structlog` logger\n- Line length: 100\n- The API port is 8080.\n"
-	f.imports(fileOf(t, "CLAUDE.md", lines+"\n@docs/style.md\n"), "map[Fact:3], 0 unchanged, 1 skipped")
-	if report := f.imports(fileOf(t, "CLAUDE.md", lines+"- The API port is 9090.\n"), "map[Fact:1], 3 unchanged, 0 skipped"); len(report.Warnings) > 0 {
-		t.Errorf("a line was taken for a correction of another: %+v", report.Warnings)
-	}
-	f.imports(fileOf(t, "CLAUDE.md", strings.Replace(lines, "100", "120", 1)), "map[Fact:1], 2 unchanged, 0 skipped")
-	hits := fmt.Sprint(f.Hits(schemas.SearchArgs{Query: "code style: line length, print"}))
-	if !strings.Contains(hits, "structlog") || !strings.Contains(hits, "length: 120") || strings.Contains(hits, "length: 100") {
-		t.Errorf("only the edited line should be gone: %s", hits)
-	}
-}
-
-func instructions(t *testing.T, f fixture) {
-	file := fileOf(t, "CLAUDE.md", "\ufeff"+strings.NewReplacer("\n", " \r\n", "- ", "-\u00a0").Replace(claudeFile))
-	f.imports(file, "map[Fact:3 Routine:2], 0 unchanged, 0 skipped")
-	routine := f.Read(f.Hits(schemas.SearchArgs{Query: "how to publish a version"})[0].ID)
-	if routine.Kind != schemas.Routine || routine.Title != "Release: To publish a version" || routine.Authority != schemas.High || !strings.HasSuffix(routine.Body, "2. Push the tag.") {
-		t.Errorf("got %+v", routine)
-	}
-	f.Write(f.Person, Learning(schemas.Fact, "The API port is now 9090."))
-	f.imports(file, "map[], 5 unchanged, 0 skipped")
-	if hits := fmt.Sprint(f.Hits(schemas.SearchArgs{Query: "API port"})); strings.Contains(hits, "8080") {
-		t.Errorf("a second run brought back what was corrected: %s", hits)
-	}
-}
-
-const graphFile = `{"type":"relation","from":"Ana Ruiz","to":"Acme","relationType":"works at"}
-{"type":"entity","name":"Ana Ruiz","entityType":"person","observations":["Speaks fluent Spanish","Prefers morning meetings"]}
-
-{"type":"entity","name":"Bo Chen","entityType":"person","observations":["Speaks fluent Spanish"]}
-{"type":"entity","name":"cut short
-{"type":"entity","name":"","entityType":"person"}`
-
-func knowledgeGraph(t *testing.T, f fixture) {
-	file := fileOf(t, "memory.json", graphFile)
-	if skipped := f.imports(file, "map[Fact:3 object:3 relationship:1], 0 unchanged, 2 skipped").Skipped; len(skipped) > 0 && skipped[0].Path != "memory.json:5" {
-		t.Errorf("got %+v", skipped)
-	}
-	if ana := f.Object("ana ruiz"); ana.Type != "person" || len(ana.Memories) != 2 || len(ana.Relationships) != 1 || ana.Relationships[0].Name != "works_at" {
-		t.Errorf("got %+v", ana)
-	}
-	f.imports(file, "map[], 6 unchanged, 2 skipped")
 }
 
 // realVaults imports each folder that GYRUS_TEST_VAULTS lists, which must hold only notes.

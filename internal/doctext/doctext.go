@@ -27,7 +27,7 @@ type Text struct {
 }
 
 var readers = map[string]func(context.Context, []byte) (Text, error){
-	".md": readPlain, ".markdown": readPlain, ".txt": readPlain, ".text": readPlain,
+	".md": readPlain, ".markdown": readPlain, ".mdx": readPlain, ".txt": readPlain, ".text": readPlain,
 	".html": readHTML, ".htm": readHTML, ".pdf": readPDF, ".docx": readDOCX,
 }
 

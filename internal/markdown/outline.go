@@ -18,6 +18,10 @@ const (
 	Bullets
 	Code
 	Table
+	// Heading is a heading with nothing under it. Its Source is its text.
+	Heading
+	// Comment is an HTML comment.
+	Comment
 )
 
 // Block is a top-level block of a note, in Markdown.
@@ -30,9 +34,12 @@ type Block struct {
 	Items []string
 }
 
-var lineEnd = regexp.MustCompile(`[ \t]+\n`)
+var (
+	lineEnd      = regexp.MustCompile(`[ \t]+\n`)
+	onlyComments = regexp.MustCompile(`\A(?:<!--(?:[^-]|-[^-]|--+[^->])*--+>\s*)+\z`)
+)
 
-// Outline returns a note's blocks, without its front matter, rules and comments. No-break
+// Outline returns a note's blocks, without its front matter and rules. No-break
 // spaces, which pasting from a web page leaves, are plain ones, and no line ends in a space.
 func Outline(content string) []Block {
 	_, body := splitFrontMatter(content)
@@ -41,15 +48,17 @@ func Outline(content string) []Block {
 	var blocks []Block
 	var headings [6]string
 	for node := parse(source).FirstChild(); node != nil; node = node.NextSibling() {
-		end := startOf(node.NextSibling(), body, len(body))
-		block := Block{Source: strings.TrimSpace(body[startOf(node, body, end):end])}
+		block := Block{Source: sourceOf(node, body)}
 		switch node := node.(type) {
 		case *ast.Heading:
 			clear(headings[node.Level-1:])
-			headings[node.Level-1] = strings.TrimSpace(string(node.Lines().Value(source)))
-			continue
+			block.Kind, block.Source = Heading, strings.TrimSpace(string(node.Lines().Value(source)))
+			if !standsAlone(node, body) {
+				headings[node.Level-1] = block.Source
+				continue
+			}
 		case *ast.List:
-			if block.Kind, block.Items = Bullets, itemsOf(node, body, end); node.IsOrdered() {
+			if block.Kind, block.Items = Bullets, itemsOf(node, body); node.IsOrdered() {
 				block.Kind = Steps
 			}
 		case *ast.FencedCodeBlock, *ast.CodeBlock:
@@ -57,7 +66,10 @@ func Outline(content string) []Block {
 		case *extension.Table:
 			block.Kind = Table
 		}
-		if node.Kind() == ast.KindThematicBreak || node.Kind() == ast.KindLinkReferenceDefinition || block.Source == "" || strings.HasPrefix(block.Source, "<!--") {
+		if onlyComments.MatchString(block.Source) {
+			block.Kind = Comment
+		}
+		if node.Kind() == ast.KindThematicBreak || block.Source == "" {
 			continue
 		}
 		for _, heading := range headings {
@@ -68,6 +80,25 @@ func Outline(content string) []Block {
 		blocks = append(blocks, block)
 	}
 	return blocks
+}
+
+// standsAlone reports whether nothing but rules and comments is under a heading.
+func standsAlone(heading *ast.Heading, body string) bool {
+	for node := heading.NextSibling(); node != nil; node = node.NextSibling() {
+		if next, ok := node.(*ast.Heading); ok {
+			return next.Level <= heading.Level
+		}
+		if node.Kind() != ast.KindThematicBreak && !onlyComments.MatchString(sourceOf(node, body)) {
+			return false
+		}
+	}
+	return true
+}
+
+// sourceOf returns the Markdown of a top-level block.
+func sourceOf(node ast.Node, body string) string {
+	end := startOf(node.NextSibling(), body, len(body))
+	return strings.TrimSpace(body[startOf(node, body, end):end])
 }
 
 // startOf returns the start of the line on which a node begins, or end if there is no node before that.
@@ -81,7 +112,8 @@ func startOf(node ast.Node, body string, end int) int {
 	return strings.LastIndexByte(body[:min(node.Pos(), end)], '\n') + 1
 }
 
-func itemsOf(list *ast.List, body string, listEnd int) []string {
+func itemsOf(list *ast.List, body string) []string {
+	listEnd := startOf(list.NextSibling(), body, len(body))
 	var items []string
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		end := startOf(item.NextSibling(), body, listEnd)

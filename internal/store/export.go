@@ -154,31 +154,3 @@ func (q Queries) Sightings(ctx context.Context, ids []schemas.ID) ([]Sighting, e
 	return collect(ctx, q, pgx.RowToStructByPos[Sighting], `SELECT id, workspace_id, false FROM memories WHERE id = ANY($1)
 		UNION ALL SELECT id, workspace_id, true FROM tombstones WHERE id = ANY($1)`, ids)
 }
-
-// Imported says that an import read a source with some content. Both are hashes.
-type Imported struct {
-	Source, Digest int64
-	// Memory holds what it said. It is nil for a whole export.
-	Memory *schemas.ID
-}
-
-// ImportedDigests returns the digest that each of some sources had when it was last imported, if it was.
-func (q Queries) ImportedDigests(ctx context.Context, workspace schemas.ID, sources []int64) (map[int64]int64, error) {
-	digests := map[int64]int64{}
-	err := each(ctx, q, pgx.RowToStructByPos[Imported], func(i Imported) error {
-		digests[i.Source] = i.Digest
-		return nil
-	}, `SELECT i.source, i.digest, i.memory_id FROM unnest($2::bigint[]) wanted,
-		LATERAL (SELECT * FROM imports WHERE workspace_id = $1 AND source = wanted LIMIT 1) i`, workspace, sources)
-	return digests, err
-}
-
-// NoteImported records what an import has read.
-func (q Queries) NoteImported(ctx context.Context, workspace schemas.ID, all ...Imported) error {
-	var batch pgx.Batch
-	for _, i := range all {
-		batch.Queue(`INSERT INTO imports (workspace_id, source, digest, memory_id) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (workspace_id, source) DO UPDATE SET digest = $3, memory_id = $4`, workspace, i.Source, i.Digest, i.Memory)
-	}
-	return q.SendBatch(ctx, &batch).Close()
-}

@@ -1,0 +1,221 @@
+package transfer
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gyrus/engine/files"
+	"gyrus/internal/doctext"
+	"gyrus/internal/markdown"
+	"gyrus/schemas"
+)
+
+// titleMax is the most characters that a memory's title may have.
+const titleMax = 300
+
+// The places where coding agents look for instructions. They are matched against absolute paths with forward slashes.
+const (
+	agentFolders = `\.(?:claude|cursor|gemini|github)`
+	ruleFolders  = `(?:\.clinerules|\.claude/rules|\.cursor/rules|\.github/instructions)`
+)
+
+var (
+	instructionFile = regexp.MustCompile(`(?i)/(?:(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md|\.(?:cursor|cline|windsurf)rules|[^/]+\.mdc|` +
+		ruleFolders + `/.+\.(?:md|txt))$`)
+	ruleFolder  = regexp.MustCompile(`(?i)/` + ruleFolders + `(?:/|$)`)
+	agentFolder = regexp.MustCompile(`(?i)/` + agentFolders + `$`)
+	// inclusions matches text that only includes other files, as "@docs/style.md" does.
+	inclusions = regexp.MustCompile(`^(?:@\S+\.\w+\s*)+$`)
+)
+
+func isInstructions(file string) bool { return instructionFile.MatchString(filepath.ToSlash(file)) }
+
+func isRuleFolder(folder string) bool { return ruleFolder.MatchString(filepath.ToSlash(folder)) }
+
+// leadsToInstructions reports whether a hidden folder is one in which agents look for them.
+func leadsToInstructions(folder string) bool {
+	return isRuleFolder(folder) || agentFolder.MatchString(filepath.ToSlash(folder))
+}
+
+// instructions makes Facts and Routines of a file of instructions for agents.
+func (im *importer) instructions(ctx context.Context, e entry) error {
+	data, err := readFile(e.file)
+	var text string
+	if err == nil {
+		text, err = doctext.Plain(data)
+	}
+	if err != nil {
+		im.skip(e.path, err)
+		return nil
+	}
+	lines, leftOut := linesOf(text, e.info.Name(), im.scopeOf(e.file))
+	for _, part := range leftOut {
+		im.skip(e.path+": "+schemas.Lead(part.Path, quoteMax), part.Reason)
+	}
+	if len(lines)+len(leftOut) == 0 {
+		im.skip(e.path, "it holds no text")
+	}
+	l, err := im.openLines(ctx, e.path, digestsOf(lines))
+	if err == nil {
+		err = l.retireGone(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return l.add(ctx, lines)
+}
+
+// scopeOf names the folder that a file of instructions is for, such as "shop/packages/api":
+// from the name of its repository down, or outside one from the name of the imported folder.
+func (im *importer) scopeOf(file string) string {
+	folder := filepath.Dir(file)
+	for _, pattern := range []*regexp.Regexp{ruleFolder, agentFolder} {
+		if at := pattern.FindStringIndex(filepath.ToSlash(folder)); at != nil {
+			folder = folder[:max(at[0], 1)]
+		}
+	}
+	top := im.root
+	if len(folder) < len(top) {
+		top = folder
+	}
+	for above := folder; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
+			top = above
+			break
+		}
+	}
+	scope, _ := filepath.Rel(filepath.Dir(top), folder)
+	return strings.ToValidUTF8(strings.TrimPrefix(filepath.ToSlash(scope), "."), "\uFFFD")
+}
+
+// linesOf makes a Routine of each numbered list and of each block of code, with the words that lead into it,
+// and a Fact of each other paragraph, bullet and table. The scope and the headings become titles.
+// It also returns the parts of the text that are in no line, each with the reason.
+func linesOf(text, name, scope string) (lines []line, leftOut []schemas.Remark) {
+	rule, text := splitRule(text)
+	for _, setting := range rule.others {
+		leftOut = append(leftOut, schemas.Remark{Path: setting, Reason: "it is a setting in the front matter"})
+	}
+	blocks := slices.DeleteFunc(markdown.Outline(text), func(block markdown.Block) bool {
+		if block.Kind == markdown.Comment {
+			leftOut = append(leftOut, schemas.Remark{Path: block.Source, Reason: "it is a comment"})
+		}
+		return block.Kind == markdown.Comment
+	})
+	if rule.description != "" {
+		blocks = slices.Insert(blocks, 0, markdown.Block{Source: rule.description})
+	}
+	for _, part := range partsOf(blocks) {
+		if inclusions.MatchString(part.body) {
+			leftOut = append(leftOut, schemas.Remark{Path: part.body, Reason: "it only names another file; import that with --instructions"})
+			continue
+		}
+		// A heading that only names the file or its folder says nothing more.
+		headings := slices.DeleteFunc(slices.Clone(part.headings), func(heading string) bool {
+			return strings.EqualFold(heading, name) || files.Fold(heading) == files.Fold(path.Base(scope))
+		})
+		if len(headings) == 0 || part.kind == schemas.Routine {
+			headings = append(headings, part.label())
+		}
+		title := strings.Join(slices.DeleteFunc(slices.Concat([]string{scope, rule.paths}, headings), func(s string) bool { return s == "" }), ": ")
+		lines = append(lines, line{
+			Learning: schemas.Learning{Kind: string(part.kind), Title: schemas.Lead(title, titleMax), Body: part.body, Tags: []string{schemas.Lead(name, quoteMax)}},
+			digest:   hash(append([]string{rule.paths, part.body}, part.headings...)...),
+		})
+	}
+	return lines, leftOut
+}
+
+// part is some blocks of Markdown that belong together.
+type part struct {
+	kind     schemas.Kind
+	headings []string
+	// lead is the paragraph that leads into the rest, if any. The body starts with it.
+	lead, body string
+}
+
+// label tells a part from the others under its headings.
+func (p part) label() string {
+	if lead := strings.Trim(p.lead, "*_: \n"); lead != "" {
+		return schemas.Lead(lead, quoteMax)
+	}
+	return schemas.Lead(fences.ReplaceAllString(p.body, ""), quoteMax)
+}
+
+var fences = regexp.MustCompile("(?m)^ *(?:```|~~~).*$")
+
+func partsOf(blocks []markdown.Block) (parts []part) {
+	for i := 0; i < len(blocks); i++ {
+		block, lead := blocks[i], ""
+		followedBy := func(kinds ...markdown.BlockKind) bool {
+			return i+1 < len(blocks) && slices.Equal(blocks[i+1].Headings, block.Headings) && slices.Contains(kinds, blocks[i+1].Kind)
+		}
+		introduces := strings.HasSuffix(strings.TrimRight(block.Source, "*_"), ":") || boldLine.MatchString(block.Source)
+		if block.Kind == markdown.Text && (followedBy(markdown.Steps, markdown.Code) || introduces && followedBy(markdown.Bullets, markdown.Table)) {
+			i++
+			block, lead = blocks[i], block.Source+"\n"
+		}
+		add := func(kind schemas.Kind, body string) {
+			parts = append(parts, part{kind, block.Headings, lead, lead + body})
+		}
+		switch {
+		case block.Kind == markdown.Steps || block.Kind == markdown.Code:
+			// Steps are often broken up by the commands that they run.
+			sources := []string{block.Source}
+			for followedBy(markdown.Code) || followedBy(markdown.Steps) && !strings.HasPrefix(blocks[i+1].Source, "1.") {
+				i++
+				sources = append(sources, blocks[i].Source)
+			}
+			add(schemas.Routine, strings.Join(sources, "\n"))
+		case block.Kind == markdown.Bullets && lead == "":
+			for _, item := range block.Items {
+				add(schemas.Fact, item)
+			}
+		default:
+			add(schemas.Fact, block.Source)
+		}
+	}
+	return parts
+}
+
+// boldLine matches a line that is all bold, which people use as a heading.
+var boldLine = regexp.MustCompile(`^\*\*[^*\n]+\*\*$`)
+
+// rule is the front matter of a file of rules.
+type rule struct {
+	// paths are the patterns of the files that it applies to, and others its lines of unknown meaning.
+	description, paths string
+	others             []string
+}
+
+var (
+	ruleFrontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*(?:\n|\z)`)
+	ruleSetting     = regexp.MustCompile(`(?m)^(\w[\w-]*):(.*(?:\n[ \t-].*)*)|^.*\S.*$`)
+	listMarks       = regexp.MustCompile(`\s*\n\s*-\s*`)
+)
+
+// splitRule returns a text's front matter and the rest. Cursor's is often not YAML ("globs: *.tsx"), so it is read by lines.
+func splitRule(text string) (r rule, rest string) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	block := ruleFrontMatter.FindStringSubmatch(text)
+	if block == nil {
+		return r, text
+	}
+	for _, setting := range ruleSetting.FindAllStringSubmatch(block[1], -1) {
+		switch value := strings.TrimSpace(setting[2]); setting[1] {
+		case "description":
+			r.description = strings.Join(strings.Fields(strings.Trim(value, `"'>|-`)), " ")
+		case "globs", "paths", "applyTo":
+			r.paths = strings.Trim(strings.NewReplacer(`"`, "", `'`, "").Replace(listMarks.ReplaceAllString(value, ", ")), "[]- ")
+		case "alwaysApply": // It tells the editor when to send the rule, and holds no text.
+		default:
+			r.others = append(r.others, setting[0])
+		}
+	}
+	return r, text[len(block[0]):]
+}
