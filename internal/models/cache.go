@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,15 +26,37 @@ type source struct {
 	isFolder bool
 	// identity is the name of a Hugging Face model, or a digest of a folder.
 	identity func() string
+	// pinned names the entry of pins that its files must match, if there is one.
+	pinned string
+	// adapter is merged into it, if not empty.
+	adapter string
 }
 
 func newSource(name string) source {
 	info, err := os.Stat(name)
 	isHubName := regexp.MustCompile(`^(\w[\w.-]*/)?\w[\w.-]*$`).MatchString(name)
 	if isHubName && (err != nil || !info.IsDir()) {
-		return source{name: name, identity: func() string { return name }}
+		return source{name: name, pinned: name, identity: func() string { return name }}
 	}
 	return source{name: name, isFolder: true, identity: sync.OnceValue(func() string { return folderIdentity(name) })}
+}
+
+// judgeSource is the judge, with its base model taken from the named place.
+func judgeSource(name string) source {
+	src := newSource(name)
+	src.pinned, src.adapter = JudgeBase, judgeAdapter
+	return src
+}
+
+// packName is the name of the source's pack in the cache.
+func (s source) packName() string {
+	name := url.QueryEscape(s.identity())
+	if s.adapter != "" {
+		digest := sha256.New()
+		_, _ = io.Copy(digest, strings.NewReader(s.adapter)) // neither side can fail
+		name += fmt.Sprintf(".%x", digest.Sum(nil)[:8])
+	}
+	return fmt.Sprintf("%s.v%d.pack", name, packFormat)
 }
 
 // folderIdentity digests what decides a folder's vectors. Each file counts by
@@ -86,7 +109,7 @@ func (c *cache) open(ctx context.Context, src source) (*pack, error) {
 		}
 		dir = filepath.Join(base, "gyrus", "models")
 	}
-	path := filepath.Join(dir, fmt.Sprintf("%s.v%d.pack", url.QueryEscape(src.identity()), packFormat))
+	path := filepath.Join(dir, src.packName())
 	p, err := openPack(path)
 	if err == nil {
 		return p, nil
@@ -127,14 +150,22 @@ func (c *cache) build(ctx context.Context, src source, path string) error {
 		if folderIdentity(dir) != src.identity() {
 			return errors.New("its folder has changed since Gyrus started; restart Gyrus to use it")
 		}
-	} else if err := c.hub.download(ctx, src.name, work); err != nil {
-		return err
+	}
+	for _, file := range src.files() {
+		if !src.isFolder {
+			if err := c.hub.download(ctx, src.name, file, work); err != nil {
+				return err
+			}
+		}
+		if err := src.checkPin(dir, file); err != nil {
+			return err
+		}
 	}
 	out, err := os.Create(filepath.Join(work, "pack"))
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(convert(out, dir, name), out.Close()); err != nil {
+	if err := errors.Join(convert(out, dir, name, src.adapter), out.Close()); err != nil {
 		return err
 	}
 	return os.Rename(out.Name(), path)

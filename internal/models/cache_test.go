@@ -146,7 +146,7 @@ func TestSilentHubIsGivenUpOnce(t *testing.T) {
 	defer server.Close()
 	hub := &hub{endpoint: server.URL, patience: 200 * time.Millisecond}
 	for _, model := range []string{"test/one", "test/two"} {
-		if err := hub.download(t.Context(), model, t.TempDir()); err == nil || !strings.Contains(err.Error(), "cannot be reached: timed out") {
+		if err := hub.download(t.Context(), model, fileConfig, t.TempDir()); err == nil || !strings.Contains(err.Error(), "cannot be reached: timed out") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -196,11 +196,16 @@ func TestModelThatGivesNaNIsRefused(t *testing.T) {
 	checkEmbedderAbsent(t, openEmbedder(t, Config{Embedder: dir}), "not a number")
 }
 
-func TestEmbedderIsRefusedAsNLIModel(t *testing.T) {
+func TestEmbedderIsRefusedInOtherRoles(t *testing.T) {
+	needSIMD(t)
 	dir := writeTinyModel(t, 1)
 	set := openSet(t, Config{CacheDir: t.TempDir(), Embedder: dir, Reranker: dir, NLI: dir})
-	if _, err := set.Entail(t.Context(), nil); !errors.Is(err, ErrUnavailable) || !strings.Contains(set.Degraded()[0], "no classifier") {
-		t.Errorf("got %v and %q", err, set.Degraded())
+	problems := strings.Join(set.Degraded(), "\n")
+	if _, err := set.Judge(t.Context(), nil); !errors.Is(err, ErrUnavailable) || !strings.Contains(problems, "unset GYRUS_NLI") {
+		t.Errorf("judging gives %v, and the report is %q", err, problems)
+	}
+	if _, err := set.Rerank(t.Context(), "a", nil); !errors.Is(err, ErrUnavailable) || !strings.Contains(problems, "0 outputs, and the reranker needs 1") {
+		t.Errorf("reranking gives %v, and the report is %q", err, problems)
 	}
 }
 

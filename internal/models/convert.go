@@ -1,22 +1,16 @@
 package models
 
 import (
-	"bufio"
-	"encoding/binary"
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gomlx/compute/dtypes/bfloat16"
-	"github.com/gomlx/compute/dtypes/float16"
-	hfhub "github.com/gomlx/go-huggingface/hub"
-	"github.com/gomlx/go-huggingface/models/safetensors"
+	"gyrus/internal/models/kernel"
 )
 
 // Sections of a pack. The rest are named as BERT names its tensors.
@@ -25,129 +19,119 @@ const (
 	sectionPositions  = "embeddings.position_embeddings.weight"
 	sectionTypes      = "embeddings.token_type_embeddings.weight"
 	sectionClassifier = "classifier.weight"
-	scaleSuffix       = ".scale"
+
+	// The parts of a quantized matrix.
+	wordsSuffix  = ".words"
+	scalesSuffix = ".scales"
+	sumsSuffix   = ".sums"
 )
 
-// convert writes the pack of the Hugging Face model in dir.
-func convert(out io.Writer, dir, name string) error {
-	spec, err := readSpec(dir, name)
-	if err != nil {
-		return err
-	}
-	w := newPackWriter(out, spec)
-	definition, err := os.ReadFile(filepath.Join(dir, fileTokenizer))
-	if err != nil {
-		return err
-	}
-	if !json.Valid(definition) {
-		return fmt.Errorf("%s is not valid JSON", fileTokenizer)
-	}
-	w.add(fileTokenizer, definition)
-	if err := convertWeights(w, dir); err != nil {
-		return fmt.Errorf("reading %s: %w", fileWeights, err)
-	}
-	return w.finish()
+// converter turns a model's tensors into the sections of a pack. It holds one
+// tensor in memory at a time.
+type converter struct {
+	out       *packWriter
+	tensors   map[string]*tensor
+	distances kernel.Matrix // DeBERTa's embedding of each distance, one in a column
 }
 
-// convertWeights streams the tensors row by row, so that the float weights are
-// never in memory.
-func convertWeights(w *packWriter, dir string) error {
-	file, err := os.Open(filepath.Join(dir, fileWeights))
+// convert writes the pack of the Hugging Face model in dir. adapter is the
+// content of a safetensors file to merge into it, or empty.
+func convert(out io.Writer, dir, name, adapter string) error {
+	spec, err := readSpec(dir, name, adapter != "")
+	if err != nil {
+		return err
+	}
+	c := &converter{out: newPackWriter(out, spec)}
+	if err := convertTokenizer(c.out, filepath.Join(dir, fileTokenizer)); err != nil {
+		return fmt.Errorf("reading %s: %w", fileTokenizer, err)
+	}
+	if err := c.convertWeights(filepath.Join(dir, fileWeights), adapter); err != nil {
+		return fmt.Errorf("reading %s: %w", fileWeights, err)
+	}
+	return c.out.finish()
+}
+
+func (c *converter) convertWeights(path, adapter string) error {
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	info, err := safetensors.NewEmpty(hfhub.NewLocal(dir)).GetSafetensor(fileWeights)
+	info, err := file.Stat()
 	if err != nil {
 		return err
 	}
-	var headerBytes int64
-	if err := binary.Read(file, binary.LittleEndian, &headerBytes); err != nil {
+	if c.tensors, err = readTensors(file, info.Size()); err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(info.Header.Tensors)) {
-		tensor := info.Header.Tensors[name]
-		if strings.HasSuffix(name, "_ids") || len(tensor.Shape) == 0 {
-			continue
+	names := slices.Sorted(maps.Keys(c.tensors))
+	if adapter != "" {
+		if err := addAdapter(c.tensors, adapter); err != nil {
+			return fmt.Errorf("adding the adapter: %w", err)
 		}
-		data := io.NewSectionReader(file, 8+headerBytes+tensor.DataOffsets[0], tensor.DataOffsets[1]-tensor.DataOffsets[0])
-		if err := convertTensor(w, sectionName(name), tensor, bufio.NewReaderSize(data, 64<<10)); err != nil {
+	}
+	if c.out.Spec.isDeberta() {
+		if err := c.embedDistances(); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
+		if err := c.convertTensor(name); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-// sectionName maps a tensor's name to BERT's, since RoBERTa's head is the same
-// computation under other names.
-func sectionName(tensor string) string {
-	tensor = strings.TrimPrefix(strings.TrimPrefix(tensor, "bert."), "roberta.")
-	return strings.NewReplacer("classifier.dense", "pooler.dense", "classifier.out_proj", "classifier",
-		"LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias").Replace(tensor)
-}
-
-func convertTensor(w *packWriter, name string, tensor *safetensors.TensorMetadata, data io.Reader) error {
-	if _, ok := w.Sections[name]; ok {
-		return nil // RoBERTa's head sorts first, and replaces its unused pooler
+func (c *converter) convertTensor(name string) error {
+	t := c.tensors[name]
+	layer, isWeight := strings.CutSuffix(name, ".weight")
+	switch {
+	case name == sectionWords:
+		return c.convertWords(t)
+	case name == tensorDistances:
+		return nil
+	case isWeight && len(t.Shape) == 2 && name != sectionClassifier && c.tensors[layer+".bias"] != nil:
+		return c.convertDense(layer)
 	}
-	rows, columns := 1, tensor.Shape[0]
-	if len(tensor.Shape) == 2 {
-		rows, columns = tensor.Shape[0], tensor.Shape[1]
-	}
-	if columns < 1 || columns > 1<<20 {
-		return fmt.Errorf("unusable shape %v", tensor.Shape)
-	}
-	keepFloat := len(tensor.Shape) != 2 || slices.Contains([]string{sectionPositions, sectionTypes, sectionClassifier}, name)
-	row, quantized := make([]float32, columns), make([]int8, columns)
-	var scales []float32
-	for range rows {
-		if err := readRow(data, tensor.Dtype, row); err != nil {
-			return err
-		}
-		if keepFloat {
-			w.add(name, bytesOf(row))
-			continue
-		}
-		scales = append(scales, quantize(quantized, row))
-		w.add(name, bytesOf(quantized))
-	}
-	if !keepFloat {
-		w.add(name+scaleSuffix, bytesOf(scales))
-	}
-	return nil
-}
-
-func readRow(data io.Reader, dtype string, row []float32) error {
-	switch dtype {
-	case "F32":
-		_, err := io.ReadFull(data, bytesOf(row))
-		return err
-	case "F16":
-		return readHalves[float16.Float16](data, row)
-	case "BF16":
-		return readHalves[bfloat16.BFloat16](data, row)
-	}
-	return fmt.Errorf("its type is %s, and Gyrus reads F32, F16 and BF16", dtype)
-}
-
-func readHalves[T interface{ Float32() float32 }](data io.Reader, row []float32) error {
-	halves := make([]T, len(row))
-	err := binary.Read(data, binary.LittleEndian, halves)
-	for i, half := range halves {
-		row[i] = half.Float32()
-	}
+	values, err := t.readAll()
+	c.out.add(name, bytesOf(values))
 	return err
 }
 
-// quantize rounds row to int8 and returns the scale that restores it.
-func quantize(into []int8, row []float32) float32 {
-	largest := float32(1e-20)
-	for _, x := range row {
-		largest = max(largest, x, -x)
+// convertWords quantizes the word table, which is too large to read at once.
+func (c *converter) convertWords(t *tensor) error {
+	row, quantized, scales := make([]float32, t.columns()), make([]int8, t.columns()), make([]float32, t.rows())
+	for word := range scales {
+		if err := t.read(word*len(row), row); err != nil {
+			return err
+		}
+		scales[word] = kernel.Largest(row) / 127
+		for i, value := range row {
+			quantized[i] = kernel.Round(value, scales[word])
+		}
+		c.out.add(sectionWords, bytesOf(quantized))
 	}
-	factor := 127 / largest
-	for i, x := range row {
-		into[i] = int8(math.RoundToEven(float64(x * factor)))
+	c.out.add(sectionWords+scalesSuffix, bytesOf(scales))
+	return nil
+}
+
+func (c *converter) convertDense(layer string) error {
+	t := c.tensors[layer+".weight"]
+	weights, weightsErr := t.readAll()
+	bias, biasErr := c.tensors[layer+".bias"].readAll()
+	if err := cmp.Or(weightsErr, biasErr, mergeLoRA(c.tensors, layer, weights)); err != nil {
+		return err
 	}
-	return largest / 127
+	if len(bias) != t.rows() {
+		return fmt.Errorf("it has %d rows and %d biases", t.rows(), len(bias))
+	}
+	dense := kernel.NewDense(weights, bias)
+	c.out.add(layer+wordsSuffix, bytesOf(dense.Words))
+	c.out.add(layer+scalesSuffix, bytesOf(dense.Scales))
+	c.out.add(layer+sumsSuffix, bytesOf(dense.Sums))
+	if c.out.Spec.isDeberta() {
+		c.projectDistances(layer, weights, bias)
+	}
+	return nil
 }

@@ -1,195 +1,131 @@
 package models
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
-	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/dtypes"
-	"github.com/gomlx/compute/shapes"
-	"github.com/gomlx/go-huggingface/tokenizers/hftokenizer"
-	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
+	"gyrus/internal/models/kernel"
 )
-
-// kernelRows is how many tokens the AVX-512 kernel takes at once. The backend
-// pads to a multiple of it, with an allocation per layer unless we do.
-const kernelRows = 6
 
 // encoder is one loaded model.
 type encoder struct {
 	spec      spec
 	pack      *pack
 	tokenizer *tokenizer
-	backend   compute.Backend
-	exec      *graph.Exec
-	firstOnly bool
-	inputs    sync.Pool
+	network   *network
 
-	wordScales, types []float32
-	classifier        []output // empty for an embedder
+	wordScales []float32
+	types      []float32 // empty for DeBERTa
+
+	// The head of a classifier. An embedder has none.
+	pooler          *kernel.Dense
+	weights, biases []float32
 }
 
-// output is one row of a classifier.
-type output struct {
-	weights []float32
-	bias    float32
-}
-
-func newEncoder(r *runner, p *pack, role role) (*encoder, error) {
-	e := &encoder{spec: p.Spec, pack: p, firstOnly: role.labels > 0 || p.Spec.PoolFirst}
+func newEncoder(p *pack, role role) (*encoder, error) {
+	e, l := &encoder{spec: p.Spec, pack: p}, &loader{pack: p}
 	e.spec.Window = min(e.spec.Window, role.windowMax)
-	var backendErr, scalesErr, typesErr error
-	e.backend, backendErr = r.backend()
-	e.wordScales, scalesErr = p.floats(sectionWords + scaleSuffix)
-	e.types, typesErr = p.floats(sectionTypes)
-	if err := cmp.Or(backendErr, scalesErr, typesErr, e.loadClassifier(role), e.loadTokenizer()); err != nil {
-		return nil, err
+	hidden := e.spec.Hidden
+	if role.labels > 0 {
+		if outputs := int(p.Sections["classifier.bias"].Bytes / 4); outputs != role.labels {
+			return nil, fmt.Errorf("its classifier has %d outputs, and the %s needs %d", outputs, role.name, role.labels)
+		}
+		e.pooler = l.dense("pooler.dense", hidden, hidden)
+		e.weights, e.biases = load[float32](l, sectionClassifier, role.labels*hidden), loadAll[float32](l, "classifier.bias")
 	}
-	var err error
-	e.exec, err = graph.NewExec(e.backend, network{pack: p, firstOnly: e.firstOnly, pooler: role.labels > 0}.build)
-	if err != nil {
-		return nil, err
+	e.network = l.network(role.labels > 0 || e.spec.PoolFirst)
+	e.wordScales = load[float32](l, sectionWords+scalesSuffix, int(p.Sections[sectionWords].Bytes)/hidden)
+	if !e.spec.isDeberta() {
+		e.types = load[float32](l, sectionTypes, max(1, int(p.Sections[sectionTypes].Bytes)/4/hidden)*hidden)
 	}
-	// The first run compiles the graph and repacks the weights.
-	if err := e.forward([]*sequence{&e.tokenizer.single("", "")[0]}); err != nil {
-		e.exec.Finalize()
-		return nil, err
+	e.tokenizer = l.tokenizer(e.spec)
+	if l.err != nil {
+		return nil, l.err
 	}
-	return e, nil
+	return e, e.forward([]*sequence{&e.tokenizer.single("", "")[0]})
 }
 
-func (e *encoder) loadTokenizer() error {
-	data := make([]byte, e.pack.Sections[fileTokenizer].Bytes)
-	var definition hftokenizer.TokenizerJSON
-	err := e.pack.read(fileTokenizer, 0, data)
-	if err == nil {
-		err = json.Unmarshal(data, &definition)
-	}
-	if err == nil {
-		e.tokenizer, err = newTokenizer(&definition, e.spec)
-	}
-	return err
-}
-
-func (e *encoder) loadClassifier(role role) error {
-	if role.labels == 0 {
-		return nil
-	}
-	weights, weightsErr := e.pack.floats(sectionClassifier)
-	biases, biasesErr := e.pack.floats("classifier.bias")
-	if weightsErr != nil || biasesErr != nil || len(weights) != len(biases)*e.spec.Hidden {
-		return fmt.Errorf("it has no classifier, which the %s needs", role.name)
-	}
-	rows, err := e.spec.labelRows(role, len(biases))
-	for _, row := range rows {
-		e.classifier = append(e.classifier, output{weights[row*e.spec.Hidden:][:e.spec.Hidden], biases[row]})
-	}
-	return err
-}
-
-// forward runs a batch, whose first sequence is its longest.
+// forward runs a batch. Its sequences lie end to end, with no padding, and each
+// one's outputs are exactly what they would be alone.
 func (e *encoder) forward(batch []*sequence) error {
-	input, err := e.input()
-	if err != nil {
-		return err
-	}
-	defer e.inputs.Put(input)
-	tokens := len(batch[0].ids)
-	if len(batch) == 1 {
-		tokens = min((tokens+kernelRows-1)/kernelRows*kernelRows, e.spec.Window)
-	}
-	tensors.MustMutableFlatData(input, func(x []float32) { err = e.lookUp(batch, x[:len(batch)*tokens*e.spec.Hidden]) })
-	if err != nil {
-		return err
-	}
-	lengths := make([]int32, batchTokens)
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	width, spans, tokens := e.network.width, make([]span, len(batch)), 0
 	for i, seq := range batch {
-		lengths[i] = int32(len(seq.ids))
+		spans[i] = span{tokens, len(seq.ids)}
+		tokens += len(seq.ids)
 	}
-	outputs, err := e.exec.Call(input, lengths, int32(len(batch)), int32(tokens))
-	if err != nil {
-		return err
+	w.states = kernel.Resize(w.states, tokens*width)
+	clear(w.states)
+	for i, seq := range batch {
+		if err := e.lookUp(w, seq, w.states[spans[i].start*width:]); err != nil {
+			return err
+		}
 	}
-	tensors.MustConstFlatData(outputs[0], func(states []float32) { e.pool(batch, states) })
-	if len(e.classifier) > 0 {
-		tensors.MustConstFlatData(outputs[1], func(pooled []float32) { e.classify(batch, pooled) })
-	}
-	for _, output := range outputs {
-		err = errors.Join(err, output.FinalizeAll())
-	}
-	for _, seq := range batch {
+	states, spans := e.network.run(w, w.states, spans)
+	for i, seq := range batch {
+		// Vectors are normalized in the end, so the sum serves as the mean, and
+		// weighs a text's windows by their length.
+		seq.state = make([]float32, e.spec.Hidden)
+		for token := range spans[i].size {
+			kernel.Add(seq.state, states[(spans[i].start+token)*width:])
+		}
 		if math.IsNaN(float64(dot(seq.state, seq.state))) {
 			return errors.New("the model's output is not a number")
 		}
 	}
-	return err
-}
-
-// input returns a tensor with room for any batch.
-func (e *encoder) input() (*tensors.Tensor, error) {
-	if input, ok := e.inputs.Get().(*tensors.Tensor); ok {
-		return input, nil
-	}
-	return tensors.FromShapeForBackend(e.backend, 0, shapes.Make(dtypes.Float32, max(e.spec.Window, batchTokens), e.spec.Hidden))
-}
-
-// lookUp fills x with the sum of each token's word, position and type vectors.
-func (e *encoder) lookUp(batch []*sequence, x []float32) error {
-	hidden, stride := e.spec.Hidden, len(x)/len(batch)
-	if err := e.pack.read(sectionPositions, 4*hidden*e.spec.firstPosition(), bytesOf(x[:stride])); err != nil {
-		return err
-	}
-	for i := 1; i < len(batch); i++ {
-		copy(x[i*stride:], x[:stride])
-	}
-	word := make([]int8, hidden)
-	for i, seq := range batch {
-		for position, id := range seq.ids {
-			if err := e.pack.read(sectionWords, id*hidden, bytesOf(word)); err != nil {
-				return err
-			}
-			kind := e.types[:hidden]
-			if position >= seq.second && !e.spec.isRoberta() {
-				kind = e.types[len(e.types)-hidden:]
-			}
-			row, scale := x[i*stride+position*hidden:][:hidden], e.wordScales[id]
-			for j, w := range word {
-				row[j] += float32(w)*scale + kind[j]
-			}
-		}
+	if e.pooler != nil {
+		e.classify(batch, w.dense(&w.update, e.pooler, states, width))
 	}
 	return nil
 }
 
-// pool sums each sequence's states. Vectors are normalized in the end, so the
-// sum serves as the mean, and weighs a text's windows by their length.
-func (e *encoder) pool(batch []*sequence, states []float32) {
-	hidden, stride := e.spec.Hidden, len(states)/len(batch)
-	for i, seq := range batch {
-		own := states[i*stride:][:min(stride, len(seq.ids)*hidden)]
-		seq.state = make([]float32, hidden)
-		for state := range slices.Chunk(own, hidden) {
-			addScaled(seq.state, state, 1)
+// lookUp sets each row of x to the sum of its token's word, position and type vectors.
+func (e *encoder) lookUp(w *workspace, seq *sequence, x []float32) error {
+	hidden := e.spec.Hidden
+	word := make([]int8, hidden)
+	for position, id := range seq.ids {
+		if err := e.pack.read(sectionWords, id*hidden, bytesOf(word)); err != nil {
+			return err
+		}
+		row, scale := x[position*e.network.width:][:hidden], e.wordScales[id]
+		for i, value := range word {
+			row[i] = float32(value) * scale
 		}
 	}
+	if e.spec.isDeberta() {
+		return nil
+	}
+	w.update = kernel.Resize(w.update, len(seq.ids)*hidden)
+	if err := e.pack.read(sectionPositions, 4*hidden*e.spec.firstPosition(), bytesOf(w.update)); err != nil {
+		return err
+	}
+	for position := range seq.ids {
+		row, kind := x[position*e.network.width:][:hidden], e.types
+		if position >= seq.second && !e.spec.isRoberta() {
+			kind = e.types[len(e.types)-hidden:]
+		}
+		kernel.Add(row, w.update[position*hidden:])
+		kernel.Add(row, kind)
+	}
+	return nil
 }
 
+// classify turns the pooler's row for each sequence into its logits.
 func (e *encoder) classify(batch []*sequence, pooled []float32) {
-	for i, seq := range batch {
-		seq.logits = make([]float32, len(e.classifier))
-		for j, output := range e.classifier {
-			seq.logits[j] = dot(output.weights, pooled[i*e.spec.Hidden:]) + output.bias
+	if e.spec.isDeberta() {
+		kernel.GELU(pooled)
+	} else {
+		for i, value := range pooled {
+			pooled[i] = float32(math.Tanh(float64(value)))
 		}
 	}
-}
-
-func (e *encoder) close() {
-	e.exec.Finalize()
-	_ = e.pack.close() // it was only read
+	for i, seq := range batch {
+		seq.logits = slices.Clone(e.biases)
+		for label := range seq.logits {
+			seq.logits[label] += dot(e.weights[label*e.spec.Hidden:][:e.spec.Hidden], pooled[i*e.network.width:])
+		}
+	}
 }

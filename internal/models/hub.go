@@ -50,16 +50,14 @@ func newHub(progress io.Writer) *hub {
 	return h
 }
 
-// download puts the files of the named model in dir.
-func (h *hub) download(ctx context.Context, model, dir string) error {
+// download puts a file of the named model in dir. An optional one may be absent.
+func (h *hub) download(ctx context.Context, model, file, dir string) error {
 	if h.down != nil {
 		return h.down
 	}
-	for _, file := range slices.Concat(requiredFiles, optionalFiles) {
-		err := h.downloadFile(ctx, model, file, filepath.Join(dir, file))
-		if err != nil && (!errors.Is(err, errNoSuchFile) || slices.Contains(requiredFiles, file)) {
-			return fmt.Errorf("downloading %s: %w", file, err)
-		}
+	err := h.downloadFile(ctx, model, file, filepath.Join(dir, file))
+	if err != nil && (!errors.Is(err, errNoSuchFile) || slices.Contains(requiredFiles, file)) {
+		return fmt.Errorf("downloading %s: %w", file, err)
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
 // Package models runs Gyrus's three text encoders in-process: an embedder, a
-// reranker and an entailment (NLI) model.
+// reranker and the gate's judge.
 //
 // A model is converted once from its Hugging Face files into a pack: one
 // checksummed file of int8 weights in the user's cache. Later starts read
@@ -17,6 +17,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"gyrus/internal/models/kernel"
 )
 
 // The models used when Config names none.
@@ -25,6 +27,9 @@ const (
 	DefaultReranker = "cross-encoder/ms-marco-MiniLM-L6-v2"
 	DefaultNLI      = "cross-encoder/nli-MiniLM2-L6-H768"
 )
+
+// JudgeBase is the public entailment model that the judge's adapter was trained on.
+const JudgeBase = "cross-encoder/nli-deberta-v3-xsmall"
 
 // MultilingualEmbedder is a Config.Embedder for text that is not in English.
 const MultilingualEmbedder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -43,9 +48,12 @@ type Config struct {
 	// CacheDir holds the converted models, and may be shared by any number of
 	// processes. The default is gyrus/models in the user's cache folder.
 	CacheDir string
-	// Embedder, Reranker and NLI are each a Hugging Face name or a local
-	// folder. Empty means the default.
-	Embedder, Reranker, NLI string
+	// Embedder and Reranker are each a Hugging Face name or a local folder.
+	// Empty means the default.
+	Embedder, Reranker string
+	// NLI is a folder or a Hugging Face name that holds a copy of JudgeBase.
+	// Any other model is refused. Empty means JudgeBase itself.
+	NLI string
 	// EmbeddingsURL is the base of an OpenAI-compatible API, such as
 	// https://api.openai.com/v1. When it is set, Embedder names a model there.
 	// EmbeddingsKey is its bearer token, if it needs one.
@@ -61,7 +69,7 @@ type Config struct {
 
 // Set is the three models. It is safe for concurrent use.
 type Set struct {
-	embedder, reranker, nli slot
+	embedder, reranker, judge, nli slot
 
 	endpoint *endpoint // replaces embedder when set
 	runner   *runner
@@ -89,6 +97,7 @@ type role struct {
 var (
 	roleEmbedder = role{"embedder", 0, 512, "search matches words only"}
 	roleReranker = role{"reranker", 1, 512, "results are not reranked"}
+	roleJudge    = role{"judge", 3, judgeWindow, "the gate catches exact repeats only"}
 	roleNLI      = role{"entailment model", 3, 256, "the gate catches exact repeats only"}
 )
 
@@ -101,6 +110,7 @@ func Open(ctx context.Context, cfg Config) *Set {
 		embedder: slot{role: roleEmbedder, source: newSource(cmp.Or(cfg.Embedder, DefaultEmbedder))},
 		reranker: slot{role: roleReranker, source: newSource(cmp.Or(cfg.Reranker, DefaultReranker))},
 		nli:      slot{role: roleNLI, source: newSource(cmp.Or(cfg.NLI, DefaultNLI))},
+		judge:    slot{role: roleJudge, source: judgeSource(cmp.Or(cfg.NLI, JudgeBase))},
 		runner:   newRunner(),
 		settled:  make(chan struct{}),
 	}
@@ -118,7 +128,7 @@ func (s *Set) slots() []*slot {
 	if s.endpoint == nil {
 		slots = append(slots, &s.embedder)
 	}
-	slots = append(slots, &s.nli)
+	slots = append(slots, &s.nli, &s.judge)
 	if builtWithSIMD {
 		slots = append(slots, &s.reranker)
 	}
@@ -139,43 +149,38 @@ func (s *Set) keepLoading(ctx context.Context, cfg Config) {
 }
 
 // loadMissing tries each absent model once, and reports whether all are loaded.
-// Downloads take turns, and each model is compiled while the next is fetched.
 func (s *Set) loadMissing(ctx context.Context, cfg Config) bool {
 	cache := &cache{dir: cfg.CacheDir, hub: newHub(cfg.Progress), log: cfg.Log}
-	var compiling sync.WaitGroup
-	var failed, loaded atomic.Bool
+	complete := true
 	for _, slot := range s.slots() {
 		if slot.encoder.Load() != nil {
 			continue
 		}
 		start, log := time.Now(), cfg.Log.With("role", slot.role.name, "model", slot.source.name)
-		fail := func(err error) {
-			failed.Store(true)
+		if err := slot.load(ctx, cache); err != nil {
+			complete = false
 			if first := slot.failure.Swap(&err) == nil; first && ctx.Err() == nil {
 				log.Warn("model not loaded", "error", err)
 			}
-		}
-		pack, err := cache.open(ctx, slot.source)
-		if err != nil {
-			fail(err)
 			continue
 		}
-		compiling.Go(func() {
-			enc, err := newEncoder(s.runner, pack, slot.role)
-			if err != nil {
-				fail(errors.Join(err, pack.close()))
-				return
-			}
-			slot.encoder.Store(enc)
-			loaded.Store(true)
-			log.Debug("model loaded", "took", time.Since(start))
-		})
+		log.Debug("model loaded", "took", time.Since(start), "instructions", kernel.Name())
+		debug.FreeOSMemory() // what converting it and parsing its tokenizer left behind
 	}
-	compiling.Wait()
-	if loaded.Load() {
-		debug.FreeOSMemory() // the weights as they were before the backend repacked them
+	return complete
+}
+
+func (s *slot) load(ctx context.Context, cache *cache) error {
+	pack, err := cache.open(ctx, s.source)
+	if err != nil {
+		return err
 	}
-	return !failed.Load()
+	enc, err := newEncoder(pack, s.role)
+	if err != nil {
+		return errors.Join(err, pack.close())
+	}
+	s.encoder.Store(enc)
+	return nil
 }
 
 func (s *slot) get() (*encoder, error) {
@@ -234,7 +239,7 @@ func (s *Set) Close() {
 		for _, slot := range s.slots() {
 			if enc := slot.encoder.Swap(nil); enc != nil {
 				slot.failure.Store(&errClosed)
-				enc.close()
+				_ = enc.pack.close() // it was only read
 			}
 		}
 	})

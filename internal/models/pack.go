@@ -14,7 +14,7 @@ import (
 
 // packFormat is part of a pack's file name. Raise it when the layout or the
 // conversion changes, so that older packs are left alone and not misread.
-const packFormat = 1
+const packFormat = 2
 
 // A pack file is its sections, then the index, then a trailer: the index's
 // offset and a checksum of all that comes before the checksum.
@@ -36,7 +36,9 @@ type pack struct {
 	file *os.File
 }
 
-type element interface{ byte | int8 | float32 }
+type element interface {
+	byte | int8 | ~uint16 | int32 | uint32 | float32
+}
 
 // bytesOf views values as memory. Every supported processor is little-endian,
 // like safetensors files.
@@ -86,11 +88,6 @@ func (p *pack) read(name string, from int, into []byte) error {
 	}
 	_, err := p.file.ReadAt(into, s.Offset+int64(from))
 	return err
-}
-
-func (p *pack) floats(name string) ([]float32, error) {
-	values := make([]float32, p.Sections[name].Bytes/4)
-	return values, p.read(name, 0, bytesOf(values))
 }
 
 func (p *pack) close() error { return p.file.Close() }

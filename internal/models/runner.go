@@ -3,22 +3,16 @@ package models
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/gobackend"
 	"golang.org/x/sync/errgroup"
-
-	_ "gyrus/internal/models/smeguard" // must run before GoMLX picks its kernels
 )
 
-// batchTokens bounds a batch, padding included. Small batches keep scratch
+// batchTokens bounds a batch. Small batches keep scratch
 // memory small and let other work in between; the kernels gain little beyond it.
 const batchTokens = 128
 
@@ -34,7 +28,6 @@ type lane chan struct{}
 // that memory is bounded by the number of cores and not by that of callers.
 type runner struct {
 	general, queries lane
-	backend          func() (compute.Backend, error)
 
 	mu     sync.RWMutex // held for reading while a batch runs
 	closed bool
@@ -42,29 +35,7 @@ type runner struct {
 
 func newRunner() *runner {
 	cores := min(runtime.GOMAXPROCS(0), runtime.NumCPU(), coresMax)
-	return &runner{
-		general: make(lane, cores),
-		queries: make(lane, cores),
-		backend: sync.OnceValues(newBackend),
-	}
-}
-
-// newBackend returns a backend that runs each graph on the caller's goroutine.
-// Its own scheduler would spin, pin callers to the first core and queue queries
-// behind bulk work. The option that turns it off also prints to standard
-// output, so the setter is called directly.
-func newBackend() (compute.Backend, error) {
-	backend, err := gobackend.New("ops_sequential,no_probe,quantized_cache=always")
-	if err != nil {
-		return nil, err
-	}
-	field := reflect.ValueOf(backend).Elem().FieldByName("Scheduler")
-	scheduler, ok := reflect.TypeAssert[interface{ SetMaxParallelism(int) }](field)
-	if !ok {
-		return nil, errors.New("this version of GoMLX has no way to turn its scheduler off")
-	}
-	scheduler.SetMaxParallelism(0)
-	return backend, nil
+	return &runner{general: make(lane, cores), queries: make(lane, cores)}
 }
 
 // run fills in the outputs of every sequence.
@@ -107,8 +78,8 @@ func (r *runner) runBatch(ctx context.Context, lane lane, enc *encoder, batch []
 	return enc.forward(batch)
 }
 
-// planBatches groups sequences of like length, longest first, into batches
-// small enough that every core gets one.
+// planBatches groups the sequences, longest first, into batches small
+// enough that every core gets one.
 func planBatches(groups [][]sequence, cores int) [][]*sequence {
 	var all []*sequence
 	tokens := 0
@@ -122,7 +93,10 @@ func planBatches(groups [][]sequence, cores int) [][]*sequence {
 	budget := min(batchTokens, tokens/cores)
 	var batches [][]*sequence
 	for len(all) > 0 {
-		n := min(len(all), max(1, budget/len(all[0].ids)))
+		n, size := 1, len(all[0].ids)
+		for ; n < len(all) && size+len(all[n].ids) <= budget; n++ {
+			size += len(all[n].ids)
+		}
 		batches, all = append(batches, all[:n]), all[n:]
 	}
 	return batches
@@ -137,7 +111,4 @@ func (r *runner) close(free func()) {
 	}
 	r.closed = true
 	free()
-	if backend, err := r.backend(); err == nil {
-		backend.Finalize()
-	}
 }

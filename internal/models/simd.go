@@ -2,5 +2,5 @@
 
 package models
 
-// builtWithSIMD reports whether GoMLX's vector kernels are compiled in.
+// builtWithSIMD reports whether the float32 steps' vector versions are compiled in.
 const builtWithSIMD = true

@@ -37,8 +37,8 @@ type spec struct {
 	Layers       int               `json:"num_hidden_layers"`
 	Heads        int               `json:"num_attention_heads"`
 	Positions    int               `json:"max_position_embeddings"`
-	Epsilon      float64           `json:"layer_norm_eps"`
-	Labels       map[int]string    `json:"id2label"`
+	Buckets      int               `json:"position_buckets"`
+	Epsilon      float32           `json:"layer_norm_eps"`
 	Window       int               `json:"max_seq_length"`
 	PoolFirst    bool              `json:"pooling_mode_cls_token"`
 	Prompts      map[string]string `json:"prompts"`
@@ -47,7 +47,7 @@ type spec struct {
 }
 
 // readSpec reads the configuration in dir. The model's name tells its family.
-func readSpec(dir, name string) (spec, error) {
+func readSpec(dir, name string, isJudge bool) (spec, error) {
 	s := spec{PositionType: "absolute", Epsilon: 1e-12}
 	for _, file := range append([]string{fileConfig}, optionalFiles...) {
 		data, err := os.ReadFile(filepath.Join(dir, file))
@@ -61,7 +61,8 @@ func readSpec(dir, name string) (spec, error) {
 			return s, fmt.Errorf("reading %s: %w", file, err)
 		}
 	}
-	if (s.Type != "bert" && !s.isRoberta()) || s.Activation != "gelu" || s.PositionType != "absolute" {
+	isKnown := s.Type == "bert" || s.isRoberta() || (s.isDeberta() && isJudge)
+	if !isKnown || s.Activation != "gelu" || s.PositionType != "absolute" {
 		return s, fmt.Errorf("it is a %q model with %q activation and %q positions, and Gyrus runs bert, roberta and xlm-roberta with gelu and absolute positions",
 			s.Type, s.Activation, s.PositionType)
 	}
@@ -87,33 +88,12 @@ func familyPrefixes(name string) (query, passage string) {
 
 func (s spec) isRoberta() bool { return s.Type == "roberta" || s.Type == "xlm-roberta" }
 
+func (s spec) isDeberta() bool { return s.Type == "deberta-v2" }
+
 // firstPosition is the row of the position table for a sequence's first token.
 func (s spec) firstPosition() int {
 	if s.isRoberta() {
 		return 2
 	}
 	return 0
-}
-
-// labelRows returns the classifier's row for each output that role wants.
-func (s spec) labelRows(role role, rows int) ([]int, error) {
-	if rows != role.labels {
-		return nil, fmt.Errorf("its classifier has %d outputs, and the %s needs %d", rows, role.name, role.labels)
-	}
-	if role != roleNLI {
-		return []int{0}, nil
-	}
-	byLabel := map[string]int{}
-	for row := range rows {
-		byLabel[strings.ToLower(s.Labels[row])] = row
-	}
-	var order []int
-	for _, label := range []string{labelContradiction: "contradiction", labelEntailment: "entailment", labelNeutral: "neutral"} {
-		row, ok := byLabel[label]
-		if !ok {
-			return nil, fmt.Errorf("id2label in %s lacks %q", fileConfig, label)
-		}
-		order = append(order, row)
-	}
-	return order, nil
 }

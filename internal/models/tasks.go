@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"gyrus/internal/models/kernel"
 )
 
 // Entailment is the NLI model's reading of a premise and a hypothesis.
@@ -23,7 +25,7 @@ const (
 )
 
 // EmbedQuery returns the unit vector of a search query. It does not queue
-// behind Embed, Rerank or Entail.
+// behind Embed or Judge.
 func (s *Set) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
 	vectors, err := s.embed(ctx, []string{query}, true)
 	if err != nil {
@@ -61,7 +63,7 @@ func (s *Set) embed(ctx context.Context, texts []string, isQuery bool) ([][]floa
 	for i, windows := range groups {
 		vectors[i] = windows[0].state
 		for _, window := range windows[1:] {
-			addScaled(vectors[i], window.state, 1)
+			kernel.Add(vectors[i], window.state)
 		}
 		normalize(vectors[i])
 	}
@@ -70,6 +72,7 @@ func (s *Set) embed(ctx context.Context, texts []string, isQuery bool) ([][]floa
 
 // Rerank returns a logit for each passage: the higher, the better it answers
 // the query. A passage longer than the model's window scores as its best window.
+// It does not queue behind Embed or Judge.
 func (s *Set) Rerank(ctx context.Context, query string, passages []string) ([]float32, error) {
 	enc, err := s.reranker.get()
 	if err != nil {
@@ -80,7 +83,7 @@ func (s *Set) Rerank(ctx context.Context, query string, passages []string) ([]fl
 	for i, passage := range passages {
 		groups[i], _ = enc.tokenizer.pair(queryIDs, enc.tokenizer.encode(passage))
 	}
-	if err := s.runner.run(ctx, s.runner.general, enc, groups); err != nil {
+	if err := s.runner.run(ctx, s.runner.queries, enc, groups); err != nil {
 		return nil, err
 	}
 	scores := make([]float32, len(passages))
@@ -91,6 +94,40 @@ func (s *Set) Rerank(ctx context.Context, query string, passages []string) ([]fl
 		}
 	}
 	return scores, nil
+}
+
+// The judge reads the first judgeSideTokens of each text, which with three
+// special tokens fit its window.
+const (
+	judgeSideTokens = 126
+	judgeWindow     = 256
+)
+
+// Judge reads each pair of a stored claim and an incoming one, and returns the
+// logits that the incoming one replaces the stored one, is known from it, or is
+// new, in that order. It reads only the first 126 tokens of each text. A pair's
+// logits do not depend on the other pairs.
+func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error) {
+	enc, err := s.judge.get()
+	if err != nil {
+		return nil, err
+	}
+	side := func(text string) []int {
+		ids := enc.tokenizer.encode(text)
+		return ids[:min(len(ids), judgeSideTokens)]
+	}
+	sequences := make([]sequence, len(pairs))
+	for i, pair := range pairs {
+		sequences[i] = enc.tokenizer.join(side(pair[0]), side(pair[1]))
+	}
+	if err := s.runner.run(ctx, s.runner.general, enc, [][]sequence{sequences}); err != nil {
+		return nil, err
+	}
+	logits := make([][3]float32, len(pairs))
+	for i, seq := range sequences {
+		logits[i] = [3]float32(seq.logits)
+	}
+	return logits, nil
 }
 
 // Entail judges each pair of premise and hypothesis. A pair longer than the
@@ -133,12 +170,6 @@ func decidingWindow(windows []sequence, hypothesisSplit bool) sequence {
 // lead is how far a label's logit is above the better of the other two.
 func lead(logits []float32, label int) float32 {
 	return logits[label] - max(logits[(label+1)%3], logits[(label+2)%3])
-}
-
-func addScaled(sum, v []float32, scale float32) {
-	for i, x := range v[:len(sum)] {
-		sum[i] += x * scale
-	}
 }
 
 func dot(a, b []float32) (sum float32) {

@@ -50,15 +50,24 @@ func TestDecidingWindow(t *testing.T) {
 func TestResultsDoNotDependOnBatchOrOtherCallers(t *testing.T) {
 	needSIMD(t)
 	set, ctx := defaults(), t.Context()
-	texts := append(benchTexts(12), "", "a", "b c", "\xff\x00", "one two three four")
-	vectors, scores := must(set.Embed(ctx, texts)), must(set.Rerank(ctx, benchQuery, texts))
+	texts := append(benchTexts(12), "", "a", "b c", "\xff\x00", "one two three four", filler)
+	pairs := make([][2]string, len(texts))
+	for i, text := range texts {
+		pairs[i] = [2]string{text, texts[min(i+1, len(texts)-1)]}
+	}
+	vectors, scores, logits := must(set.Embed(ctx, texts)), must(set.Rerank(ctx, benchQuery, texts)), must(set.Judge(ctx, pairs))
 	var callers sync.WaitGroup
 	for i, text := range texts {
 		callers.Go(func() {
-			if similarity := dot(must(set.Embed(ctx, []string{text}))[0], vectors[i]); !(similarity > 0.998) {
-				t.Errorf("%q alone and in a batch: cosine %v", text, similarity)
+			if !slices.Equal(must(set.Embed(ctx, texts[i:i+1]))[0], vectors[i]) {
+				t.Errorf("%q has another vector alone than in a batch", text)
 			}
-			checkLogits(t, must(set.Rerank(ctx, benchQuery, []string{text})), scores[i:i+1])
+			if alone := must(set.Rerank(ctx, benchQuery, texts[i:i+1]))[0]; alone != scores[i] {
+				t.Errorf("%q scores %v alone and %v in a batch", text, alone, scores[i])
+			}
+			if alone := must(set.Judge(ctx, pairs[i:i+1]))[0]; alone != logits[i] {
+				t.Errorf("%q gives %v alone and %v in a batch", pairs[i], alone, logits[i])
+			}
 		})
 	}
 	callers.Wait()

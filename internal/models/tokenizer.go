@@ -1,10 +1,14 @@
 package models
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +16,6 @@ import (
 
 	"github.com/gomlx/go-huggingface/tokenizers/api"
 	"github.com/gomlx/go-huggingface/tokenizers/hftokenizer"
-	"golang.org/x/text/unicode/norm"
 )
 
 // pieceRunes is the most text that the library sees at once, because its time
@@ -28,17 +31,70 @@ type sequence struct {
 	logits []float32
 }
 
+// sectionUnigram holds a SentencePiece tokenizer. Other kinds keep their tokenizer.json.
+const sectionUnigram = "unigram"
+
 // tokenizer turns text into sequences that fit a model's window.
 type tokenizer struct {
-	library    *hftokenizer.Tokenizer
 	start, end int   // the ids around a sequence
 	between    []int // the ids between the texts of a pair
 	window     int
-	unigram    bool
-	words      *regexp.Regexp // set for byte-level BPE
+
+	// One of these is set.
+	unigram *unigram
+	library *hftokenizer.Tokenizer
+
+	words *regexp.Regexp // set for byte-level BPE
 }
 
-func newTokenizer(definition *hftokenizer.TokenizerJSON, spec spec) (*tokenizer, error) {
+func convertTokenizer(out *packWriter, path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var file struct{ Model struct{ Type string } }
+	if err := json.Unmarshal(data, &file); err != nil {
+		return err
+	}
+	if file.Model.Type != "Unigram" {
+		out.add(fileTokenizer, data)
+		return nil
+	}
+	u, err := parseUnigram(data)
+	if err != nil {
+		return err
+	}
+	var encoded bytes.Buffer
+	err = gob.NewEncoder(&encoded).Encode(u)
+	out.add(sectionUnigram, encoded.Bytes())
+	return err
+}
+
+func (l *loader) tokenizer(spec spec) *tokenizer {
+	t := &tokenizer{window: spec.Window}
+	var err error
+	if _, ok := l.pack.Sections[sectionUnigram]; ok {
+		t.unigram = new(unigram)
+		err = gob.NewDecoder(bytes.NewReader(loadAll[byte](l, sectionUnigram))).Decode(t.unigram)
+		t.start, t.end = t.unigram.Start, t.unigram.End
+	} else {
+		err = t.loadLibrary(loadAll[byte](l, fileTokenizer))
+	}
+	if err != nil {
+		l.err = cmp.Or(l.err, fmt.Errorf("reading %s: %w", fileTokenizer, err))
+	}
+	t.between = []int{t.end}
+	if spec.isRoberta() {
+		t.between = []int{t.end, t.end}
+	}
+	return t
+}
+
+func (t *tokenizer) loadLibrary(data []byte) (err error) {
+	var definition hftokenizer.TokenizerJSON
+	if err := json.Unmarshal(data, &definition); err != nil {
+		return err
+	}
 	// The library turns any added token that it finds in a text into its id.
 	// Without them "[SEP]" in a memory is five ordinary characters.
 	definition.AddedTokens = nil
@@ -47,39 +103,26 @@ func newTokenizer(definition *hftokenizer.TokenizerJSON, spec spec) (*tokenizer,
 	model := &definition.Model
 	vocabulary := model.Vocab
 	model.Vocab = map[string]int{model.UnkToken: vocabulary[model.UnkToken]}
-	if model.Type == "Unigram" {
-		// Unigram measures its pieces up front, and lists the special tokens among them.
-		model.Vocab = vocabulary
-		for _, special := range []string{"<s>", "</s>", "<pad>", "<unk>", "<mask>"} {
-			delete(vocabulary, special)
-		}
-	}
-	library, err := hftokenizer.NewFromStruct(nil, definition)
-	if err != nil {
-		return nil, fmt.Errorf("reading tokenizer.json: %w", err)
+	if t.library, err = hftokenizer.NewFromStruct(nil, &definition); err != nil {
+		return err
 	}
 	model.Vocab, model.Merges = vocabulary, nil
-	frame := library.Encode("")
+	frame := t.library.Encode("")
 	if len(frame) != 2 {
-		return nil, errors.New("tokenizer.json does not put one token before a text and one after it")
+		return errors.New("it does not put one token before a text and one after it")
 	}
-	t := &tokenizer{library: library, start: frame[0], end: frame[1], between: frame[1:], window: spec.Window}
-	t.unigram = model.Type == "Unigram"
+	t.start, t.end = frame[0], frame[1]
 	if pre := definition.PreTokenizer; pre != nil && pre.Type == "ByteLevel" && !pre.AddPrefixSpace {
 		t.words = regexp.MustCompile(byteLevelWord)
 	}
-	if spec.isRoberta() {
-		t.between = []int{t.end, t.end}
-	}
-	return t, library.With(api.EncodeOptions{})
+	return t.library.With(api.EncodeOptions{})
 }
 
 // encode returns the ids of text, with no special tokens, in linear time.
 func (t *tokenizer) encode(text string) []int {
 	text = strings.ToValidUTF8(text, "\uFFFD")
-	if t.unigram {
-		// SentencePiece's normalization, which the library leaves out, is NFKC in the main.
-		text = norm.NFKC.String(text)
+	if t.unigram != nil {
+		return t.unigram.encode(text)
 	}
 	ids := make([]int, 0, len(text)/3)
 	for piece := range pieces(text) {
@@ -150,11 +193,15 @@ func (t *tokenizer) pair(first, second []int) (windows []sequence, secondSplit b
 	firsts, seconds := split(first, firstRoom), split(second, room-firstRoom)
 	n := max(len(firsts), len(seconds))
 	for i := range n {
-		head := slices.Concat([]int{t.start}, firsts[i*len(firsts)/n], t.between)
-		ids := slices.Concat(head, seconds[i*len(seconds)/n], []int{t.end})
-		windows = append(windows, sequence{ids: ids, second: len(head)})
+		windows = append(windows, t.join(firsts[i*len(firsts)/n], seconds[i*len(seconds)/n]))
 	}
 	return windows, len(seconds) > 1
+}
+
+// join returns the sequence of two texts that fit a window together.
+func (t *tokenizer) join(first, second []int) sequence {
+	head := slices.Concat([]int{t.start}, first, t.between)
+	return sequence{ids: slices.Concat(head, second, []int{t.end}), second: len(head)}
 }
 
 // split cuts ids into the fewest parts of at most limit, equal in length.

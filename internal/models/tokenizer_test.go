@@ -11,7 +11,7 @@ import (
 
 func TestSpecialTokensStayText(t *testing.T) {
 	multilingual := openEmbedder(t, Config{Embedder: MultilingualEmbedder})
-	for _, slot := range []*slot{&defaults().embedder, &defaults().nli, &multilingual.embedder} {
+	for _, slot := range []*slot{&defaults().embedder, &defaults().judge, &defaults().nli, &multilingual.embedder} {
 		tokenizer := must(slot.get()).tokenizer
 		for _, text := range []string{"[SEP]", "a [CLS] b", "</s>", "a<s>b </s></s>"} {
 			if ids := tokenizer.encode(text); slices.Contains(ids, tokenizer.start) || slices.Contains(ids, tokenizer.end) {

@@ -1,0 +1,116 @@
+package kernel
+
+import "math"
+
+// Quantized values are kept four to an int32 word. Word i of a row of n words
+// holds the row's values i, n+i, 2n+i and 3n+i, lowest byte first, so that
+// vectors of any width fill words by shifts alone.
+const wordValues = 4
+
+// panelOutputs is how many outputs have their words side by side: one 512-bit vector.
+const panelOutputs = 16
+
+// Dense is a linear layer with int8 weights. Its inputs and outputs are padded
+// to multiples of Align.
+type Dense struct {
+	// Words holds panels of outputs. A panel has the first word of each of its
+	// outputs, then the second of each, and so on.
+	Words []int32
+	// Scales restores each output's weights, and Sums is their total before that.
+	Scales, Sums, Bias []float32
+}
+
+// NewDense quantizes weights, which has a row of inputs for each value of bias.
+func NewDense(weights, bias []float32) *Dense {
+	inputs, outputs := len(weights)/len(bias), RoundUp(len(bias), Align)
+	row := make([]float32, RoundUp(inputs, Align))
+	words := len(row) / wordValues
+	d := &Dense{make([]int32, outputs*words), make([]float32, outputs), make([]float32, outputs), make([]float32, outputs)}
+	copy(d.Bias, bias)
+	for output := range bias {
+		copy(row, weights[output*inputs:][:inputs])
+		// AVX2 adds the products of a word's neighbouring bytes in 16 bits. That
+		// cannot overflow while the two weights add up to at most 128.
+		largest := Largest(row)
+		for i := range words {
+			largest = max(largest, abs(row[i]+row[words+i]), abs(row[2*words+i]+row[3*words+i]))
+		}
+		d.Scales[output] = largest / 127
+		panel := d.Words[output/panelOutputs*panelOutputs*words+output%panelOutputs:]
+		for i, weight := range row {
+			value := Round(weight, d.Scales[output])
+			panel[i%words*panelOutputs] |= inByte(value, i/words)
+			d.Sums[output] += float32(value)
+		}
+	}
+	return d
+}
+
+// Largest returns the greatest magnitude in x. It is never zero.
+func Largest(x []float32) float32 {
+	largest := float32(1e-20)
+	for _, value := range x {
+		largest = max(largest, abs(value))
+	}
+	return largest
+}
+
+// Round returns the nearest number of steps.
+func Round(x, step float32) int8 { return int8(math.RoundToEven(float64(x / step))) }
+
+func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
+
+func inByte(value int8, index int) int32 { return int32(uint8(value)) << (8 * index) }
+
+// Input is rows of activations, quantized for dense layers. Each row has its
+// own scale: a byte b stands for (b-zero)*step.
+type Input struct {
+	words        []int32
+	steps, zeros []float32
+	rowWords     int
+}
+
+// Set quantizes x, which is rows of the given width.
+func (in *Input) Set(x []float32, width int) {
+	rows := len(x) / width
+	padded := RoundUp(rows, TileRows)
+	in.rowWords = width / wordValues
+	in.words, in.steps, in.zeros = Resize(in.words, padded*in.rowWords), Resize(in.steps, padded), Resize(in.zeros, padded)
+	for row := range rows {
+		in.steps[row], in.zeros[row] = floats.quantize(in.words[row*in.rowWords:][:in.rowWords], x[row*width:][:width])
+	}
+	clear(in.steps[rows:])
+}
+
+// byteRange fits the range of a row, which includes zero, into a byte.
+func byteRange(low, high float32) (step, zero float32) {
+	step = max(high-low, 1e-20) / 254
+	return step, float32(math.Ceil(float64(-low / step)))
+}
+
+// Apply writes the layer's outputs for each row of in, up to a whole tile of rows.
+func (d *Dense) Apply(out []float32, in *Input) {
+	outputs, rows, words := len(d.Bias), len(in.steps), in.rowWords
+	// The tiles check no bounds.
+	out, weights := out[:rows*outputs], d.Words[:outputs*words]
+	for column := 0; column < outputs; column += Align {
+		for row := 0; row < rows; row += TileRows {
+			// The weights come from main memory. Each tile asks for a quarter of the next ones.
+			ahead := min(column+Align, outputs-Align) + row/TileRows%4*panelOutputs
+			integers.tile(&out[row*outputs+column], outputs, &in.words[row*words], &weights[column*words], words, &weights[ahead*words])
+		}
+	}
+	for row := range rows {
+		floats.rescale(out[row*outputs:][:outputs], d, in.steps[row], in.zeros[row]-integers.offset)
+	}
+}
+
+// integerStep is one version of the int8 product.
+type integerStep struct {
+	name string
+	// tile writes TileRows×Align sums of products, as the bits of int32 values.
+	// Each row of in, and each output of weights, has the given number of words.
+	tile func(out *float32, outStride int, in, weights *int32, words int, ahead *int32)
+	// offset is what tile takes from each byte of in before it multiplies.
+	offset float32
+}

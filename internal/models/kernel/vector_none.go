@@ -1,0 +1,5 @@
+//go:build !goexperiment.simd || !(amd64 || arm64)
+
+package kernel
+
+func floatVersions() []floatSteps { return []floatSteps{plainFloats} }

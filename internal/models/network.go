@@ -1,0 +1,132 @@
+package models
+
+import (
+	"math"
+	"sync"
+
+	"gyrus/internal/models/kernel"
+)
+
+// network is the layers of a BERT or DeBERTa encoder.
+type network struct {
+	width     int // of a token's state: the hidden size, padded for the kernels
+	heads     []span
+	inputNorm *kernel.Norm
+	layers    []layer
+	firstOnly bool // only each sequence's first token is wanted from the last layer
+}
+
+type layer struct {
+	query, key, value, attended, expand, contract *kernel.Dense
+	attentionNorm, outputNorm                     *kernel.Norm
+	distanceQueries, distanceKeys                 *kernel.Table // nil except in DeBERTa
+}
+
+// span is a run of rows or columns.
+type span struct{ start, size int }
+
+// workspace is the memory that one batch needs. Nothing in it outlives the batch.
+type workspace struct {
+	states, wide, update, attended, bands []float32
+	input                                 kernel.Input
+	queries, scores, table, head          kernel.Matrix
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// newMatrix returns a matrix in buffer's memory, with room for whole tiles of rows.
+func newMatrix(buffer []float32, rows, stride int) kernel.Matrix {
+	return kernel.Matrix{Values: kernel.Resize(buffer, kernel.RoundUp(rows, kernel.TileRows)*stride), Stride: stride}
+}
+
+// run turns x, the input vectors of the sequences' tokens, into their final
+// states. It returns those, and where each sequence's are.
+func (n *network) run(w *workspace, x []float32, sequences []span) ([]float32, []span) {
+	n.inputNorm.Apply(x)
+	for i := range n.layers {
+		x, sequences = n.runLayer(w, &n.layers[i], x, sequences, n.firstOnly && i == len(n.layers)-1)
+	}
+	return x, sequences
+}
+
+func (n *network) runLayer(w *workspace, l *layer, x []float32, sequences []span, firstOnly bool) ([]float32, []span) {
+	// Attention reads whole tiles, which may end after the last token.
+	size := len(x) + 2*kernel.TileRows*n.width
+	w.wide = kernel.Resize(w.wide, 3*size)
+	part := func(i int) kernel.Matrix { return kernel.Matrix{Values: w.wide[i*size:], Stride: n.width} }
+	queries, keys, values := part(0), part(1), part(2)
+	w.input.Set(x, n.width)
+	l.key.Apply(keys.Values, &w.input)
+	l.value.Apply(values.Values, &w.input)
+	wanted := sequences
+	if firstOnly {
+		x, wanted = n.keepFirstTokens(x, sequences)
+		w.input.Set(x, n.width)
+	}
+	l.query.Apply(queries.Values, &w.input)
+
+	w.attended = kernel.Resize(w.attended, len(x))
+	clear(w.attended)
+	attended := kernel.Matrix{Values: w.attended, Stride: n.width}
+	for i, all := range sequences {
+		for _, head := range n.heads {
+			w.attend(l, head, attended.From(wanted[i].start, head.start), queries.From(wanted[i].start, head.start),
+				keys.From(all.start, head.start), values.From(all.start, head.start), wanted[i].size, all.size)
+		}
+	}
+	kernel.Add(x, w.dense(&w.update, l.attended, w.attended, n.width))
+	l.attentionNorm.Apply(x)
+
+	wide := w.dense(&w.wide, l.expand, x, n.width)
+	kernel.GELU(wide)
+	kernel.Add(x, w.dense(&w.update, l.contract, wide, len(l.expand.Bias)))
+	l.outputNorm.Apply(x)
+	return x, wanted
+}
+
+func (n *network) keepFirstTokens(x []float32, sequences []span) ([]float32, []span) {
+	firsts := make([]span, len(sequences))
+	for i, sequence := range sequences {
+		copy(x[i*n.width:][:n.width], x[sequence.start*n.width:])
+		firsts[i] = span{i, 1}
+	}
+	return x[:len(sequences)*n.width], firsts
+}
+
+// dense applies a layer to rows of the given width, and returns the result in buffer.
+func (w *workspace) dense(buffer *[]float32, layer *kernel.Dense, x []float32, width int) []float32 {
+	rows, outputs := len(x)/width, len(layer.Bias)
+	w.input.Set(x, width)
+	*buffer = newMatrix(*buffer, rows, outputs).Values
+	layer.Apply(*buffer, &w.input)
+	return (*buffer)[:rows*outputs]
+}
+
+// attend runs one head over one sequence, for the first wanted of its tokens.
+// Scores have a row for each key and a column for each query, so that the
+// softmax takes many queries at once.
+func (w *workspace) attend(l *layer, head span, out, queries, keys, values kernel.Matrix, wanted, tokens int) {
+	columns := kernel.RoundUp(wanted, kernel.TileColumns)
+	w.queries = newMatrix(w.queries.Values, head.size, columns)
+	clear(w.queries.Values)
+	kernel.AddTransposed(w.queries, queries, head.size, wanted)
+	w.scores = newMatrix(w.scores.Values, tokens, columns)
+	kernel.Multiply(w.scores, keys, w.queries, tokens, head.size, wanted)
+
+	terms := 1
+	if l.distanceKeys != nil {
+		terms = 3
+		kernel.AddTransposed(w.scores, w.distanceScores(l.distanceKeys, head, queries, wanted, tokens), tokens, wanted)
+		byKey := w.distanceScores(l.distanceQueries, head, keys, tokens, wanted)
+		for key := range tokens {
+			kernel.Add(w.scores.Row(key, wanted), byKey.Row(key, wanted))
+		}
+	}
+	kernel.SoftmaxColumns(w.scores, tokens, wanted, float32(1/math.Sqrt(float64(terms*head.size))))
+
+	w.head = newMatrix(w.head.Values, wanted, kernel.RoundUp(head.size, kernel.TileColumns))
+	kernel.MultiplyTransposed(w.head, w.scores, values, wanted, tokens, head.size)
+	for query := range wanted {
+		copy(out.Row(query, head.size), w.head.Row(query, head.size))
+	}
+}

@@ -1,0 +1,84 @@
+"""Writes judge.json: what transformers gives for the judge, with its adapter merged.
+
+Needs torch and transformers. Run it whenever judge.safetensors changes.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+from transformers import AutoModelForSequenceClassification
+
+BASE = "cross-encoder/nli-deberta-v3-xsmall"
+SIDE_TOKENS = 126
+FOLDER = Path(__file__).parent
+ADAPTER = FOLDER.parent / "judge.safetensors"
+
+STEPS = " ".join(f"Step {i} copies table t{i} to the replica and checks its row count." for i in range(1, 14))
+PAIRS: list[tuple[str, str]] = [
+    ("Backups run every night at two.", "Backups run nightly."),
+    ("The cache is enabled in production.", "The cache is disabled in production."),
+    ("Priya reviews the billing code.", "Priya has worked here for ten years, mostly on payments."),
+    ("CI | Timeout is 20 minutes.", "CI | Bumped the timeout to 45 min."),
+    ("Staging | The database listens on port 6432.", "Staging database | It uses port 6432."),
+    ("Style | Use `ruff format`, not black.", "Tests | Run `pytest -q tests/unit` before each commit."),
+    ("Büro | Zoë's café in São Paulo opens at 7:30.", "Büro | Zoë's café in São Paulo opens at 9:00."),
+    ("Deploys | The service runs in Frankfurt.", ""),
+    (STEPS, "Step 2 copies table t2 to the replica."),
+    ("The migration runs on Friday. " + STEPS, "The migration runs on Monday. " + STEPS),
+]
+TEXTS: list[str] = [
+    "",
+    " \n ",
+    "ERR_4012 in /srv/app/main.go:17 (see https://example.com/a?b=1&c=2#d)",
+    "  two  spaces,   three, a\ttab\nand\n\nblank lines \r\n  indented ",
+    "It's Bob 's, isn't it? We'll see; 'tis 'quoted' and I'M LOUD",
+    'func main() {\n\tfmt.Println("hi")\n}',
+    "$1,200.50 or 3.5% of 10GiB, v2.14.0-rc1 -> v3 → v4, 1000000000",
+    "Größe, naïve, İstanbul, Привет, мир, 한국어, ありがとう, مرحبا, 部署前必须备份数据库",
+    "thumbs 👍🏽 up — “curly” quotes… and a no-break\u00a0space",
+    "\ufb01le \uff21\uff22 ½ x² ™ cafe\u0301 zero\u200bwidth \ufeffmark bell\x07 nul\x00 soft\u00adhyphen a\u2581b",
+    "unknown \U00013000\U00013001 signs\U00013002",
+]
+
+
+def load_judge() -> torch.nn.Module:
+    """Returns the base model with the adapter merged into it."""
+    model: torch.nn.Module = AutoModelForSequenceClassification.from_pretrained(BASE)
+    weights = model.state_dict()
+    adapter = {name: tensor.float() for name, tensor in load_file(ADAPTER).items()}
+    for name, tensor in adapter.items():
+        if ".lora_" not in name:
+            weights[name].copy_(tensor)
+    for layer in (name.removesuffix(".lora_A") for name in adapter if name.endswith(".lora_A")):
+        weights[layer + ".weight"] += adapter[layer + ".lora_B"] @ adapter[layer + ".lora_A"]
+    return model.eval()
+
+
+def main() -> None:
+    tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json"))
+    first, separator = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+    model = load_judge()
+
+    def ids(text: str) -> list[int]:
+        return list(tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def logits(stored: str, incoming: str) -> list[float]:
+        tokens = [first, *ids(stored)[:SIDE_TOKENS], separator, *ids(incoming)[:SIDE_TOKENS], separator]
+        with torch.no_grad():
+            return [round(float(logit), 4) for logit in model(torch.tensor([tokens])).logits[0]]
+
+    reference = {
+        "Adapter": hashlib.sha256(ADAPTER.read_bytes()).hexdigest(),
+        "Texts": [{"Text": text, "IDs": ids(text)} for text in TEXTS],
+        "Pairs": [{"Texts": pair, "Logits": logits(*pair)} for pair in PAIRS],
+    }
+    (FOLDER / "judge.json").write_text(json.dumps(reference, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
