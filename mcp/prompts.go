@@ -3,11 +3,11 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"gyrus/engine/commands"
 	"gyrus/schemas"
 )
 
@@ -28,21 +28,22 @@ var prompts = []struct{ name, description, text string }{
 			"Quarantined memories and conflicts need a person: if there are any, send me to the dashboard's Review Inbox."},
 }
 
-// AddPrompts publishes the prompts to credentials that have the memory toolset.
-func (s *Server) AddPrompts() {
-	server.WithPromptFilter(func(ctx context.Context, all []protocol.Prompt) []protocol.Prompt {
-		if slices.Contains(schemas.CredentialFrom(ctx).Toolsets, memoryToolset) {
-			return all
-		}
-		return []protocol.Prompt{}
-	})(s.mcp)
+// promptsOfCredential shows the prompts only to credentials that have the tools which they name.
+func promptsOfCredential(ctx context.Context, all []protocol.Prompt) []protocol.Prompt {
+	if hasToolset(ctx, commands.Memory) {
+		return all
+	}
+	return []protocol.Prompt{}
+}
+
+func (s *Server) addPrompts() {
 	for _, p := range prompts {
 		published := protocol.NewPrompt(p.name, protocol.WithPromptDescription(p.description),
 			protocol.WithArgument("workspace", protocol.ArgumentDescription("Workspace id or name. Default: the selected one.")),
 			protocol.WithArgument("topic", protocol.ArgumentDescription("What to concentrate on.")))
 		s.mcp.AddPrompt(published, func(ctx context.Context, request protocol.GetPromptRequest) (*protocol.GetPromptResult, error) {
 			given := request.Params.Arguments
-			workspace, err := s.engine.Authorize(ctx, schemas.CredentialFrom(ctx).Caller(), schemas.Storable(given["workspace"]), schemas.Read)
+			workspace, err := s.Engine.Authorize(ctx, schemas.CredentialFrom(ctx).Caller(), schemas.Storable(given["workspace"]), schemas.Read)
 			if schemas.CodeOf(err) == schemas.Internal {
 				return nil, schemas.Public(err)
 			}

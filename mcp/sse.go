@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
 	"gyrus/schemas"
+	"gyrus/schemas/arguments"
 )
 
 // SSEPath starts the addresses of the older HTTP+SSE transport. A workspace's id or name follows it.
@@ -20,7 +20,7 @@ const SSEPath = "/api/mcp/sse/"
 // pingInterval keeps proxies from closing a quiet stream.
 const pingInterval = 25 * time.Second
 
-type fixedKey struct{}
+type streamWorkspaceKey struct{}
 
 // SSEHandler serves the older transport until ctx ends. As for Handler, each
 // request must carry a credential: the stream's own, narrowed here to the stream's workspace.
@@ -37,21 +37,20 @@ func (s *Server) SSEHandler(ctx context.Context) http.Handler {
 		server.WithSSEMaxRequestBodyBytes(RequestBytesMax),
 	)
 	context.AfterFunc(ctx, streams.CloseSessions)
-	s.mcp.Use(defaultWorkspace)
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+SSEPath+"{projectId}", s.fixed(func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("GET "+SSEPath+"{projectId}", s.inPathWorkspace(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Accel-Buffering", "no")
 		streams.SSEHandler().ServeHTTP(w, r)
 	}))
-	mux.HandleFunc("POST "+SSEPath+"{projectId}/message", s.fixed(func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("POST "+SSEPath+"{projectId}/message", s.inPathWorkspace(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasPrefix(r.URL.Query().Get("sessionId"), sessionPrefix(r.Context())) {
 			(&schemas.Error{Code: schemas.NotFound, Message: "this credential has no such stream; open one with GET"}).Answer(w)
 			return
 		}
 		streams.MessageHandler().ServeHTTP(w, r)
 	}))
-	return switchedOn(mux)
+	return requireMCPOn(mux)
 }
 
 // sessionPrefix ties a session to its credential and its workspace.
@@ -60,28 +59,28 @@ func sessionPrefix(ctx context.Context) string {
 	return credential.ID.String() + "." + credential.Selected.String() + "."
 }
 
-// fixed narrows the request's credential to the workspace in its path.
-func (s *Server) fixed(next http.HandlerFunc) http.HandlerFunc {
+// inPathWorkspace narrows the request's credential to the workspace in its path.
+func (s *Server) inPathWorkspace(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		credential := schemas.CredentialFrom(r.Context())
-		workspace, err := s.engine.Authorize(r.Context(), credential.Caller(), schemas.Storable(r.PathValue("projectId")), schemas.Read)
+		workspace, err := s.Engine.Authorize(r.Context(), credential.Caller(), schemas.Storable(r.PathValue("projectId")), schemas.Read)
 		if err != nil {
 			schemas.Public(err).Answer(w)
 			return
 		}
 		credential.Workspaces, credential.Selected = []schemas.ID{workspace.ID}, workspace.ID
-		next(w, r.WithContext(context.WithValue(schemas.WithCredential(r.Context(), credential), fixedKey{}, workspace.ID)))
+		next(w, r.WithContext(context.WithValue(schemas.WithCredential(r.Context(), credential), streamWorkspaceKey{}, workspace.ID)))
 	}
 }
 
-// defaultWorkspace spares a stream's calls the workspace_id that some tools require.
-func defaultWorkspace(next server.ToolHandlerFunc) server.ToolHandlerFunc {
-	return func(ctx context.Context, request protocol.CallToolRequest) (*protocol.CallToolResult, error) {
-		if workspace, isFixed := ctx.Value(fixedKey{}).(schemas.ID); isFixed && request.GetString("workspace_id", "") == "" {
-			arguments := map[string]any{}
-			maps.Copy(arguments, request.GetArguments())
-			arguments["workspace_id"], request.Params.Arguments = workspace.String(), arguments
-		}
-		return next(ctx, request)
+// withStreamWorkspace fills in workspace_id for a call on a stream, which has only one workspace.
+func withStreamWorkspace(ctx context.Context, values map[string]any) map[string]any {
+	workspace, onStream := ctx.Value(streamWorkspaceKey{}).(schemas.ID)
+	if !onStream || arguments.Text(values, "workspace_id") != "" {
+		return values
 	}
+	filled := map[string]any{}
+	maps.Copy(filled, values)
+	filled["workspace_id"] = workspace.String()
+	return filled
 }

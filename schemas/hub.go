@@ -1,7 +1,6 @@
 package schemas
 
 import (
-	"context"
 	"encoding/json"
 	"time"
 )
@@ -270,17 +269,4 @@ type WebHit struct {
 	URL         string `json:"url"`
 	Description string `json:"description"`
 	Age         string `json:"age,omitempty"`
-}
-
-type toolKey struct{}
-
-// WithTool returns a context that says which built-in tool its commands run for.
-func WithTool(ctx context.Context, name string) context.Context {
-	return context.WithValue(ctx, toolKey{}, name)
-}
-
-// ToolFrom returns the name that WithTool gave, or "".
-func ToolFrom(ctx context.Context) string {
-	name, _ := ctx.Value(toolKey{}).(string)
-	return name
 }

@@ -30,7 +30,7 @@ type Request struct {
 }
 
 func (r *Request) findWorkspace() (err error) {
-	if r.Workspaces, err = r.site.Engine.DB.Workspaces(r.Context(), r.Caller); err != nil {
+	if r.Workspaces, err = r.site.Accounts.Workspaces(r.Context(), r.Caller); err != nil {
 		return err
 	}
 	if len(r.Workspaces) > 0 {

@@ -71,9 +71,9 @@ type Site struct {
 }
 
 // New returns a site that has only the sign-in pages.
-func New(e *engine.Engine, limiter *limits.Limiter) (*Site, error) {
+func New(e *engine.Engine, people *accounts.Accounts, limiter *limits.Limiter) (*Site, error) {
 	s := &Site{
-		Engine: e, Accounts: accounts.New(e), limiter: limiter,
+		Engine: e, Accounts: people, limiter: limiter,
 		origins: http.NewCrossOriginProtection(), mux: http.NewServeMux(), assets: map[string][]byte{},
 	}
 	s.shared = template.Must(template.New("").Funcs(s.funcs()).ParseFS(files, "templates/shared.html"))
@@ -86,6 +86,14 @@ func New(e *engine.Engine, limiter *limits.Limiter) (*Site, error) {
 	s.Handle("GET /settings", func(r *Request) error { return r.Redirect(r.links(s.settings)[0].Path) })
 	s.addSignIn()
 	return s, s.origins.AddTrustedOrigin(e.PublicURL)
+}
+
+// ExactPath returns the http.ServeMux pattern for a path alone. A final slash would also match all below it.
+func ExactPath(path string) string {
+	if strings.HasSuffix(path, "/") {
+		return path + "{$}"
+	}
+	return path
 }
 
 // Handle registers a handler for a pattern such as "GET /w/{workspace}/notes".
@@ -182,7 +190,23 @@ func (r *Request) run(handler Handler) error {
 	if err := checkCSRF(r.Request, r.PostFormValue(csrfField)); err != nil {
 		return err
 	}
+	if err := r.charge(); err != nil {
+		return err
+	}
 	return handler(r)
+}
+
+// charge counts a page of a workspace or of one thing in it against the organization's rates.
+// The settings are left out, so that a person can revoke the key that is using them up.
+func (r *Request) charge() error {
+	if !wildcard.MatchString(r.route.Path) || strings.HasPrefix(r.route.Path, "/settings") {
+		return nil
+	}
+	level := schemas.Read
+	if r.route.Method != http.MethodGet {
+		level = r.Caller.LevelIn(r.Workspace)
+	}
+	return limits.Charge(r.Context(), r.Workspace.OrganizationID, level)
 }
 
 // readForm parses what was posted, and gives text the line ends that it had before the browser sent it.

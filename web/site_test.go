@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"gyrus/engine"
+	"gyrus/engine/accounts"
 	"gyrus/engine/enginetest"
 	"gyrus/engine/limits"
 	"gyrus/schemas"
@@ -35,7 +36,7 @@ func newVisitor(t *testing.T, config limits.Config) *visitor {
 	server := httptest.NewUnstartedServer(nil)
 	f := enginetest.New(t, enginetest.WithoutModels, func(c *engine.Config) { c.PublicURL = "http://" + server.Listener.Addr().String() })
 	v := &visitor{Fixture: f, t: t, page: "/w/" + f.Workspace.ID.String() + "/notes"}
-	v.site = enginetest.Must(web.New(f.Engine, limits.New(f.Engine, config)))(t)
+	v.site = enginetest.Must(web.New(f.Engine, accounts.New(f.Engine), limits.New(config, f.Now)))(t)
 	pages := v.site.Pages(fstest.MapFS{"notes.html": {Data: []byte(`<form>{{.CSRF}}<textarea>{{.Value "text" "empty"}}</textarea></form>`)}}, nil)
 	v.site.AddNav(web.Link{Label: "Notes", Path: "/w/{workspace}/notes", Icon: "note"})
 	v.site.Form("/w/{workspace}/notes", func(r *web.Request) error { return r.Render(pages, "notes.html", "Notes", nil) }, func(r *web.Request) error {

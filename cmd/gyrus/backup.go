@@ -39,28 +39,18 @@ type backupCommand struct {
 
 func (c *backupCommand) Run(ctx context.Context, a *app) error {
 	path := cmp.Or(c.File, time.Now().Format("gyrus-2006-01-02-150405.zip"))
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file; name a file to write", path)
-	}
-	out, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	defer out.Cleanup() //nolint:errcheck // It only removes an unfinished file.
-	if err := a.open(ctx); err != nil {
+	if err := a.openExisting(ctx); err != nil {
 		return err
 	}
 	_, key, err := a.keyFile()
 	if err != nil {
 		return err
 	}
-	if err := backup.Write(ctx, out, a.engine.DB, key); err != nil {
+	memories, err := replaceFile(path, backup.IsEmpty, func(w io.Writer) (int, error) { return backup.Write(ctx, w, a.engine.DB, key) })
+	if err != nil {
 		return err
 	}
-	if err := out.CloseAtomicallyReplace(); err != nil {
-		return err
-	}
-	return a.summarize(ctx, "Backed up %d memories to %s.", path)
+	return a.printSummary("Backed up %d memories to %s.", backupSummary{path, memories})
 }
 
 type restoreCommand struct {
@@ -96,13 +86,13 @@ func (c *restoreCommand) Run(ctx context.Context, a *app) error {
 			return fmt.Errorf("the data was restored, but not the key to its secrets; mend this and restore again: %w", err)
 		}
 	}
-	return a.summarize(ctx, "Restored %d memories from %s.", c.File)
-}
-
-func (a *app) summarize(ctx context.Context, format, file string) error {
-	count, err := a.engine.DB.CountMemories(ctx)
+	restored, err := a.engine.DB.CountMemories(ctx)
 	if err != nil {
 		return err
 	}
-	return a.print(backupSummary{file, count}, func(w io.Writer) { row(w, fmt.Sprintf(format, count, file)) })
+	return a.printSummary("Restored %d memories from %s.", backupSummary{c.File, restored})
+}
+
+func (a *app) printSummary(format string, summary backupSummary) error {
+	return a.print(summary, func(w io.Writer) { row(w, fmt.Sprintf(format, summary.Memories, summary.File)) })
 }

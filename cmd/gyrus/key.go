@@ -41,7 +41,7 @@ func (c *keyCreate) Run(ctx context.Context, a *app) error {
 type keyList struct{}
 
 func (*keyList) Run(ctx context.Context, a *app) error {
-	if err := a.open(ctx); err != nil {
+	if err := a.openExisting(ctx); err != nil {
 		return err
 	}
 	keys, err := a.engine.Credentials(ctx, a.owner, schemas.APIKey)
@@ -65,7 +65,7 @@ type keyRevoke struct {
 }
 
 func (c *keyRevoke) Run(ctx context.Context, a *app) error {
-	if err := a.open(ctx); err != nil {
+	if err := a.openExisting(ctx); err != nil {
 		return err
 	}
 	keys, err := a.engine.Credentials(ctx, a.owner, schemas.APIKey)

@@ -20,20 +20,27 @@ type cli struct {
 	Settings settings         `embed:""`
 	Version  kong.VersionFlag `help:"Print the version."`
 
-	Serve     serveCommand     `cmd:"" help:"Serve MCP at /mcp and the dashboard at /."`
-	Remember  rememberCommand  `cmd:"" help:"Store a memory, with your authority."`
-	Search    searchCommand    `cmd:"" help:"Search the memories."`
-	Workspace workspaceCommand `cmd:"" help:"Create, list, change and delete workspaces."`
-	Key       keyCommand       `cmd:"" help:"Create, list and revoke API keys."`
-	Backup    backupCommand    `cmd:"" help:"Write everything to one file: memories, history, users, keys and settings."`
-	Restore   restoreCommand   `cmd:"" help:"Replace everything with a backup."`
-	Ready     readyCommand     `cmd:"" help:"Ask a running server whether it is ready, and what is degraded."`
+	Serve   serveCommand   `cmd:"" group:"Run" help:"Serve MCP at /mcp and the dashboard at /."`
+	Connect connectCommand `cmd:"" group:"Run" aliases:"mcp-guide" help:"Make a key for an MCP client, and print its configuration."`
+	Stdio   stdioCommand   `cmd:"" group:"Run" help:"Relay MCP on standard input and output to a running server."`
+	Hook    hookCommand    `cmd:"" group:"Run" help:"Answer a Claude Code hook event with memories. It never blocks a prompt."`
 
-	Upkeep    upkeepCommands    `embed:""`
-	Dashboard dashboardCommands `embed:""`
-	Clients   clientCommands    `embed:""`
-	Transfer  transferCommands  `embed:""`
-	Scale     scaleCommands     `embed:""`
+	Remember rememberCommand `cmd:"" group:"Memories" help:"Store a memory, with your authority."`
+	Search   searchCommand   `cmd:"" group:"Memories" help:"Search the memories."`
+	Briefing briefingCommand `cmd:"" group:"Memories" help:"Make a briefing on the last seven days, and print it."`
+	Import   importCommand   `cmd:"" group:"Memories" help:"Import a Markdown vault, documents, CLAUDE.md, an export, or the MCP memory server's file."`
+	Export   exportCommand   `cmd:"" group:"Memories" help:"Write a whole workspace as JSONL, or as a Markdown vault."`
+	Demo     demoCommand     `cmd:"" group:"Memories" help:"Fill a new workspace with an invented project, to see an inbox, a graph and a briefing."`
+
+	Workspace workspaceCommand `cmd:"" group:"Access" help:"Create, list, change and delete workspaces."`
+	Key       keyCommand       `cmd:"" group:"Access" help:"Create, list and revoke API keys."`
+	SignIn    signInCommand    `cmd:"" group:"Access" help:"Print a one-time link that sets a dashboard password."`
+
+	Backup  backupCommand  `cmd:"" group:"Maintenance" help:"Write everything to one file: memories, history, users, keys and settings."`
+	Restore restoreCommand `cmd:"" group:"Maintenance" help:"Replace everything with a backup."`
+	Ready   readyCommand   `cmd:"" group:"Maintenance" help:"Ask a running server whether it is ready, and what is degraded."`
+	Doctor  doctorCommand  `cmd:"" group:"Maintenance" help:"Check Postgres and the models, and compare Qdrant and Neo4j with Postgres."`
+	Reindex reindexCommand `cmd:"" group:"Maintenance" help:"Rebuild what Qdrant and Neo4j hold from Postgres."`
 }
 
 func newParser(c *cli) *kong.Kong {

@@ -39,9 +39,7 @@ func (c *rememberCommand) Run(ctx context.Context, a *app) error {
 	learning := schemas.Learning{
 		Kind: c.Kind, Title: cmp.Or(c.Title, schemas.Lead(body, 80), "Untitled"), Body: body, Tags: c.Tag, OccurredAt: c.OccurredAt,
 	}
-	result, err := delegate(ctx, a, "POST /memories", c.Workspace, learning, func(workspace string) (schemas.WriteResult, error) {
-		return a.engine.Draft(ctx, a.owner, schemas.DraftArgs{WorkspaceID: workspace, Learning: learning})
-	})
+	result, err := call[schemas.WriteResult](ctx, a, "draft_memory", c.Workspace, learning)
 	if err != nil {
 		return err
 	}
@@ -66,9 +64,10 @@ type searchCommand struct {
 
 func (c *searchCommand) Run(ctx context.Context, a *app) error {
 	args := schemas.SearchArgs{Query: strings.Join(c.Query, " "), WorkspaceID: c.Workspace, Kind: c.Kind, Tags: c.Tag, Limit: &c.Limit, AsOf: c.AsOf}
-	result, err := delegate(ctx, a, "GET /search", c.Workspace, args, func(string) (schemas.SearchResult, error) {
-		return a.engine.Search(ctx, a.owner, args)
-	})
+	if err := a.requireDatabase(ctx); err != nil {
+		return err
+	}
+	result, err := call[schemas.SearchResult](ctx, a, "search_memory", c.Workspace, args)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 
@@ -30,6 +32,30 @@ func (a *app) openDatabase(ctx context.Context) (*store.DB, error) {
 		a.onClose(db.Close)
 	}
 	return db, err
+}
+
+// requireDatabase fails if open would have to create the database. A command that only
+// reads or changes what is there calls it first, so that a mistyped folder is not taken for an empty memory.
+func (a *app) requireDatabase(ctx context.Context) error {
+	if a.DatabaseURL == "" {
+		if localpg.Exists(a.Data) {
+			return nil
+		}
+		return fmt.Errorf("there is no Gyrus database in %s; check --data and GYRUS_DATA, or make one with `gyrus serve`", a.Data)
+	}
+	exists, err := store.Exists(ctx, a.DatabaseURL)
+	if err == nil && !exists {
+		err = errors.New("the database at GYRUS_DATABASE_URL holds no Gyrus data; check the URL, or set it up with `gyrus serve`")
+	}
+	return err
+}
+
+// openExisting is open for a command that must not create the database.
+func (a *app) openExisting(ctx context.Context) error {
+	if err := a.requireDatabase(ctx); err != nil {
+		return err
+	}
+	return a.open(ctx)
 }
 
 // loadModels starts loading the models in the background. Call it before open.

@@ -15,7 +15,7 @@ type readyCommand struct {
 }
 
 func (c *readyCommand) Run(ctx context.Context, a *app) error {
-	address := a.publicAddress()
+	address := a.localAddress()
 	if c.Listen != "" {
 		address = "http://" + c.Listen
 	}

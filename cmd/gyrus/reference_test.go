@@ -15,6 +15,8 @@ func TestSettingsReference(t *testing.T) {
 	model := newParser(&cli{}).Model
 	var page strings.Builder
 	page.WriteString("# Commands and settings\n\n`gyrus COMMAND --help` lists a command's options. Every command takes `--data DIR` and `--json`, and works beside a running server.\n\n")
+	page.WriteString("`remember`, `search` and `briefing` run in the data folder's server if there is one, and otherwise by themselves. " +
+		"Only `serve` and the commands that add something create a database: `remember`, `import`, `demo`, `restore`, `connect`, `sign-in`, `key create` and `workspace create`.\n\n")
 	page.WriteString("| Command | Does |\n|---|---|\n")
 	flags := slices.Clone(model.Flags)
 	for _, command := range model.Leaves(true) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -31,11 +30,6 @@ type scaleSettings struct {
 	StoreTimeout time.Duration `env:"GYRUS_STORE_TIMEOUT" hidden:"" default:"2s" help:"How long a read waits for Qdrant or Neo4j before it falls back."`
 }
 
-type scaleCommands struct {
-	Doctor  doctorCommand  `cmd:"" help:"Check Postgres and the models, and compare Qdrant and Neo4j with Postgres."`
-	Reindex reindexCommand `cmd:"" help:"Rebuild what Qdrant and Neo4j hold from Postgres."`
-}
-
 // stores are the copies outside Postgres that the settings ask for.
 type stores struct {
 	mirrors []*mirror.Mirror
@@ -43,8 +37,8 @@ type stores struct {
 	qdrant *qdrant.Store
 }
 
-// trusting returns a TLS configuration for the authorities in a file, or nil for no file.
-func trusting(setting, path string) (*tls.Config, error) {
+// tlsTrusting returns a TLS configuration for the authorities in a file, or nil for no file.
+func tlsTrusting(setting, path string) (*tls.Config, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -61,7 +55,7 @@ func trusting(setting, path string) (*tls.Config, error) {
 
 func (a *app) openQdrant(shared mirror.Config, installation schemas.ID, model string) (*mirror.Index, error) {
 	s := &a.Scale
-	trust, err := trusting("GYRUS_QDRANT_CA", s.QdrantCA)
+	trust, err := tlsTrusting("GYRUS_QDRANT_CA", s.QdrantCA)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +71,7 @@ func (a *app) openQdrant(shared mirror.Config, installation schemas.ID, model st
 
 func (a *app) openNeo4j(shared mirror.Config, installation schemas.ID) (*mirror.Graph, error) {
 	s := &a.Scale
-	trust, err := trusting("GYRUS_NEO4J_CA", s.Neo4jCA)
+	trust, err := tlsTrusting("GYRUS_NEO4J_CA", s.Neo4jCA)
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +83,4 @@ func (a *app) openNeo4j(shared mirror.Config, installation schemas.ID) (*mirror.
 	graph := mirror.NewGraph(shared, store)
 	a.stores.mirrors = append(a.stores.mirrors, graph.Mirror)
 	return graph, nil
-}
-
-func (s *server) wireScale(context.Context) error {
-	if len(s.stores.mirrors) > 0 {
-		s.schedule.AddMirrors(s.stores.mirrors)
-	}
-	return nil
 }

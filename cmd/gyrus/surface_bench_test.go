@@ -104,8 +104,8 @@ func BenchmarkSurface(b *testing.B) {
 	b.Run("Command", func(b *testing.B) { compareCommands(b, small, large, servers) })
 }
 
-// commands has a line for each command but serve, and reindex, which needs Qdrant or Neo4j.
-var commands = []string{
+// commandLines has a line for each command but serve, and reindex, which needs Qdrant or Neo4j.
+var commandLines = []string{
 	"remember $sentence", "search $sentence", "workspace create $name", "workspace list", "workspace update $workspace --review-mode autonomous",
 	"workspace delete $spare --yes", "key create --name $name", "key list", "key revoke $key", "ready --listen $listen", "briefing", "briefing --latest",
 	"demo --workspace $name", "sign-in", "connect cursor", "stdio", "hook --timeout 1m", "doctor", "import $note",
@@ -113,7 +113,7 @@ var commands = []string{
 }
 
 func compareCommands(b *testing.B, small, large *surface.Organization, servers map[*surface.Organization]*server) {
-	for _, line := range commands {
+	for _, line := range commandLines {
 		surface.Compare(b, strings.Split(line, " $")[0], small, large, func(b *testing.B, o *surface.Organization) func() {
 			installed, file := gyrustest.New(b, "GYRUS_KEY="+o.Key.Key), filepath.Join(b.TempDir(), "file")
 			installed.Data = servers[o].Data

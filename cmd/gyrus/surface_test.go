@@ -23,8 +23,7 @@ func install(tb testing.TB, flags ...string) (*surface.Installation, *server) {
 	listener := enginetest.Must(c.Serve.claim(a))(tb)
 	a.models = modelstest.Open(tb)
 	enginetest.Must(0, a.open(ctx))(tb)
-	s := c.Serve.newServer(a)
-	enginetest.Must(0, s.wire(ctx))(tb)
+	s := enginetest.Must(newServer(ctx, a, &c.Serve))(tb)
 	listening := &http.Server{Handler: s.handler()}
 	go listening.Serve(listener) //nolint:errcheck // It ends when it is closed.
 	a.onClose(func() { _ = listening.Close() })
@@ -55,7 +54,7 @@ func registered(t *testing.T, site *surface.Installation, s *server) (names []st
 	for _, owner := range []any{s, s.rest, s.site} {
 		names = append(names, patterns(t, reflect.ValueOf(owner).Elem().FieldByName("mux").Elem())...)
 	}
-	for _, tool := range s.mcp.Tools() {
+	for _, tool := range s.commands.Tools() {
 		names = append(names, "tool "+tool.ToolName)
 	}
 	key := site.First().Key

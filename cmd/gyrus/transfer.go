@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,11 +19,6 @@ import (
 	"gyrus/schemas"
 	"gyrus/web"
 )
-
-type transferCommands struct {
-	Import importCommand `cmd:"" help:"Import a Markdown vault, documents, CLAUDE.md, an export, or the MCP memory server's file."`
-	Export exportCommand `cmd:"" help:"Write a whole workspace as JSONL, or as a Markdown vault."`
-}
 
 type importCommand struct {
 	Path         string `arg:"" help:"A folder or a file."`
@@ -108,7 +102,7 @@ func (c *exportCommand) Run(ctx context.Context, a *app) error {
 	if c.Format == "markdown" && toOutput {
 		return errors.New("a Markdown vault needs a folder: add --output DIR")
 	}
-	if err := a.open(ctx); err != nil {
+	if err := a.openExisting(ctx); err != nil {
 		return err
 	}
 	export := func(w io.Writer) (int, error) { return a.transfer.Export(ctx, a.owner, c.Workspace, w) }
@@ -121,7 +115,7 @@ func (c *exportCommand) Run(ctx context.Context, a *app) error {
 	case c.Format == "markdown":
 		memories, err = a.transfer.ExportVault(ctx, a.owner, c.Workspace, c.Output)
 	default:
-		memories, err = replaceFile(c.Output, export)
+		memories, err = replaceFile(c.Output, transfer.IsEmptyExport, export)
 	}
 	if err != nil {
 		return err
@@ -129,21 +123,4 @@ func (c *exportCommand) Run(ctx context.Context, a *app) error {
 	return a.print(map[string]any{"memories": memories, "path": c.Output}, func(w io.Writer) {
 		row(w, fmt.Sprintf("Exported %s to %s.", web.Count(memories, "memory", "memories"), c.Output))
 	})
-}
-
-// replaceFile leaves an earlier file as it is until the new one is whole.
-func replaceFile(name string, write func(io.Writer) (int, error)) (int, error) {
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return 0, fmt.Errorf("%s is not a file; give a file's name, or --format markdown for a folder", name)
-	}
-	file, err := os.CreateTemp(filepath.Dir(name), ".gyrus-export-*")
-	if err != nil {
-		return 0, fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	count, err := write(file)
-	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		return 0, err
-	}
-	return count, os.Rename(file.Name(), name)
 }

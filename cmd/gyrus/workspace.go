@@ -34,7 +34,7 @@ func (c *workspaceCreate) Run(ctx context.Context, a *app) error {
 type workspaceList struct{}
 
 func (*workspaceList) Run(ctx context.Context, a *app) error {
-	if err := a.open(ctx); err != nil {
+	if err := a.openExisting(ctx); err != nil {
 		return err
 	}
 	list, err := a.engine.ListWorkspaces(ctx, a.owner, schemas.NoArgs{})
@@ -58,7 +58,7 @@ type workspaceUpdate struct {
 }
 
 func (c *workspaceUpdate) Run(ctx context.Context, a *app) error {
-	if err := a.open(ctx); err != nil {
+	if err := a.openExisting(ctx); err != nil {
 		return err
 	}
 	workspace, err := a.engine.UpdateWorkspace(ctx, a.owner, schemas.UpdateWorkspaceArgs{WorkspaceID: c.Workspace, Name: c.Name, ReviewMode: c.ReviewMode})
@@ -77,7 +77,7 @@ func (c *workspaceDelete) Run(ctx context.Context, a *app) error {
 	if !c.Yes {
 		return errors.New("deleting a workspace destroys its memories for good; add --yes to go ahead")
 	}
-	if err := a.open(ctx); err != nil {
+	if err := a.openExisting(ctx); err != nil {
 		return err
 	}
 	workspace, err := a.engine.DeleteWorkspace(ctx, a.owner, schemas.WorkspaceArgs{WorkspaceID: c.Workspace})

@@ -29,7 +29,7 @@ func (t *turn) offered(ctx context.Context) ([]schemas.BuiltinTool, error) {
 	}), err
 }
 
-// withoutWorkspace hides the argument that the run fills in.
+// withoutWorkspace hides the argument that the run fills in, and the one for retries, which the run handles.
 func withoutWorkspace(schema json.RawMessage) json.RawMessage {
 	var object struct {
 		Type       string                     `json:"type"`
@@ -38,6 +38,7 @@ func withoutWorkspace(schema json.RawMessage) json.RawMessage {
 	}
 	_ = json.Unmarshal(schema, &object) // The schema is Gyrus's own.
 	delete(object.Properties, workspaceArgument)
+	delete(object.Properties, "idempotency_key")
 	object.Required = slices.DeleteFunc(object.Required, func(name string) bool { return name == workspaceArgument })
 	schema, _ = json.Marshal(object)
 	return schema
@@ -67,9 +68,6 @@ func (t *turn) call(ctx context.Context, step schemas.Step) error {
 		}
 	}
 	if step.State = schemas.StepDone; err != nil {
-		if schemas.CodeOf(err) == schemas.Internal {
-			t.engine.Log.ErrorContext(ctx, "an agent's tool failed", "tool", step.Tool, "error", err)
-		}
 		step.State = schemas.StepFailed
 		result, _ = json.Marshal(schemas.Public(err))
 	}

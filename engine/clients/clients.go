@@ -24,10 +24,21 @@ type Client struct {
 	configure func(link) string
 }
 
-// link is what a configuration is made of.
-type link struct{ address, key, program string }
+// Place says how a client reaches Gyrus.
+type Place struct {
+	// Address is the server's, without a path.
+	Address string
+	// Program is the full path of gyrus, for a client that starts it. Desktop apps do not have a shell's PATH.
+	Program string
+}
 
-func (l link) url() string { return l.address + "/mcp" }
+// link is what a configuration is made of.
+type link struct {
+	Place
+	key string
+}
+
+func (l link) url() string { return l.Address + "/mcp" }
 
 type object = map[string]any
 
@@ -49,9 +60,10 @@ var All = []Client{
 	{ClaudeCode, "Claude Code", "Run this in a terminal.", func(l link) string {
 		return ShellLine("claude", "mcp", "add", "--scope", "user", "--transport", "http", "gyrus", l.url(), "--header", "Authorization: Bearer "+l.key)
 	}},
-	{"claude-desktop", "Claude Desktop", "Add this to claude_desktop_config.json (Settings > Developer > Edit Config), then restart Claude.", func(l link) string {
+	{"claude-desktop", "Claude Desktop", "Add this to claude_desktop_config.json (Settings > Developer > Edit Config), then restart Claude. " +
+		"If Claude is on another machine than the server, set command to the full path of gyrus there.", func(l link) string {
 		return indent(object{"mcpServers": object{"gyrus": object{
-			"command": l.program, "args": []string{"stdio"}, "env": object{"GYRUS_URL": l.address, "GYRUS_KEY": l.key},
+			"command": l.Program, "args": []string{"stdio"}, "env": object{"GYRUS_URL": l.Address, "GYRUS_KEY": l.key},
 		}}})
 	}},
 	{"cursor", "Cursor", "Add this to ~/.cursor/mcp.json.", remote("mcpServers", "url", nil)},
@@ -89,8 +101,8 @@ type Setup struct {
 }
 
 // Connect makes a key, by default named for the client, and returns the
-// configuration that holds it. The program is how that client starts gyrus.
-func (c Client) Connect(ctx context.Context, e *engine.Engine, caller schemas.Caller, program string, args schemas.CreateKeyArgs) (Setup, error) {
+// configuration that holds it.
+func (c Client) Connect(ctx context.Context, e *engine.Engine, caller schemas.Caller, place Place, args schemas.CreateKeyArgs) (Setup, error) {
 	if args.Name == "" {
 		args.Name = c.ID
 	}
@@ -98,7 +110,7 @@ func (c Client) Connect(ctx context.Context, e *engine.Engine, caller schemas.Ca
 	if err != nil {
 		return Setup{}, err
 	}
-	return Setup{Client: c.ID, Where: c.Where, Config: c.configure(link{e.PublicURL, key.Key, program}), Key: key.Key}, nil
+	return Setup{Client: c.ID, Where: c.Where, Config: c.configure(link{place, key.Key}), Key: key.Key}, nil
 }
 
 // Hooks returns the settings with which Claude Code runs a command as its memory hook.

@@ -34,10 +34,9 @@ type Hub struct {
 	off    switchedOff
 }
 
-// New returns a hub, and has the engine refuse a built-in tool where it is disabled.
+// New returns a hub.
 func New(e *engine.Engine, config Config) *Hub {
 	h := &Hub{config: config, engine: e}
-	e.OnGrant(h.checkSwitch)
 	e.OnCommit(func(_ context.Context, c *engine.Change) error {
 		if c.WorkspaceDeleted {
 			config.Pool.Drop(c.Workspace.ID)

@@ -200,11 +200,8 @@ func (s *switchedOff) get(ctx context.Context, db *store.DB) ([]string, error) {
 	return s.tools, nil
 }
 
-func (h *Hub) checkSwitch(ctx context.Context, workspace schemas.Workspace, _ schemas.Level) error {
-	tool := schemas.ToolFrom(ctx)
-	if tool == "" {
-		return nil
-	}
+// CheckSwitch refuses a built-in tool that is switched off in a workspace.
+func (h *Hub) CheckSwitch(ctx context.Context, workspace schemas.Workspace, tool string) error {
 	if off, err := h.off.get(ctx, h.engine.DB); err != nil || !slices.Contains(off, tool) {
 		return err
 	}

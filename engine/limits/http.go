@@ -18,7 +18,7 @@ func (l *Limiter) Require(next http.Handler) http.Handler {
 		}
 		defer leave()
 		if entered, ok := ctx.Value(requestKey{}).(*request); ok {
-			w = refusalWriter{ResponseWriter: w, limiter: l, request: entered}
+			w = refusalWriter{ResponseWriter: w, request: entered}
 		}
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
@@ -26,14 +26,13 @@ func (l *Limiter) Require(next http.Handler) http.Handler {
 
 type refusalWriter struct {
 	http.ResponseWriter
-	limiter *Limiter
 	request *request
 }
 
 func (w refusalWriter) WriteHeader(status int) {
-	w.limiter.mu.Lock()
+	w.request.limiter.mu.Lock()
 	refusal := w.request.refusal
-	w.limiter.mu.Unlock()
+	w.request.limiter.mu.Unlock()
 	if refusal != nil {
 		w.Header().Set("Retry-After", strconv.Itoa(refusal.RetryAfter))
 		status = refusal.Code.HTTPStatus()

@@ -1,8 +1,8 @@
 // Package limits keeps each credential and each organization within its rates.
 //
-// A transport enters a request, which counts against its caller. The first
-// read and the first write that the engine then authorizes for it count against
-// the organization of that workspace, so every surface shares those budgets.
+// A transport enters a request, which counts against its caller. The command
+// that it then runs is charged as a read or a write to the organization of its
+// workspace, so MCP, REST, the dashboard and agents share those budgets.
 package limits
 
 import (
@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"gyrus/engine"
 	"gyrus/schemas"
 )
 
@@ -50,20 +49,18 @@ type budget struct {
 	what  string
 }
 
-// New returns a limiter that the engine asks before it grants access.
-func New(e *engine.Engine, config Config) *Limiter {
-	l := &Limiter{config: config, now: e.Now, buckets: map[budget]*rate.Limiter{}, busy: map[budget]int{}}
-	e.OnGrant(l.grant)
-	return l
+// New returns a limiter that reads a clock.
+func New(config Config, now func() time.Time) *Limiter {
+	return &Limiter{config: config, now: now, buckets: map[budget]*rate.Limiter{}, busy: map[budget]int{}}
 }
 
 // request is what one request has paid for. The limiter's mutex guards it.
 type request struct {
-	caller      schemas.ID
-	read, wrote bool
-	held        []budget
-	ended       bool
-	refusal     *schemas.Error
+	limiter *Limiter
+	caller  schemas.ID
+	held    []budget
+	ended   bool
+	refusal *schemas.Error
 }
 
 type requestKey struct{}
@@ -74,7 +71,7 @@ func (l *Limiter) Enter(ctx context.Context, caller schemas.Caller) (_ context.C
 	if caller.NoRateLimit {
 		return ctx, func() {}, nil
 	}
-	r := &request{caller: caller.ID}
+	r := &request{limiter: l, caller: caller.ID}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.take(r, l.config.KeyConcurrent, budget{l.config.KeyRequests, caller.ID, "requests by this key"}); err != nil {
@@ -114,24 +111,25 @@ func (l *Limiter) leave(r *request) {
 	r.held, r.ended = nil, true
 }
 
-func (l *Limiter) grant(ctx context.Context, workspace schemas.Workspace, level schemas.Level) (err error) {
-	r, counted := ctx.Value(requestKey{}).(*request)
-	if !counted {
+// Charge counts a command that needs a level against the request that the context has entered, if any,
+// or fails with Limited. Above Read it is a write. The organization is zero for a command that acts in no workspace.
+func Charge(ctx context.Context, organization schemas.ID, level schemas.Level) error {
+	r, entered := ctx.Value(requestKey{}).(*request)
+	if !entered {
 		return nil
+	}
+	l := r.limiter
+	reads, writes := l.config.OrganizationReads, l.config.OrganizationWrites
+	if organization == (schemas.ID{}) {
+		reads, writes = Rate{}, Rate{}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch {
-	case r.wrote:
-	case level != schemas.Read:
-		err = l.take(r, (l.config.KeyConcurrent+1)/2, budget{l.config.KeyWrites, r.caller, "writes by this key"},
-			budget{l.config.OrganizationWrites, workspace.OrganizationID, "writes in this organization"})
-		r.wrote = err == nil
-	case !r.read:
-		err = l.take(r, 0, budget{l.config.OrganizationReads, workspace.OrganizationID, "reads in this organization"})
-		r.read = err == nil
+	if level == schemas.Read {
+		return l.take(r, 0, budget{reads, organization, "reads in this organization"})
 	}
-	return err
+	return l.take(r, (l.config.KeyConcurrent+1)/2,
+		budget{l.config.KeyWrites, r.caller, "writes by this key"}, budget{writes, organization, "writes in this organization"})
 }
 
 // take spends one event of each budget, or of none. With concurrent above 0,

@@ -18,7 +18,7 @@ type limited struct {
 
 func newLimited(t *testing.T, config limits.Config) limited {
 	f := New(t, WithoutModels)
-	return limited{f, limits.New(f.Engine, config), t}
+	return limited{f, limits.New(config, f.Now), t}
 }
 
 // begin starts a request that needs a level.
@@ -27,8 +27,8 @@ func (l limited) begin(caller schemas.Caller, level schemas.Level) (leave func()
 	if ctx, leave, err = l.Enter(l.t.Context(), caller); err != nil {
 		return func() {}, err
 	}
-	_, err = l.Authorize(ctx, caller, "", level)
-	return leave, err
+	workspace := Must(l.Authorize(ctx, caller, "", level))(l.t)
+	return leave, limits.Charge(ctx, workspace.OrganizationID, level)
 }
 
 // want checks that exactly some requests pass, and that the next is told how many seconds to wait.

@@ -71,6 +71,15 @@ func (s *Server) Origins() []string {
 	return origins
 }
 
+// AddressFor returns the address to give the client of a person whose browser has a page of ours open at an
+// origin. On loopback that is the origin itself, so that what the client sends does not leave the machine.
+func (s *Server) AddressFor(origin string) string {
+	if u, err := url.Parse(origin); err == nil && isLoopback(u) {
+		return u.Scheme + "://" + u.Host
+	}
+	return s.Issuer()
+}
+
 // checkResource accepts any name of the MCP endpoint, and no name at all, which is what older clients send.
 func (s *Server) checkResource(resource string) error {
 	if resource == "" {

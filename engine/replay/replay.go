@@ -1,4 +1,5 @@
-// Package replay runs a request once for each idempotency key, and repeats its answer after that.
+// Package replay carries out a request at most once for each idempotency key, and repeats its answer after that.
+// The answers are kept in Postgres, so every replica knows them.
 package replay
 
 import (
@@ -6,67 +7,63 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"time"
 
 	"gyrus/engine"
-	"gyrus/internal/validate"
+	"gyrus/internal/store"
 	"gyrus/schemas"
 )
 
-const (
-	keptFor = 24 * time.Hour
-	// abandonedAfter is when a request that never ended, as after a crash, may be run again.
-	abandonedAfter = 5 * time.Minute
-)
+const keptFor = 24 * time.Hour
 
-// Keeper keeps the answers in Postgres, so that every replica knows them.
-type Keeper struct{ engine *engine.Engine }
-
-type workspaceKey struct{}
-
-// New returns a keeper. It notes which workspace each answer concerns, so that
-// forgetting a memory or deleting the workspace reaches the answer.
-func New(e *engine.Engine) *Keeper {
-	e.OnGrant(func(ctx context.Context, workspace schemas.Workspace, _ schemas.Level) error {
-		if noted, ok := ctx.Value(workspaceKey{}).(*schemas.ID); ok {
-			*noted = workspace.ID
-		}
-		return nil
-	})
-	return &Keeper{engine: e}
+// Request is a call that carries an idempotency key.
+type Request struct {
+	Credential schemas.ID
+	Key        string
+	// Content is the command's name and its arguments.
+	Content []byte
+	// CallsOut is set if the command asks an outside service, which may act without answering.
+	CallsOut bool
 }
 
-// Once runs a command, unless the credential has already sent the same request
-// under the key. A command that fails leaves the key free.
-func (k *Keeper) Once(ctx context.Context, credential schemas.ID, key string, request []byte, command func(context.Context) ([]byte, error)) ([]byte, error) {
-	err := validate.Struct(struct {
-		Key string `json:"the Idempotency-Key" validate:"max=255"`
-	}{key})
+// Command returns its answer, and the workspace as it stood before the command ran.
+type Command func(context.Context) ([]byte, schemas.Workspace, error)
+
+// Once runs a command, unless the credential has already used the key. A command that is
+// refused frees its key. One that may have taken effect keeps it, even if it gave no answer.
+func Once(ctx context.Context, e *engine.Engine, request Request, command Command) ([]byte, error) {
+	hash, now := sha256.Sum256(request.Content), e.Now()
+	earlier, err := e.DB.ClaimReplay(ctx, request.Credential, request.Key, hash[:], now, now.Add(-keptFor))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("look up the idempotency key: %w", err)
 	}
-	hash, now, db := sha256.Sum256(request), k.engine.Now(), k.engine.DB
-	earlier, err := db.ClaimReplay(ctx, credential, key, hash[:], now, now.Add(-abandonedAfter), now.Add(-keptFor))
-	switch {
-	case err != nil:
-		return nil, err
-	case earlier == nil:
-	case !bytes.Equal(earlier.RequestHash, hash[:]):
-		return nil, schemas.Errorf(schemas.Conflict, "this Idempotency-Key was used for a different request")
-	case earlier.Answer == nil:
-		return nil, schemas.Errorf(schemas.Conflict, "the request with this Idempotency-Key is still under way")
-	case *earlier.Answer == "":
-		return nil, schemas.Errorf(schemas.Conflict, "the request with this Idempotency-Key was carried out, and its memory has since been forgotten")
-	default:
-		return []byte(*earlier.Answer), nil
+	if earlier != nil {
+		return repeatAnswer(earlier, hash[:])
 	}
 
 	// A client that hangs up will ask again, so the request runs to its end.
 	ctx = context.WithoutCancel(ctx)
-	var workspace schemas.ID
-	answer, err := command(context.WithValue(ctx, workspaceKey{}, &workspace))
-	if err != nil {
-		return nil, errors.Join(err, db.ReleaseReplay(ctx, credential, key))
+	answer, workspace, err := command(ctx)
+	switch code := schemas.CodeOf(err); {
+	case err == nil:
+		return answer, e.DB.AnswerReplay(ctx, request.Credential, request.Key, workspace, string(answer))
+	case code == schemas.Internal, code == schemas.Unavailable && request.CallsOut:
+		return nil, err
+	default:
+		return nil, errors.Join(err, e.DB.ReleaseReplay(ctx, request.Credential, request.Key))
 	}
-	return answer, db.AnswerReplay(ctx, credential, key, workspace, string(answer))
+}
+
+func repeatAnswer(earlier *store.Replay, hash []byte) ([]byte, error) {
+	switch {
+	case !bytes.Equal(earlier.RequestHash, hash):
+		return nil, schemas.Errorf(schemas.Conflict, "this idempotency key was used for a different request; send a new one")
+	case earlier.Answer == nil:
+		return nil, schemas.Errorf(schemas.Conflict, "the request with this idempotency key is still under way, or was interrupted. "+
+			"If a retry in a moment says the same, check whether it took effect, and if not send it with a new key")
+	case *earlier.Answer == "":
+		return nil, schemas.Errorf(schemas.Conflict, "the request with this idempotency key was carried out; its answer is not kept, since it named a memory that is forgotten")
+	}
+	return []byte(*earlier.Answer), nil
 }

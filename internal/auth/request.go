@@ -1,6 +1,8 @@
 package auth
 
 import (
+	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
@@ -39,13 +41,14 @@ func KnownHosts(names []string, next http.Handler) http.Handler {
 	})
 }
 
-// SameOrigin refuses any request that a page from another origin made,
-// whatever its method. Pages served from publicURL pass.
-func SameOrigin(publicURL string, next http.Handler) http.Handler {
+// KnownOrigins refuses and logs any request that a page from another origin made,
+// whatever its method. The server's own origin and the given ones pass.
+func KnownOrigins(origins []string, log *slog.Logger, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		origin := strings.ToLower(r.Header.Get("Origin"))
-		host := strings.ToLower(r.Host)
-		if !slices.Contains([]string{"", "http://" + host, "https://" + host, strings.ToLower(publicURL)}, origin) {
+		origin := r.Header.Get("Origin")
+		known := append([]string{"", "http://" + r.Host, "https://" + r.Host}, origins...)
+		if !slices.ContainsFunc(known, func(other string) bool { return strings.EqualFold(other, origin) }) {
+			log.WarnContext(r.Context(), "a request was refused for its Origin; GYRUS_ALLOWED_ORIGINS admits one to MCP", "origin", fmt.Sprintf("%.200s", origin))
 			http.Error(w, "Requests from this origin are not allowed.", http.StatusForbidden)
 			return
 		}

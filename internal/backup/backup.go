@@ -26,23 +26,23 @@ type Manifest struct {
 
 func entry(table store.Table) string { return "tables/" + table.Name + ".tsv" }
 
-// Write writes a backup of a database.
-func Write(ctx context.Context, out io.Writer, db *store.DB, secretKey []byte) (err error) {
+// Write writes a backup of a database, and counts its memories.
+func Write(ctx context.Context, out io.Writer, db *store.DB, secretKey []byte) (memories int, err error) {
 	archive := zip.NewWriter(out)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
 	manifest := Manifest{CreatedAt: time.Now().UTC(), SecretKey: secretKey}
 	manifest.Contents, err = db.Dump(ctx, func(table store.Table) (io.Writer, error) { return archive.Create(entry(table)) })
 	if err != nil {
-		return err
+		return 0, err
 	}
 	file, err := archive.Create(manifestName)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if err := json.NewEncoder(file).Encode(manifest); err != nil {
-		return err
+		return 0, err
 	}
-	return archive.Close()
+	return manifest.Memories, archive.Close()
 }
 
 // File is an open backup.
@@ -66,6 +66,17 @@ func Open(path string) (_ *File, err error) {
 		return nil, fmt.Errorf("%s is not a Gyrus backup: its %s is missing or damaged", path, manifestName)
 	}
 	return f, nil
+}
+
+// IsEmpty reports whether a file is a backup without memories.
+func IsEmpty(path string) bool {
+	f, err := Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	memories, err := fs.Stat(f, entry(store.Table{Name: "memories"}))
+	return err == nil && memories.Size() == 0
 }
 
 // Restore replaces all that a database holds with the backup. If it fails, nothing has changed.

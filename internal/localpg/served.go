@@ -1,6 +1,7 @@
 package localpg
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -13,4 +14,11 @@ func Served(dir string) bool {
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free
+}
+
+// Exists reports whether dir holds a private Postgres, or a server is making one. It creates nothing.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "postgres", "data", "PG_VERSION"))
+	// A folder that cannot be read may hold one, and Open says what is wrong.
+	return err == nil || errors.Is(err, os.ErrPermission) || Served(dir)
 }

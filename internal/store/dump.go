@@ -31,6 +31,8 @@ func (t Table) columns() string {
 type Contents struct {
 	Schema int64   `json:"schema"`
 	Tables []Table `json:"tables"`
+	// Memories is how many a dump that was just written holds.
+	Memories int `json:"-"`
 }
 
 // notDumped are the tables that follow this installation's indexes, and hold nothing that users stored.
@@ -72,6 +74,9 @@ func (db *DB) Dump(ctx context.Context, create func(Table) (io.Writer, error)) (
 			return err
 		}
 		if err := tx.QueryRow(ctx, `SELECT max(version_id) FROM gyrus_migrations`).Scan(&contents.Schema); err != nil {
+			return err
+		}
+		if contents.Memories, err = (Queries{tx}).CountMemories(ctx); err != nil {
 			return err
 		}
 		if contents.Tables, err = (Queries{tx}).dumpedTables(ctx); err != nil {

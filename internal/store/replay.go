@@ -12,15 +12,14 @@ import (
 // Replay is a request that carried an idempotency key.
 type Replay struct {
 	RequestHash []byte
-	// Answer is nil while the request is under way, and empty if it was withdrawn.
+	// Answer is nil while the request is under way or if it was interrupted, and empty if it was withdrawn.
 	Answer *string
 }
 
 // ClaimReplay takes an idempotency key, or returns the request that has it.
-// Keys taken before expired are free again, as are those taken before abandoned and never answered.
-func (q Queries) ClaimReplay(ctx context.Context, credential schemas.ID, key string, hash []byte, now, abandoned, expired time.Time) (*Replay, error) {
-	_, err := q.Exec(ctx, `DELETE FROM replays WHERE created_at < $1 OR credential_id = $2 AND key = $3 AND answer IS NULL AND created_at < $4`,
-		expired, credential, key, abandoned)
+// Keys taken before expired are free again.
+func (q Queries) ClaimReplay(ctx context.Context, credential schemas.ID, key string, hash []byte, now, expired time.Time) (*Replay, error) {
+	_, err := q.Exec(ctx, `DELETE FROM replays WHERE created_at < $1`, expired)
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +36,19 @@ func (q Queries) ClaimReplay(ctx context.Context, credential schemas.ID, key str
 	return earlier, err
 }
 
-// AnswerReplay keeps the answer to a claimed request, which concerns a workspace.
-func (q Queries) AnswerReplay(ctx context.Context, credential schemas.ID, key string, workspace schemas.ID, answer string) error {
-	_, err := q.Exec(ctx, `UPDATE replays SET answer = $4, workspace_id = (SELECT id FROM workspaces WHERE id = $3)
-		WHERE credential_id = $1 AND key = $2`, credential, key, workspace, answer)
-	return err
+// AnswerReplay keeps the answer to a claimed request, given its workspace as it stood before the request.
+// If a memory that the answer names was forgotten since then, or the workspace deleted, it is kept empty.
+func (q Queries) AnswerReplay(ctx context.Context, credential schemas.ID, key string, workspace schemas.Workspace, answer string) error {
+	// A batch is one transaction. The lock makes a forget come wholly before this, or wholly after.
+	var batch pgx.Batch
+	batch.Queue(`SELECT FROM workspaces WHERE id = $1 FOR SHARE`, workspace.ID)
+	batch.Queue(`
+		UPDATE replays SET workspace_id = (SELECT id FROM workspaces WHERE id = $3), answer = CASE
+			WHEN $6 AND NOT EXISTS (SELECT FROM workspaces WHERE id = $3) THEN ''
+			WHEN EXISTS (SELECT FROM tombstones WHERE workspace_id = $3 AND stamp > $4 AND strpos($5, id::text) > 0) THEN ''
+			ELSE $5 END
+		WHERE credential_id = $1 AND key = $2`, credential, key, workspace.ID, workspace.Stamp, answer, workspace.ID != schemas.ID{})
+	return q.SendBatch(ctx, &batch).Close()
 }
 
 // ReleaseReplay frees the key of a request that failed.

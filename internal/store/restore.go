@@ -4,75 +4,86 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/pressly/goose/v3"
 )
 
 // staging is the schema in which a dump is loaded and migrated before it replaces anything.
-const staging = "gyrus_restore"
+// It is never committed, so not even a restore that is killed leaves a copy of the dump behind.
+const staging = "gyrus_staging"
 
-// Restore replaces what is stored with a dump, all at once or not at all. A
-// running server goes on, and its indexes catch up as after any other change.
+// Restore replaces what is stored with a dump, in one transaction. A running
+// server goes on, and its indexes catch up as after any other change.
 func (db *DB) Restore(ctx context.Context, contents Contents, open func(Table) (io.ReadCloser, error)) error {
 	return db.InTx(ctx, func(q Queries) error {
 		if _, err := q.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, restoreLock); err != nil {
 			return err
 		}
-		tables, err := db.stage(ctx, contents, open)
+		var searchPath string
+		if err := q.QueryRow(ctx, `SHOW search_path`).Scan(&searchPath); err != nil {
+			return err
+		}
+		// A migration cannot alter a table while checks of its rows are deferred.
+		if _, err := q.Exec(ctx, `CREATE SCHEMA `+staging+`; SET LOCAL search_path = `+staging+`; SET CONSTRAINTS ALL IMMEDIATE`); err != nil {
+			return fmt.Errorf("make room for the backup: %w", err)
+		}
+		tables, err := q.stage(ctx, contents, open)
 		if err != nil {
-			_, _ = db.Exec(context.WithoutCancel(ctx), `DROP SCHEMA IF EXISTS `+staging+` CASCADE`)
+			return err
+		}
+		if _, err := q.Exec(ctx, `SELECT set_config('search_path', $1, true)`, searchPath); err != nil {
 			return err
 		}
 		return q.swap(ctx, tables)
 	})
 }
 
-// stage loads a dump into the schema that it was taken from, and brings that up to date.
-func (db *DB) stage(ctx context.Context, contents Contents, open func(Table) (io.ReadCloser, error)) ([]Table, error) {
-	config := db.Pool.Config()
-	config.ConnConfig.RuntimeParams["search_path"] = staging
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	defer pool.Close()
-	migrator, err := newMigrator(pool)
-	if err != nil {
-		return nil, err
-	}
-	defer migrator.Close()
-	if known := migrator.ListSources(); contents.Schema > known[len(known)-1].Version {
+// stage loads a dump into tables of the version that it was taken from, and brings them up to date.
+// It runs the migrations' files itself, because goose would commit each one.
+func (q Queries) stage(ctx context.Context, contents Contents, open func(Table) (io.ReadCloser, error)) ([]Table, error) {
+	files, _ := fs.Glob(migrations, "migrations/*.sql")
+	last := slices.IndexFunc(files, func(file string) bool {
+		version, _ := goose.NumericComponent(file)
+		return version == contents.Schema
+	})
+	if last < 0 {
 		return nil, fmt.Errorf("the backup was written by a newer Gyrus (schema %d); upgrade Gyrus", contents.Schema)
 	}
-	if _, err := pool.Exec(ctx, `DROP SCHEMA IF EXISTS `+staging+` CASCADE; CREATE SCHEMA `+staging); err != nil {
-		return nil, err
-	}
-	if _, err := migrator.UpTo(ctx, contents.Schema); err != nil {
+	if err := q.runMigrations(ctx, files[:last+1]); err != nil {
 		return nil, err
 	}
 	for _, table := range contents.Tables {
-		if err := load(ctx, pool, table, open); err != nil {
+		if err := q.loadTable(ctx, table, open); err != nil {
 			return nil, fmt.Errorf("the backup's table %q cannot be loaded: %w", table.Name, err)
 		}
 	}
-	if _, err := migrator.Up(ctx); err != nil {
+	if err := q.runMigrations(ctx, files[last+1:]); err != nil {
 		return nil, err
 	}
-	return Queries{pool}.dumpedTables(ctx)
+	return q.dumpedTables(ctx)
 }
 
-func load(ctx context.Context, pool *pgxpool.Pool, table Table, open func(Table) (io.ReadCloser, error)) error {
+func (q Queries) runMigrations(ctx context.Context, files []string) error {
+	for _, file := range files {
+		statements, _ := migrations.ReadFile(file)
+		if _, err := q.Exec(ctx, string(statements)); err != nil {
+			return fmt.Errorf("apply %s to the backup: %w", file, err)
+		}
+	}
+	return nil
+}
+
+func (q Queries) loadTable(ctx context.Context, table Table, open func(Table) (io.ReadCloser, error)) error {
 	rows, err := open(table)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	return pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-		_, err := conn.Conn().PgConn().CopyFrom(ctx, rows, `COPY `+table.in(staging)+` (`+table.columns()+`) FROM STDIN`)
-		return err
-	})
+	_, err = q.Tx().Conn().PgConn().CopyFrom(ctx, rows, `COPY `+table.in(staging)+` (`+table.columns()+`) FROM STDIN`)
+	return err
 }
 
 // restamp makes the staged data one more change to each workspace: its memories are stamped

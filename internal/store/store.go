@@ -42,6 +42,18 @@ const (
 // Open connects to a database and brings its schema up to date. The URL's
 // pool_max_conns and connect_timeout replace the defaults.
 func Open(ctx context.Context, databaseURL string) (*DB, error) {
+	pool, err := connect(ctx, databaseURL)
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate(ctx, pool); err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return &DB{Queries: Queries{pool}, Pool: pool}, nil
+}
+
+func connect(ctx context.Context, databaseURL string) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(databaseURL)
 	if err != nil {
 		// The parser's message can quote the URL, password included.
@@ -69,11 +81,7 @@ func Open(ctx context.Context, databaseURL string) (*DB, error) {
 		pool.Close()
 		return nil, fmt.Errorf("cannot reach the database: %s", strings.Join(strings.Fields(err.Error()), " "))
 	}
-	if err := migrate(ctx, pool); err != nil {
-		pool.Close()
-		return nil, err
-	}
-	return &DB{Queries: Queries{pool}, Pool: pool}, nil
+	return pool, nil
 }
 
 // Close closes every connection.

@@ -24,6 +24,12 @@ func Decode(arguments map[string]any, into any) error {
 	return assign(reflect.ValueOf(into).Elem(), arguments, "")
 }
 
+// Text returns one argument as Decode reads it into a string, or "" if it cannot.
+func Text(arguments map[string]any, name string) (text string) {
+	_ = assign(reflect.ValueOf(&text).Elem(), arguments[name], name)
+	return text
+}
+
 func assign(target reflect.Value, value any, path string) error {
 	if text, ok := value.(string); ok && indirect(target.Type()).Kind() != reflect.String {
 		value = unquote(text, indirect(target.Type()), path)

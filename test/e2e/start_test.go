@@ -73,7 +73,7 @@ func TestFailuresToStartGetOneLine(t *testing.T) {
 
 	database := pgtest.URL(t)
 	s := New(t, "GYRUS_DATABASE_URL="+database)
-	s.Run("workspace", "list")
+	s.Run("workspace", "create", "first")
 	conn, err := pgx.Connect(t.Context(), database)
 	if err != nil {
 		t.Fatal(err)

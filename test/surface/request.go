@@ -80,8 +80,8 @@ func (i *Installation) Call(tb testing.TB, as Credential, e Entry, arguments str
 		return rpc("resources/read", args)
 	case "method":
 		return rpc(name, args)
-	case "/mcp", "/api/mcp":
-		return fromRPC(i.Send(tb, as, "POST", kind, "application/json", arguments))
+	case "/mcp", "/mcp/{$}", "/api/mcp", "/api/mcp/{$}":
+		return fromRPC(i.Send(tb, as, "POST", strings.TrimSuffix(kind, "{$}"), "application/json", arguments))
 	default:
 		address := addressOf(kind, name, args)
 		if e.Name == openStream {

@@ -78,7 +78,7 @@ func byPerson(groups ...[]Entry) []Entry { return each(func(e *Entry) { e.Person
 func lenient(groups ...[]Entry) []Entry  { return each(func(e *Entry) { e.Lenient = true }, groups...) }
 
 // Table is every entry. A name may come several times, with other arguments.
-var Table = slices.Concat(memory, shelves, agents, hub, protocol, open, byPerson(members, pages, settings))
+var Table = slices.Concat(memory, notesAndFiles, agents, hub, protocol, open, byPerson(members, pages, settings))
 
 // Mounts are the patterns that only lead on to another mux, whose own patterns are in the Table.
 var Mounts = []string{"/", "/api/v1/", "/api/admin/", "/api/mcp/sse/"}
@@ -120,7 +120,7 @@ var members = slices.Concat(
 	one(Write, "DELETE"+rest+workspace+"/invitations/{id}", `"id": "$new_invitation"`),
 )
 
-var shelves = slices.Concat(
+var notesAndFiles = slices.Concat(
 	both(Read, "memory_read", "GET"+rest+"/vault/notes/{path...}", `"path": "$note"`),
 	both(Read, "memory_list", "GET"+rest+"/vault/notes", ``),
 	both(Read, "memory_search", "GET"+rest+"/vault/search", `"query": "$new_query"`),
@@ -196,7 +196,9 @@ const readMemory = `"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params":
 
 var protocol = slices.Concat(
 	one(Read, "/mcp", readMemory),
+	one(Read, "/mcp/{$}", readMemory),
 	one(Read, "/api/mcp", readMemory),
+	one(Read, "/api/mcp/{$}", readMemory),
 	one(Read, openStream, `"projectId": "$workspace", `+readMemory),
 	one(Admin, "POST /api/mcp/sse/{projectId}/message", `"projectId": "$workspace", "?sessionId": "$stream", "jsonrpc": "2.0", "id": 1, "method": "ping"`),
 	one(Read, "method tools/list", ``),
@@ -226,6 +228,8 @@ var open = slices.Concat(
 	crossOrigin("GET", "/.well-known/oauth-protected-resource", ``),
 	crossOrigin("GET", "/.well-known/oauth-protected-resource/mcp", ``),
 	crossOrigin("GET", "/.well-known/oauth-protected-resource/api/mcp", ``),
+	crossOrigin("GET", "/.well-known/oauth-protected-resource/mcp/{$}", ``),
+	crossOrigin("GET", "/.well-known/oauth-protected-resource/api/mcp/{$}", ``),
 	crossOrigin("GET", "/.well-known/oauth-authorization-server", ``),
 	crossOrigin("POST", "/oauth/register", `"redirect_uris": ["`+redirectURI+`"]`),
 	byPerson(

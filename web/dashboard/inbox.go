@@ -23,14 +23,14 @@ func (d *dashboard) showInbox(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	stats, err := d.Engine.DB.Stats(r.Context(), r.Workspace.ID)
+	unused, err := web.Run(r, d.review.Unused)
 	if err != nil {
 		return err
 	}
 	return r.Render(d.pages, "inbox.html", "Review Inbox", struct {
 		schemas.InboxPage
 		Unused bool
-	}{page, len(stats[r.Workspace.ID].ByStatus) == 0})
+	}{page, unused})
 }
 
 // showItems is where a write's review_url leads.

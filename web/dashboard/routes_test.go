@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"gyrus/engine/accounts"
+	"gyrus/engine/commands"
 	"gyrus/engine/enginetest"
 	"gyrus/engine/limits"
 	"gyrus/engine/review"
@@ -21,7 +23,7 @@ import (
 )
 
 func newSite(tb testing.TB, f *enginetest.Fixture, work *upkeep.Service) *web.Site {
-	site := enginetest.Must(web.New(f.Engine, limits.New(f.Engine, limits.Config{})))(tb)
+	site := enginetest.Must(web.New(f.Engine, accounts.New(f.Engine), limits.New(limits.Config{}, f.Now)))(tb)
 	dashboard.Register(site, review.New(f.Engine), work)
 	return site
 }
@@ -102,9 +104,8 @@ func TestAStaleEditKeepsBothTexts(t *testing.T) {
 
 func TestASessionChangesMembersOverREST(t *testing.T) {
 	f := enginetest.New(t, enginetest.WithoutModels)
-	site, routes := newSite(t, f, upkeep.New(f.Engine, nil)), rest.New(f.Engine, "test")
-	routes.AddMembers(site.Accounts)
-	routes.AddReview(review.New(f.Engine))
+	site := newSite(t, f, upkeep.New(f.Engine, nil))
+	routes := rest.New(commands.New(commands.Parts{Engine: f.Engine, Accounts: site.Accounts}), "test")
 	api, dana := site.AcceptSession(func(http.Handler) http.Handler { return http.NotFoundHandler() }, routes), owner(t, f, site)
 	var invitation schemas.NewInvitation
 	enginetest.Must(0, json.Unmarshal(dana.send(api, "POST", "/api/v1/workspaces/default/invitations", `{"role": "member"}`).Body.Bytes(), &invitation))(t)

@@ -51,11 +51,11 @@ func (d *dashboard) showWorkspaces(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	administered, err := d.Engine.DB.AdministeredOrganizations(r.Context(), r.Caller.UserID)
+	mayCreate, err := d.Accounts.MayCreateWorkspace(r.Context(), r.Caller)
 	if err != nil {
 		return err
 	}
-	return r.Render(d.pages, "workspaces.html", "Workspaces", map[string]any{"Organizations": list.Organizations, "CanCreate": len(administered) > 0})
+	return r.Render(d.pages, "workspaces.html", "Workspaces", map[string]any{"Organizations": list.Organizations, "CanCreate": mayCreate})
 }
 
 func (d *dashboard) createWorkspace(r *web.Request) (err error) {

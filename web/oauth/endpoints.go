@@ -15,6 +15,7 @@ import (
 
 	"gyrus/engine/oauth"
 	"gyrus/schemas"
+	"gyrus/web"
 )
 
 const (
@@ -40,7 +41,7 @@ func (e Endpoints) Mount(mux *http.ServeMux) {
 	}
 	handle(http.MethodGet, resourceMetadataPath, http.StatusOK, e.resourceMetadata)
 	for _, path := range e.Server.Paths {
-		handle(http.MethodGet, resourceMetadataPath+path, http.StatusOK, e.resourceMetadata)
+		handle(http.MethodGet, resourceMetadataPath+web.ExactPath(path), http.StatusOK, e.resourceMetadata)
 	}
 	handle(http.MethodGet, serverMetadataPath, http.StatusOK, e.serverMetadata)
 	handle(http.MethodPost, registerPath, http.StatusCreated, e.register)

@@ -30,9 +30,6 @@ type pages struct {
 // to a site. The program is the path of gyrus on the server's machine.
 func Register(site *web.Site, server *oauth.Server, program string) {
 	p := pages{site: site, templates: site.Pages(files, nil), server: server, program: program}
-	if len(server.Origins()) == 1 {
-		p.program = "gyrus" // The server is not on loopback, so the client may be on another machine.
-	}
 	site.Form(authorizePath, p.withRequest(p.ask), p.withRequest(p.answer))
 	site.AddSetting(web.Link{Label: "Connected Apps", Path: appsPath, Order: 40})
 	site.Form(appsPath, p.showApps, p.revoke)
@@ -116,7 +113,8 @@ func (p pages) connect(r *web.Request) error {
 	if workspace := r.PostFormValue("workspace"); workspace != "" {
 		args.Workspaces = []string{workspace}
 	}
-	setup, err := client.Connect(r.Context(), p.site.Engine, r.Caller, p.program, args)
+	place := clients.Place{Address: p.server.AddressFor(r.Header.Get("Origin")), Program: p.program}
+	setup, err := client.Connect(r.Context(), p.site.Engine, r.Caller, place, args)
 	if err != nil {
 		return err
 	}

@@ -1,20 +1,19 @@
 package rest
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
-	"net/http"
 	"reflect"
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"gyrus/engine/commands"
 	"gyrus/schemas"
 )
 
 // describe generates the OpenAPI document from the routes' argument and result types.
-func (a *API) describe(version string) ([]byte, error) {
+func describe(routes []Route, version string) ([]byte, error) {
 	registry := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0", Info: &huma.Info{Title: "Gyrus", Version: version},
@@ -26,13 +25,13 @@ func (a *API) describe(version string) ([]byte, error) {
 	response := func(description string, t reflect.Type) *huma.Response {
 		return &huma.Response{Description: description, Content: map[string]*huma.MediaType{"application/json": {Schema: registry.Schema(t, true, "")}}}
 	}
-	for _, r := range a.routes {
+	for _, r := range routes {
 		operation, err := r.operation()
 		if err != nil {
 			return nil, err
 		}
 		operation.Responses = map[string]*huma.Response{
-			"200": response("The result.", r.result), "default": response("A failure.", reflect.TypeFor[schemas.Error]()),
+			"200": response("The result.", r.Command.Result), "default": response("A failure.", reflect.TypeFor[schemas.Error]()),
 		}
 		document.AddOperation(operation)
 	}
@@ -40,8 +39,8 @@ func (a *API) describe(version string) ([]byte, error) {
 }
 
 // operation describes a route's request.
-func (r *route) operation() (*huma.Operation, error) {
-	encoded, err := json.Marshal(r.arguments)
+func (r Route) operation() (*huma.Operation, error) {
+	encoded, err := json.Marshal(r.Command.Arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +49,10 @@ func (r *route) operation() (*huma.Operation, error) {
 		return nil, err
 	}
 	operation := &huma.Operation{
-		Method: r.Method, Path: wildcard.ReplaceAllString(r.address(), "{$1}"), OperationID: r.Name, Summary: r.Summary, Tags: []string{cmp.Or(r.Toolset, "admin")},
+		Method: r.Method, Path: wildcard.ReplaceAllString(r.Path, "{$1}"), OperationID: r.Name,
+		Summary: r.Title, Description: r.Command.Description, Tags: []string{r.Command.Toolset},
 	}
+	delete(body.Properties, commands.IdempotencyKey) // It is described as a header.
 	for _, name := range slices.Sorted(maps.Keys(body.Properties)) {
 		parameter := &huma.Param{Name: name, In: "query", Schema: body.Properties[name], Required: slices.Contains(body.Required, name)}
 		if slices.Contains(r.wildcards, name) {
@@ -63,14 +64,17 @@ func (r *route) operation() (*huma.Operation, error) {
 		delete(body.Properties, name)
 		body.Required = slices.DeleteFunc(body.Required, func(required string) bool { return required == name })
 	}
-	if r.Method != http.MethodGet && !r.Secret {
+	if r.Command.TakesIdempotencyKey() {
 		operation.Parameters = append(operation.Parameters, &huma.Param{
-			Name: "Idempotency-Key", In: "header", Schema: &huma.Schema{Type: huma.TypeString},
+			Name: idempotencyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
 			Description: "For a day, the same request under this key gets the first answer and is not run again.",
 		})
 	}
-	if len(body.Properties) > 0 {
-		operation.RequestBody = &huma.RequestBody{Required: len(body.Required) > 0, Content: map[string]*huma.MediaType{r.BodyType: {Schema: &body}}}
+	if r.fileArgument != "" {
+		file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
+		operation.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/octet-stream": file}}
+	} else if len(body.Properties) > 0 {
+		operation.RequestBody = &huma.RequestBody{Required: len(body.Required) > 0, Content: map[string]*huma.MediaType{"application/json": {Schema: &body}}}
 	}
 	return operation, nil
 }

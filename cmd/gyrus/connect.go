@@ -1,0 +1,108 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"gyrus/engine/clients"
+	"gyrus/schemas"
+)
+
+type connectCommand struct {
+	Client    string        `arg:"" optional:"" help:"The client, such as claude-code. Without one, they are listed."`
+	Name      string        `help:"The key's name, which memories show as their source. Default: the client's."`
+	Access    schemas.Level `default:"write" enum:"read,write,manage" help:"read, write, or manage to act with a person's say."`
+	Workspace []string      `sep:"none" placeholder:"ID" help:"Limit it to this workspace, by id or name; repeatable. Default: all, later ones too."`
+	Tools     []string      `default:"memory" placeholder:"LIST" help:"Toolsets, comma-separated. Default: memory."`
+	Public    bool          `help:"Use the server's public address, for a client on another machine."`
+	Hooks     bool          `help:"For claude-code: print instead the settings that add memories to every conversation and prompt."`
+}
+
+func (c *connectCommand) Run(ctx context.Context, a *app) error {
+	if c.Client == "" {
+		return a.print(clients.All, func(w io.Writer) {
+			for _, client := range clients.All {
+				row(w, "gyrus connect "+client.ID, client.Name)
+			}
+		})
+	}
+	client, err := clients.Find(c.Client)
+	if err != nil {
+		return err
+	}
+	if c.Hooks && (client.ID != clients.ClaudeCode || len(c.Workspace) > 1) {
+		return errors.New("--hooks is for claude-code, with at most one --workspace")
+	}
+	if err := a.open(ctx); err != nil {
+		return err
+	}
+	var setup clients.Setup
+	if c.Hooks {
+		setup, err = c.hooks(ctx, a)
+	} else {
+		place := clients.Place{Address: a.localAddress(), Program: program()}
+		if c.Public {
+			place.Address = a.publicAddress()
+		}
+		setup, err = client.Connect(ctx, a.engine, a.owner, place, schemas.CreateKeyArgs{Name: c.Name, Access: c.Access, Workspaces: c.Workspace, Tools: c.Tools})
+	}
+	if err != nil {
+		return err
+	}
+	// Only the configuration goes to standard output, so that it can be piped.
+	return a.print(setup, func(w io.Writer) {
+		fmt.Fprintf(os.Stderr, "%s\n\n", setup.Where)
+		_, _ = fmt.Fprintln(w, setup.Config)
+	})
+}
+
+// hooks holds no key: a command line is visible to every user of the machine while it runs.
+func (c *connectCommand) hooks(ctx context.Context, a *app) (clients.Setup, error) {
+	command := []string{program(), "hook", "--data", a.Data}
+	for _, name := range c.Workspace {
+		workspace, err := a.engine.Authorize(ctx, a.owner, name, schemas.Read)
+		if err != nil {
+			return clients.Setup{}, err
+		}
+		command = append(command, "--workspace", workspace.ID.String())
+	}
+	_, err := a.engine.Authenticate(ctx, hookKey.read(a), "")
+	if schemas.CodeOf(err) == schemas.Unauthorized {
+		_, err = hookKey.create(ctx, a)
+	}
+	return clients.Hooks(command...), err
+}
+
+// program is this binary's absolute path. A link is left as it is, since an upgrade may move its target.
+func program() string {
+	path, err := exec.LookPath(os.Args[0])
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		path, _ = os.Executable()
+	}
+	return cmp.Or(path, "gyrus")
+}
+
+// commandLine is what to type, in any folder, to run a command on this installation.
+func (a *app) commandLine(args ...string) string {
+	words := append([]string{program()}, args...)
+	if onPath, _ := exec.LookPath("gyrus"); onPath == words[0] {
+		words[0] = "gyrus"
+	}
+	if usual := (settings{}); usual.AfterApply() != nil || usual.Data != a.Data {
+		words = append(words, "--data", a.Data)
+	}
+	if a.DatabaseURL != "" {
+		// The URL may hold a password. This makes a shell that lacks it say so.
+		return `GYRUS_DATABASE_URL="${GYRUS_DATABASE_URL:?}" ` + clients.ShellLine(words...)
+	}
+	return clients.ShellLine(words...)
+}
