@@ -23,7 +23,7 @@ import (
 type importCommand struct {
 	Path         string `arg:"" help:"A folder or a file."`
 	Workspace    string `placeholder:"ID" help:"The workspace's id or name. Default: the first."`
-	Instructions bool   `help:"Make Facts and Routines of this Markdown file whatever its name, or of each CLAUDE.md and AGENTS.md in this folder."`
+	Instructions bool   `help:"Make Facts and Routines of this text file whatever its name, or of each CLAUDE.md, AGENTS.md and other file of rules in this folder."`
 }
 
 func (c *importCommand) Run(ctx context.Context, a *app) error {
@@ -51,7 +51,7 @@ func (c *importCommand) Run(ctx context.Context, a *app) error {
 	if bar != nil {
 		_ = bar.Clear()
 	}
-	if err != nil && len(report.Imported) == 0 {
+	if err != nil && len(report.Imported)+len(report.Skipped)+len(report.Retired) == 0 {
 		return err
 	}
 	return cmp.Or(err, a.print(report, func(w io.Writer) { printReport(w, report) }))
@@ -85,6 +85,9 @@ func printReport(w io.Writer, report schemas.ImportReport) {
 	row(w, fmt.Sprintf("Imported %s; %d unchanged; %d skipped.", cmp.Or(strings.Join(counts, ", "), "nothing new"), report.Unchanged, len(report.Skipped)))
 	for _, remark := range report.Warnings {
 		row(w, "Check "+remark.Path+": "+remark.Reason)
+	}
+	for _, remark := range report.Retired {
+		row(w, "Retired "+remark.Path+": "+remark.Reason)
 	}
 	for _, remark := range report.Skipped {
 		row(w, "Skipped "+remark.Path+": "+remark.Reason)
