@@ -1,10 +1,16 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, misspell, nolintlint, revive, unconvert]
+  enable: [bodyclose, depguard, errorlint, forbidigo, misspell, nolintlint, revive, unconvert]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path-except: ^(mcp|web)/}
+      - {linters: [forbidigo], path: _test\.go$}
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid: [{pattern: \.DB$, msg: a transport calls the engine and never the store}]
     revive:
       rules:
         - name: error-return

@@ -32,7 +32,7 @@ install: build ## Install gyrus in PREFIX/bin, or else GOBIN
 	install bin/gyrus '$(BINDIR)/gyrus'
 
 docs: ## Generate the references of tools and settings
-	GYRUS_TEST_UPDATE=1 go test -count 1 -run Reference ./cmd/gyrus ./test/e2e
+	GYRUS_TEST_UPDATE=1 go test -count 1 -run Reference ./cmd/gyrus
 
 fmt: ## Format the code
 	go fmt ./...

@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"encoding/json"
+	"html"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -90,5 +92,22 @@ func TestARunningServersAnswerToACommandIsFinal(t *testing.T) {
 	}
 	if got := s.Run("search", "debian"); !strings.Contains(got, "Debian 12") {
 		t.Errorf("with no server, the search gave %s", got)
+	}
+}
+
+func TestTheConnectPageGivesTheAddressThatThePersonUses(t *testing.T) {
+	t.Parallel()
+	const public, form = "https://memory.example", "application/x-www-form-urlencoded"
+	s := serve(t, "GYRUS_PUBLIC_URL="+public)
+	welcome := strings.TrimPrefix(s.Run("sign-in"), public)
+	cookie, _, _ := strings.Cut(s.Send("", "POST", welcome, "name=ana&password=correct+horse", "Content-Type", form).Header.Get("Set-Cookie"), ";")
+	token := regexp.MustCompile(`name="csrf-token" content="(\w+)"`).FindStringSubmatch(s.Send("", "GET", "/connect", "", "Cookie", cookie).Body)[1]
+	// The Host is the local one both times, as it is behind many proxies.
+	for origin, other := range map[string]string{s.URL: public, public: s.URL} {
+		page := s.Send("", "POST", "/connect", "client=claude-desktop&access=write&csrf="+token, "Content-Type", form, "Cookie", cookie, "Origin", origin).Body
+		_, config, _ := strings.Cut(html.UnescapeString(page), `"mcpServers"`)
+		if !strings.Contains(config, `"GYRUS_URL": "`+origin+`"`) || strings.Contains(config, `"`+other+`"`) || !strings.Contains(config, `"command": "`+Binary(t)+`"`) {
+			t.Errorf("from %s the page gives %.400s", origin, config)
+		}
 	}
 }
