@@ -19,21 +19,23 @@ const tinyName = "test/tiny"
 
 // testHub serves a tiny model as Hugging Face would, and is set as HF_ENDPOINT.
 type testHub struct {
+	dir                 string
 	requests, downloads atomic.Int32
 	cutShort            atomic.Value // the name of a file to send half of
 }
 
 func startHub(t *testing.T) (*testHub, Config) {
 	t.Helper()
-	hub, dir := &testHub{}, writeTinyModel(t, 1)
+	dir := writeTinyModel(t, 1)
+	hub := &testHub{dir: dir}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		hub.requests.Add(1)
 		file := strings.TrimPrefix(r.URL.Path, "/"+tinyName+"/resolve/main/")
-		if !slices.Contains(requiredFiles, file) {
+		data, err := os.ReadFile(filepath.Join(dir, file))
+		if err != nil {
 			http.NotFound(w, r)
 			return
 		}
-		data := must(os.ReadFile(filepath.Join(dir, file)))
 		if file == fileWeights {
 			hub.downloads.Add(1)
 		}
@@ -146,7 +148,7 @@ func TestSilentHubIsGivenUpOnce(t *testing.T) {
 	defer server.Close()
 	hub := &hub{endpoint: server.URL, patience: 200 * time.Millisecond}
 	for _, model := range []string{"test/one", "test/two"} {
-		if err := hub.download(t.Context(), model, fileConfig, t.TempDir()); err == nil || !strings.Contains(err.Error(), "cannot be reached: timed out") {
+		if err := hub.download(t.Context(), model, "main", fileConfig, t.TempDir()); err == nil || !strings.Contains(err.Error(), "cannot be reached: timed out") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -167,7 +169,7 @@ func TestFolderIdentityFollowsContent(t *testing.T) {
 func TestFolderChangedAfterStartIsRefused(t *testing.T) {
 	dir := writeTinyModel(t, 1)
 	src := newSource(dir)
-	src.identity()
+	src.key()
 	writeFile(t, filepath.Join(dir, filePrompts), []byte(`{"prompts": {"query": "a"}}`))
 	if _, err := (&cache{dir: t.TempDir()}).open(t.Context(), src); err == nil || !strings.Contains(err.Error(), "restart") {
 		t.Errorf("got %v", err)

@@ -35,7 +35,7 @@ func newEncoder(p *pack, role role) (*encoder, error) {
 		e.pooler = l.dense("pooler.dense", hidden, hidden)
 		e.weights, e.biases = load[float32](l, sectionClassifier, role.labels*hidden), loadAll[float32](l, "classifier.bias")
 	}
-	e.network = l.network(role.labels > 0 || e.spec.PoolFirst)
+	e.network = l.network(role.labels > 0 || e.spec.Pooling.firstOnly())
 	e.wordScales = load[float32](l, sectionWords+scalesSuffix, int(p.Sections[sectionWords].Bytes)/hidden)
 	if !e.spec.isDeberta() {
 		e.types = load[float32](l, sectionTypes, max(1, int(p.Sections[sectionTypes].Bytes)/4/hidden)*hidden)
@@ -66,12 +66,11 @@ func (e *encoder) forward(batch []*sequence) error {
 	}
 	states, spans := e.network.run(w, w.states, spans)
 	for i, seq := range batch {
-		// Vectors are normalized in the end, so the sum serves as the mean, and
-		// weighs a text's windows by their length.
-		seq.state = make([]float32, e.spec.Hidden)
-		for token := range spans[i].size {
-			kernel.Add(seq.state, states[(spans[i].start+token)*width:])
+		first := 0
+		if e.spec.Pooling.SkipPrefix {
+			first = seq.prefix
 		}
+		seq.state = e.spec.Pooling.pool(kernel.Matrix{Values: states[spans[i].start*width:], Stride: width}, first, spans[i].size, e.spec.Hidden)
 		if math.IsNaN(float64(dot(seq.state, seq.state))) {
 			return errors.New("the model's output is not a number")
 		}

@@ -188,9 +188,3 @@ func decodeEmbeddings(body io.Reader, want int) ([][]float32, error) {
 	}
 	return embeddings, nil
 }
-
-func addScaled(sum, v []float32, scale float32) {
-	for i, x := range v[:len(sum)] {
-		sum[i] += x * scale
-	}
-}

@@ -51,24 +51,24 @@ func newHub(progress io.Writer) *hub {
 }
 
 // download puts a file of the named model in dir. An optional one may be absent.
-func (h *hub) download(ctx context.Context, model, file, dir string) error {
+func (h *hub) download(ctx context.Context, model, revision, file, dir string) error {
 	if h.down != nil {
 		return h.down
 	}
-	err := h.downloadFile(ctx, model, file, filepath.Join(dir, file))
+	err := h.downloadFile(ctx, model, revision, file, filepath.Join(dir, file))
 	if err != nil && (!errors.Is(err, errNoSuchFile) || slices.Contains(requiredFiles, file)) {
 		return fmt.Errorf("downloading %s: %w", file, err)
 	}
 	return nil
 }
 
-func (h *hub) downloadFile(ctx context.Context, model, file, path string) error {
+func (h *hub) downloadFile(ctx context.Context, model, revision, file, path string) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(h.patience, func() { cancel(errors.New("timed out")) })
 	defer watchdog.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, h.endpoint+"/"+model+"/resolve/main/"+file, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, h.endpoint+"/"+model+"/resolve/"+revision+"/"+file, nil)
 	if err != nil {
 		return err
 	}

@@ -71,11 +71,12 @@ type Config struct {
 type Set struct {
 	embedder, reranker, judge, nli slot
 
-	endpoint *endpoint // replaces embedder when set
-	runner   *runner
-	settled  chan struct{}
-	stop     context.CancelFunc
-	loading  sync.WaitGroup
+	endpoint       *endpoint    // replaces embedder when set
+	cachedEmbedder func() *spec // what the cache held at the start, if anything
+	runner         *runner
+	settled        chan struct{}
+	stop           context.CancelFunc
+	loading        sync.WaitGroup
 }
 
 // slot is the place of one model, filled once it has loaded.
@@ -114,6 +115,7 @@ func Open(ctx context.Context, cfg Config) *Set {
 		runner:   newRunner(),
 		settled:  make(chan struct{}),
 	}
+	s.cachedEmbedder = sync.OnceValue(func() *spec { return (&cache{dir: cfg.CacheDir}).spec(s.embedder.source) })
 	if cfg.EmbeddingsURL != "" {
 		s.endpoint = newEndpoint(cfg)
 	}
@@ -218,16 +220,6 @@ func (s *Set) Degraded() []string {
 			". Build it with: GOEXPERIMENT=simd go build ./cmd/gyrus")
 	}
 	return problems
-}
-
-// EmbedderName identifies the space that the vectors live in: vectors are
-// comparable only when it is equal. It needs no network, and is fixed for the
-// life of the Set. For a folder it follows the content, not the path.
-func (s *Set) EmbedderName() string {
-	if s.endpoint != nil {
-		return s.endpoint.identity()
-	}
-	return s.embedder.source.identity()
 }
 
 // Close stops loading, waits for running work and frees the models. Later

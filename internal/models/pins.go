@@ -10,37 +10,58 @@ import (
 	"slices"
 )
 
-// pins holds the SHA-256 of each file of the default models. A download that
-// differs is refused, so that a name always means the same weights.
-var pins = map[string]map[string]string{
-	DefaultEmbedder: {
+// pin fixes the content of a default model. A file that differs is refused, so
+// that the model's name always means the same weights.
+type pin struct {
+	model, commit string
+	digests       map[string]string // the SHA-256 of each file that Gyrus reads
+}
+
+var pins = []pin{
+	{DefaultEmbedder, "ffb93f3bd4047442299a41ebb6fa998a38507c52", map[string]string{
 		fileConfig:    "5dfb0363cd0243be179c03bcaafd1542d0fbb95e8cbcf575fff3e229342adc2f",
 		fileTokenizer: "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
 		fileWeights:   "45bfa60070649aae2244fbc9d508537779b93b6f353c17b0f95ceccb1c5116c1",
 		fileWindow:    "948201d8329907aae938fa62f9ceeed53f5694dacc2b87b9f3b78b37ee986529",
 		filePooling:   "987f7a67a38fa564c849bb5d277c52ab9088a84368fc0be31a354125aebb12a0",
-	},
-	DefaultReranker: {
+	}},
+	{DefaultReranker, "main", map[string]string{
 		fileConfig:    "380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc",
 		fileTokenizer: "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
 		fileWeights:   "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
-	},
-	JudgeBase: {
+	}},
+	{JudgeBase, "a150876415327c80daeff35ca6f68f5ed8cf5c24", map[string]string{
 		fileConfig:    "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
 		fileTokenizer: "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
 		fileWeights:   "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
-	},
+	}},
+}
+
+// pinOf returns the pin of a model, which is zero if it has none.
+func pinOf(model string) pin {
+	if i := slices.IndexFunc(pins, func(p pin) bool { return p.model == model }); i >= 0 {
+		return pins[i]
+	}
+	return pin{}
+}
+
+// revision is the commit or branch to download.
+func (s source) revision() string {
+	if s.name == s.pin.model {
+		return s.pin.commit
+	}
+	return "main"
 }
 
 // files lists the files that the source may have, config.json first.
 func (s source) files() []string {
-	pinned := pins[s.pinned]
+	pinned := s.pin.digests
 	return slices.DeleteFunc(slices.Concat(requiredFiles, optionalFiles), func(file string) bool { return pinned != nil && pinned[file] == "" })
 }
 
 // checkPin refuses a file in dir that is not the pinned one.
 func (s source) checkPin(dir, file string) error {
-	want := pins[s.pinned][file]
+	want := s.pin.digests[file]
 	if want == "" {
 		return nil
 	}
@@ -48,8 +69,8 @@ func (s source) checkPin(dir, file string) error {
 	switch {
 	case err != nil || got == want:
 		return err
-	case s.name != s.pinned:
-		return fmt.Errorf("its %s is not that of %s, the only model that the judge's adapter fits; unset GYRUS_NLI, or point it at a copy of that model", file, s.pinned)
+	case s.name != s.pin.model:
+		return fmt.Errorf("its %s is not that of %s, the only model that the judge's adapter fits; unset GYRUS_NLI, or point it at a copy of that model", file, s.pin.model)
 	}
 	return fmt.Errorf("the downloaded %s has the SHA-256 %s, and this version of Gyrus needs %s; check HF_ENDPOINT, or upgrade Gyrus", file, got, want)
 }

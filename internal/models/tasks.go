@@ -5,8 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"gyrus/internal/models/kernel"
 )
 
 // Entailment is the NLI model's reading of a premise and a hypothesis.
@@ -61,9 +59,9 @@ func (s *Set) embed(ctx context.Context, texts []string, isQuery bool) ([][]floa
 	}
 	vectors := make([][]float32, len(texts))
 	for i, windows := range groups {
-		vectors[i] = windows[0].state
-		for _, window := range windows[1:] {
-			kernel.Add(vectors[i], window.state)
+		vectors[i] = make([]float32, len(windows[0].state))
+		for _, window := range windows {
+			addScaled(vectors[i], window.state, float32(len(window.ids)))
 		}
 		normalize(vectors[i])
 	}
@@ -170,6 +168,12 @@ func decidingWindow(windows []sequence, hypothesisSplit bool) sequence {
 // lead is how far a label's logit is above the better of the other two.
 func lead(logits []float32, label int) float32 {
 	return logits[label] - max(logits[(label+1)%3], logits[(label+2)%3])
+}
+
+func addScaled(sum, v []float32, scale float32) {
+	for i, x := range v[:len(sum)] {
+		sum[i] += x * scale
+	}
 }
 
 func dot(a, b []float32) (sum float32) {

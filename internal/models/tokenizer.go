@@ -26,8 +26,9 @@ const pieceRunes = 256
 type sequence struct {
 	ids    []int
 	second int // index at which the second text of a pair starts; len(ids) for one text
+	prefix int // index at which a text starts after its prefix; 0 if it has none
 
-	state  []float32 // the tokens' summed states for an embedder, else the first token's
+	state  []float32 // the tokens' pooled states
 	logits []float32
 }
 
@@ -176,10 +177,14 @@ func pieces(text string) iter.Seq[string] {
 // single returns the windows of one text, each beginning with prefix.
 func (t *tokenizer) single(prefix, text string) []sequence {
 	head := append([]int{t.start}, t.encode(strings.TrimSpace(prefix))...)
+	start := len(head)
+	if start == 1 {
+		start = 0
+	}
 	var windows []sequence
 	for _, part := range split(t.encode(text), t.window-len(head)-1) {
 		ids := slices.Concat(head, part, []int{t.end})
-		windows = append(windows, sequence{ids: ids, second: len(ids)})
+		windows = append(windows, sequence{ids: ids, second: len(ids), prefix: start})
 	}
 	return windows
 }
