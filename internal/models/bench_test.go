@@ -1,9 +1,13 @@
 package models
 
 import (
+	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -99,4 +103,33 @@ func BenchmarkSixteenCallers(b *testing.B) {
 		}
 		return callers.Wait()
 	})
+}
+
+// BenchmarkQueryBesideBulkWork is a search, with its round trips to the
+// database, while every core is judging.
+func BenchmarkQueryBesideBulkWork(b *testing.B) {
+	set, texts := defaults(), benchTexts(2)
+	database := httptest.NewServer(http.NotFoundHandler())
+	defer database.Close()
+	search := func() error {
+		_, err := set.EmbedQuery(b.Context(), benchQuery)
+		for i := 0; i < 3 && err == nil; i++ {
+			var response *http.Response
+			if response, err = database.Client().Head(database.URL); err == nil {
+				err = response.Body.Close()
+			}
+		}
+		return err
+	}
+	measure(b, "Idle", search)
+	ctx, stop := context.WithCancel(b.Context())
+	var bulk sync.WaitGroup
+	bulk.Go(func() {
+		for ctx.Err() == nil {
+			_, _ = set.Judge(ctx, slices.Repeat([][2]string{[2]string(texts)}, 500)) // fails only when stopped
+		}
+	})
+	measure(b, "Busy", search)
+	stop()
+	bulk.Wait()
 }

@@ -27,15 +27,27 @@ type lane chan struct{}
 // runner shares the processor among callers. Each batch runs on one core, so
 // that memory is bounded by the number of cores and not by that of callers.
 type runner struct {
+	// Queries have a lane of their own, so that they do not wait for bulk work.
 	general, queries lane
 
 	mu     sync.RWMutex // held for reading while a batch runs
 	closed bool
 }
 
+// cores returns how many batches a lane runs at once. Its first call gives Go's
+// scheduler a thread more than that. With every thread in a batch, the scheduler
+// would look at the network only every 10 ms, and each of a search's round
+// trips to the database would take that long.
+var cores = sync.OnceValue(func() int {
+	n := min(runtime.GOMAXPROCS(0), runtime.NumCPU(), coresMax)
+	if n == runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(n + 1)
+	}
+	return n
+})
+
 func newRunner() *runner {
-	cores := min(runtime.GOMAXPROCS(0), runtime.NumCPU(), coresMax)
-	return &runner{general: make(lane, cores), queries: make(lane, cores)}
+	return &runner{general: make(lane, cores()), queries: make(lane, cores())}
 }
 
 // run fills in the outputs of every sequence.
@@ -80,7 +92,7 @@ func (r *runner) runBatch(ctx context.Context, lane lane, enc *encoder, batch []
 
 // planBatches groups the sequences, longest first, into batches small
 // enough that every core gets one.
-func planBatches(groups [][]sequence, cores int) [][]*sequence {
+func planBatches(groups [][]sequence, workers int) [][]*sequence {
 	var all []*sequence
 	tokens := 0
 	for _, group := range groups {
@@ -90,7 +102,7 @@ func planBatches(groups [][]sequence, cores int) [][]*sequence {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *sequence) int { return cmp.Compare(len(b.ids), len(a.ids)) })
-	budget := min(batchTokens, tokens/cores)
+	budget := min(batchTokens, tokens/workers)
 	var batches [][]*sequence
 	for len(all) > 0 {
 		n, size := 1, len(all[0].ids)

@@ -122,7 +122,7 @@ type floatSteps struct {
 	norm     func(x []float32, n *Norm)
 	quantize func(into []int32, x []float32) (step, zero float32)
 	rescale  func(out []float32, d *Dense, step, zero float32)
-	unpack   func(out []float32, words []int32, index int, scale float32)
+	unpack   func(out Matrix, words []int32, width int, scales []float32, columns int)
 }
 
 // The versions in use. The last of each list is the fastest.

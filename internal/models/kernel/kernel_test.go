@@ -135,10 +135,10 @@ func TestStepsAgreeWithPlainGo(t *testing.T) {
 
 func TestTableRestoresItsValues(t *testing.T) {
 	withEachVersion(t, func(t *testing.T, source *rand.Rand) {
-		m, out := Matrix{random(source, 12*50, 1), 50}, Matrix{make([]float32, 7*TileColumns), TileColumns}
-		NewTable(m, 12, 50).Read(out, 3, 7, 5, TileColumns)
-		for row := range 7 {
-			checkClose(t, out.Row(row, TileColumns), m.From(3, 5).Row(row, TileColumns), 0.02)
+		m, out := Matrix{random(source, 12*50, 1), 50}, Matrix{make([]float32, 8*TileColumns), TileColumns}
+		NewTable(m, 12, 50).Read(out, 4, 8, 5, TileColumns)
+		for row := range 8 {
+			checkClose(t, out.Row(row, TileColumns), m.From(4, 5).Row(row, TileColumns), 0.02)
 		}
 	})
 }

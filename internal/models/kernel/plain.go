@@ -125,8 +125,10 @@ func plainRescale(out []float32, d *Dense, step, zero float32) {
 	}
 }
 
-func plainUnpack(out []float32, words []int32, index int, scale float32) {
-	for i, word := range words {
-		out[i] = float32(int8(word>>(8*index))) * scale
+func plainUnpack(out Matrix, words []int32, width int, scales []float32, columns int) {
+	for row, scale := range scales {
+		for column, word := range words[row/wordValues*width:][:columns] {
+			out.Values[row*out.Stride+column] = float32(int8(word>>(row%wordValues*8))) * scale
+		}
 	}
 }

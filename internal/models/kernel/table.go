@@ -20,11 +20,11 @@ func NewTable(m Matrix, rows, columns int) *Table {
 	return t
 }
 
-// Read restores a part of the table into out. columns is a multiple of TileColumns.
+// Read restores a part of the table into out. firstRow and rows are multiples
+// of four, and columns of TileColumns.
 func (t *Table) Read(out Matrix, firstRow, rows, firstColumn, columns int) {
 	width := len(t.Words) * wordValues / len(t.Scales)
-	for i := range rows {
-		row := firstRow + i
-		floats.unpack(out.Row(i, columns), t.Words[row/wordValues*width+firstColumn:][:columns], row%wordValues, t.Scales[row])
-	}
+	words := t.Words[firstRow/wordValues*width+firstColumn:][:(rows/wordValues-1)*width+columns]
+	_ = out.Values[(rows-1)*out.Stride+columns-1]
+	floats.unpack(out, words, width, t.Scales[firstRow:][:rows], columns)
 }

@@ -23,6 +23,10 @@ func at[T float32 | int32](s []T, i int) *[lanes]T {
 	return (*[lanes]T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), 4*i))
 }
 
+func repeatAt(s []float32, i int) vector {
+	return repeat(*(*float32)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), 4*i)))
+}
+
 func vectorAdd(sum, x []float32) {
 	whole := len(sum) / lanes * lanes
 	for i := 0; i < whole; i += lanes {
@@ -99,7 +103,13 @@ func vectorNorm(x []float32, n *Norm) {
 }
 
 func vectorQuantize(into []int32, x []float32) (step, zero float32) {
-	n := len(into)
+	step, zero = byteRange(vectorRange(x))
+	vectorFill(into, x, 1/step, zero+0.5)
+	return step, zero
+}
+
+func vectorRange(x []float32) (low, high float32) {
+	n := len(x) / 4
 	x0, x1, x2, x3 := x[:n], x[n:2*n], x[2*n:3*n], x[3*n:4*n]
 	var lowest, highest vector
 	for i := 0; i < n; i += lanes {
@@ -110,12 +120,15 @@ func vectorQuantize(into []int32, x []float32) (step, zero float32) {
 	lowest.StoreArray(&lows)
 	highest.StoreArray(&highs)
 	leaveVectors()
-	var low, high float32
 	for i := range lanes {
 		low, high = min(low, lows[i]), max(high, highs[i])
 	}
-	step, zero = byteRange(low, high)
-	factor, shift := 1/step, zero+0.5
+	return low, high
+}
+
+func vectorFill(into []int32, x []float32, factor, shift float32) {
+	n := len(into)
+	x0, x1, x2, x3 := x[:n], x[n:2*n], x[2*n:3*n], x[3*n:4*n]
 	factors, shifts := repeat(factor), repeat(shift)
 	for i := 0; i < n; i += lanes {
 		a := load(at(x0, i)).MulAdd(factors, shifts).ConvertToInt32()
@@ -125,7 +138,6 @@ func vectorQuantize(into []int32, x []float32) (step, zero float32) {
 		a.Or(b).Or(c.Or(d)).StoreArray(at(into, i))
 	}
 	leaveVectors()
-	return step, zero
 }
 
 func vectorRescale(out []float32, d *Dense, step, zero float32) {
@@ -139,10 +151,16 @@ func vectorRescale(out []float32, d *Dense, step, zero float32) {
 	leaveVectors()
 }
 
-func vectorUnpack(out []float32, words []int32, index int, scale float32) {
-	scales, toTop := repeat(scale), uint64(24-8*index)&31
-	for i := 0; i < len(out); i += lanes {
-		loadWords(at(words, i)).ShiftAllLeft(toTop).ShiftAllRight(24).ConvertToFloat32().Mul(scales).StoreArray(at(out, i))
+// vectorUnpack goes down the columns, so that all the rows are fetched from memory at once.
+func vectorUnpack(out Matrix, words []int32, width int, scales []float32, columns int) {
+	for column := 0; column < columns; column += lanes {
+		for row, from := 0, column; row < len(scales); row, from = row+wordValues, from+width {
+			word, to := loadWords(at(words, from)), row*out.Stride+column
+			word.ShiftAllLeft(24).ShiftAllRight(24).ConvertToFloat32().Mul(repeatAt(scales, row)).StoreArray(at(out.Values, to))
+			word.ShiftAllLeft(16).ShiftAllRight(24).ConvertToFloat32().Mul(repeatAt(scales, row+1)).StoreArray(at(out.Values, to+out.Stride))
+			word.ShiftAllLeft(8).ShiftAllRight(24).ConvertToFloat32().Mul(repeatAt(scales, row+2)).StoreArray(at(out.Values, to+2*out.Stride))
+			word.ShiftAllRight(24).ConvertToFloat32().Mul(repeatAt(scales, row+3)).StoreArray(at(out.Values, to+3*out.Stride))
+		}
 	}
 	leaveVectors()
 }

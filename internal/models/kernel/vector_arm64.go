@@ -4,7 +4,6 @@ package kernel
 
 import (
 	"simd/archsimd"
-	"unsafe"
 )
 
 const lanes = 4
@@ -41,8 +40,4 @@ func floatTileNEON(out []float32, outStride int, a []float32, rowStep, depthStep
 	r2.StoreArray(at(out, 2*outStride+lanes))
 	l3.StoreArray(at(out, 3*outStride))
 	r3.StoreArray(at(out, 3*outStride+lanes))
-}
-
-func repeatAt(s []float32, i int) vector {
-	return repeat(*(*float32)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), 4*i)))
 }
