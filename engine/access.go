@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
+	"gyrus/engine/change"
 	"gyrus/schemas"
 )
 
@@ -18,19 +20,41 @@ func (e *Engine) Authorize(ctx context.Context, caller schemas.Caller, idOrName 
 	if level := caller.LevelIn(workspace); !level.Allows(needed) {
 		return workspace, schemas.Errorf(schemas.Forbidden, "this needs %s access, and you have %s access to workspace %q", needed, level, workspace.Name)
 	}
-	for _, hook := range e.grants {
-		if err := hook(ctx, workspace, needed); err != nil {
-			return workspace, err
-		}
-	}
-	return workspace, nil
+	e.lastCommand.Store(e.Now().UnixMicro())
+	return e.expireDue(ctx, workspace)
 }
 
-// GrantHook is told of each access that Authorize is about to grant. An error refuses it.
-type GrantHook func(ctx context.Context, workspace schemas.Workspace, level schemas.Level) error
+// OpenWorkspace returns a workspace for background work, which has no caller.
+func (e *Engine) OpenWorkspace(ctx context.Context, id schemas.ID) (schemas.Workspace, error) {
+	workspace, err := e.DB.WorkspaceByID(ctx, id)
+	if err != nil {
+		return workspace, err
+	}
+	return e.expireDue(ctx, workspace)
+}
 
-// OnGrant adds a hook. Call it before the first command.
-func (e *Engine) OnGrant(hook GrantHook) { e.grants = append(e.grants, hook) }
+// expireDue expires the memories whose time has come, so that no command ever sees one as current.
+// It returns the workspace as it is after that.
+func (e *Engine) expireDue(ctx context.Context, workspace schemas.Workspace) (schemas.Workspace, error) {
+	if workspace.NextExpiry.IsZero() || workspace.NextExpiry.After(e.Now()) {
+		return workspace, nil
+	}
+	err := e.Update(ctx, workspace, Worker("expiry"), func(c *Change) error {
+		due, err := c.DB.DueToExpire(ctx, workspace.ID, c.Now)
+		c.Include(due...)
+		for _, m := range due {
+			c.Decide("expire", m.ID, "It expired at the time that its writer gave.")
+			c.Expire(m.ID)
+		}
+		return err
+	})
+	if err != nil {
+		return workspace, fmt.Errorf("expiring memories: %w", err)
+	}
+	after, err := e.DB.WorkspaceByID(ctx, workspace.ID)
+	workspace.Stamp, workspace.NextExpiry = after.Stamp, after.NextExpiry
+	return workspace, err
+}
 
 func (e *Engine) findWorkspace(ctx context.Context, caller schemas.Caller, idOrName string) (schemas.Workspace, error) {
 	if strings.TrimSpace(idOrName) == "" {
@@ -56,7 +80,7 @@ func (e *Engine) Locate(ctx context.Context, caller schemas.Caller, id schemas.I
 		workspace, err = e.Authorize(ctx, caller, home.String(), needed)
 	}
 	if schemas.CodeOf(err) == schemas.NotFound {
-		err = noMemory(id)
+		err = change.NoMemory(id)
 	}
 	return workspace, err
 }
@@ -72,23 +96,9 @@ func (e *Engine) Memory(ctx context.Context, caller schemas.Caller, id schemas.I
 		return nil, workspace, err
 	}
 	if len(found) == 0 {
-		return nil, workspace, noMemory(id)
+		return nil, workspace, change.NoMemory(id)
 	}
 	return found[0], workspace, nil
-}
-
-func noMemory(id schemas.ID) error {
-	return schemas.Errorf(schemas.NotFound, "memory %s was not found; use an id from a search or a write", id)
-}
-
-// Actor is who makes a change.
-type Actor struct {
-	ID   schemas.ID
-	Name string
-	// Person is set when what the actor writes has a person's authority.
-	Person bool
-	// Manages is set when the actor may override a person, and its approvals and pins count as one's.
-	Manages bool
 }
 
 // ActorOf returns the actor that a caller is in a workspace.

@@ -3,90 +3,132 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
-	"gyrus/retrieval"
+	"gyrus/gate"
 	"gyrus/schemas"
 )
 
 // backfillBatch is how many memories are embedded or judged between looks at the backlog.
 const backfillBatch = 32
 
-// Backfill does one batch of the work that writes had to leave: vectors that
-// are missing or another model's, and then the gate's judgment of what was
-// stored without the models. It reports whether to call again at once.
+// Backfill does one batch of the work that writes had to leave: vectors that are missing or another
+// model's, and then the gate's judgment of what was stored without it. Only one runs at a time,
+// in any process. It reports whether to call again at once.
 func (e *Engine) Backfill(ctx context.Context) (more bool, err error) {
 	if e.awaitModels(ctx) != nil {
 		return false, ctx.Err()
 	}
-	unembedded, err := e.DB.Unembedded(ctx, e.EmbedderName(), backfillBatch)
+	if vectors, judgments, err := e.DB.Backlog(ctx, e.EmbedderName()); err != nil || vectors+judgments == 0 {
+		return false, err
+	}
+	err = e.DB.WithBackfillLock(ctx, func() error {
+		unembedded, err := e.DB.Unembedded(ctx, e.EmbedderName(), backfillBatch)
+		if err != nil {
+			return fmt.Errorf("finding memories without vectors: %w", err)
+		}
+		if len(unembedded) > 0 {
+			more, err = e.embedLate(ctx, unembedded)
+		} else {
+			more, err = e.judgeLate(ctx)
+		}
+		return err
+	})
+	return more, err
+}
+
+// patientEmbedder takes text of any length, and goes on past a text that is refused.
+func (e *Engine) patientEmbedder() *embedder {
+	vectors := e.newEmbedder(unlimited)
+	vectors.refused = map[string]bool{}
+	return vectors
+}
+
+func (e *Engine) embedLate(ctx context.Context, memories []*schemas.Memory) (more bool, _ error) {
+	// Long texts are saved one at a time, so that little is lost if the job is cut short.
+	size := 0
+	if end := slices.IndexFunc(memories, func(m *schemas.Memory) bool { size += len(m.Body); return size > embeddedAtOnce }); end >= 0 {
+		memories = memories[:end+1]
+	}
+	vectors := e.patientEmbedder()
+	vectors.embedMemories(ctx, memories)
+	byWorkspace := map[schemas.ID][]*schemas.Memory{}
+	for _, m := range memories {
+		byWorkspace[m.WorkspaceID] = append(byWorkspace[m.WorkspaceID], m)
+	}
+	for workspace, memories := range byWorkspace {
+		if err := e.saveVectors(ctx, workspace, vectors, memories); err != nil && schemas.CodeOf(err) != schemas.NotFound {
+			return false, fmt.Errorf("saving vectors: %w", err)
+		}
+	}
+	return !vectors.failed, ctx.Err()
+}
+
+// judgeLate judges the oldest memories that wait for it. A workspace whose oldest cannot be judged yet holds up no other.
+func (e *Engine) judgeLate(ctx context.Context) (more bool, _ error) {
+	stuck := map[schemas.ID]bool{}
+	for !more {
+		memories, err := e.DB.Unjudged(ctx, slices.Collect(maps.Keys(stuck)), backfillBatch)
+		if err != nil || len(memories) == 0 {
+			return false, err
+		}
+		for _, m := range memories {
+			if stuck[m.WorkspaceID] {
+				continue
+			}
+			judged, err := e.judgeStored(ctx, m)
+			if ctx.Err() != nil {
+				return false, ctx.Err()
+			}
+			if err != nil && schemas.CodeOf(err) != schemas.NotFound {
+				e.Log.WarnContext(ctx, "judging a memory late failed", "memory", m.ID, "error", err)
+			}
+			stuck[m.WorkspaceID], more = !judged, more || judged
+		}
+		maps.DeleteFunc(stuck, func(_ schemas.ID, isStuck bool) bool { return !isStuck })
+	}
+	return true, nil
+}
+
+// judgeStored passes an active memory through the gate, and reports whether it needs that no longer.
+func (e *Engine) judgeStored(ctx context.Context, stored *schemas.Memory) (judged bool, _ error) {
+	workspace, err := e.OpenWorkspace(ctx, stored.WorkspaceID)
 	if err != nil {
 		return false, err
 	}
-	if len(unembedded) > 0 {
-		return e.fillVectors(ctx, unembedded)
-	}
-	unjudged, err := e.DB.Unjudged(ctx, backfillBatch)
-	if err != nil || len(unjudged) == 0 {
-		return false, err
-	}
-	return e.judgeLate(ctx, unjudged)
-}
-
-func (e *Engine) fillVectors(ctx context.Context, memories []*schemas.Memory) (bool, error) {
-	vectors := e.embedInSteps(ctx, memories)
-	if vectors.failed {
+	p := e.newPlan()
+	p.vectors = e.patientEmbedder()
+	err = p.run(ctx, workspace, Worker("gate"), func(w *writer) error {
+		m, err := w.Get(ctx, stored.ID)
+		if err != nil || m.Judged || m.Status != schemas.Active {
+			return err
+		}
+		if m.Pinned {
+			w.Edit(m.ID).Judged = true // It is not the gate's to archive or retire.
+			return nil
+		}
+		imported, err := w.DB.ImportedAmong(ctx, []schemas.ID{m.ID})
+		if err != nil {
+			return err
+		}
+		d := storedDraft(m)
+		d.whole = m.Version > 1 || len(imported) > 0
+		c, err := w.judge(ctx, d)
+		if err == nil && w.degraded != "" {
+			err = errNotYet
+		}
+		if err == nil {
+			_, err = w.applyVerdict(ctx, d, c, gate.Rule(c))
+		}
+		return err
+	})
+	if errors.Is(err, errNotYet) {
 		return false, nil
 	}
-	byWorkspace := map[schemas.ID][]schemas.ID{}
-	for _, m := range memories {
-		byWorkspace[m.WorkspaceID] = append(byWorkspace[m.WorkspaceID], m.ID)
-	}
-	for workspace, ids := range byWorkspace {
-		err := e.Update(ctx, schemas.Workspace{ID: workspace}, Worker("backfill"), func(c *Change) error {
-			c.vectors = vectors
-			err := c.Load(ctx, ids...)
-			for _, id := range ids {
-				if c.Peek(id) != nil {
-					c.Edit(id) // Storing a memory gives it its vectors.
-				}
-			}
-			return err
-		})
-		if err != nil && schemas.CodeOf(err) != schemas.NotFound {
-			return false, err
-		}
-	}
-	return true, nil
+	return err == nil, err
 }
 
-func (e *Engine) judgeLate(ctx context.Context, memories []*schemas.Memory) (bool, error) {
-	if _, err := e.entail(ctx, [][2]string{{retrieval.Unrelated[0], retrieval.Unrelated[1]}}); err != nil {
-		e.noteModelFailure(ctx, err)
-		return false, ctx.Err()
-	}
-	for _, m := range memories {
-		workspace, err := e.DB.WorkspaceByID(ctx, m.WorkspaceID)
-		var results []schemas.WriteResult
-		switch {
-		case err != nil:
-		case m.Pinned:
-			// A pinned memory is not the gate's to archive or retire.
-			err = e.Update(ctx, workspace, Worker("gate"), func(c *Change) error {
-				_, err := c.Get(ctx, m.ID)
-				if err == nil {
-					c.Edit(m.ID).Judged = true
-				}
-				return err
-			})
-		default:
-			results, err = e.admit(ctx, workspace, Worker("gate"), []draft{{Memory: m}})
-		}
-		if err != nil && !errors.Is(err, errMoved) && schemas.CodeOf(err) != schemas.NotFound {
-			return false, err
-		}
-		if len(results) > 0 && results[0].Degraded != "" {
-			return false, nil
-		}
-	}
-	return true, nil
-}
+// errNotYet leaves a memory as it is, because it still cannot be judged in full.
+var errNotYet = errors.New("the models or the index are not ready")

@@ -3,11 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"maps"
+	"math"
 	"sync"
 	"time"
 
-	"gyrus/gate"
 	"gyrus/internal/models"
+	"gyrus/internal/store"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -38,97 +40,145 @@ func (e *Engine) EmbedderName() string {
 	return e.Models.EmbedderName()
 }
 
+// embeddedAtOnce is how many bytes of text a caller waits to have embedded. The backfill job does the rest.
+const embeddedAtOnce, unlimited = 64 << 10, math.MaxInt
+
 // embedder makes one command's vectors, each only once. After a failure it
 // makes no more: the command goes on without, and the backfill job catches up.
 type embedder struct {
 	engine *Engine
 	made   schemas.Vectors
+	// budget is how many bytes embedMemories may still embed.
+	budget int
 	failed bool
+	// refused, unless nil, gathers the texts that a working embedder will not take. They go without a vector.
+	refused map[string]bool
 }
 
-func (e *Engine) newEmbedder() *embedder { return &embedder{engine: e, made: schemas.Vectors{}} }
+func (e *Engine) newEmbedder(budget int) *embedder {
+	return &embedder{engine: e, made: schemas.Vectors{}, budget: budget}
+}
 
-// adopt reuses the vectors that a memory already has.
-func (b *embedder) adopt(m *schemas.Memory) {
+// reuse takes the vectors that a memory already has.
+func (b *embedder) reuse(m *schemas.Memory) {
 	if m.VectorModel == b.engine.EmbedderName() {
-		for key, vector := range m.Vectors {
-			b.made[key] = vector
+		maps.Copy(b.made, m.Vectors)
+	}
+}
+
+// missing returns those of some texts that still need a vector, each once.
+func (b *embedder) missing(texts []string) (missing []string) {
+	listed := map[string]bool{}
+	for _, text := range texts {
+		if b.made.Of(text).Values == nil && !b.refused[text] && !listed[text] {
+			missing, listed[text] = append(missing, text), true
 		}
 	}
+	return missing
 }
 
 // embed adds the texts' vectors to made.
 func (b *embedder) embed(ctx context.Context, texts []string) {
-	var missing []string
-	queued := map[string]bool{}
-	for _, text := range texts {
-		if b.made.Of(text).Values == nil && !queued[text] {
-			missing, queued[text] = append(missing, text), true
-		}
-	}
-	if len(missing) == 0 || b.failed {
+	if texts = b.missing(texts); len(texts) == 0 || b.failed {
 		return
 	}
 	var embeddings [][]float32
 	err := b.engine.awaitModels(ctx)
 	if err == nil {
-		embeddings, err = b.engine.Models.Embed(ctx, missing)
-	}
-	if err != nil {
-		b.failed = true
-		b.engine.noteModelFailure(ctx, err)
+		embeddings, err = b.engine.Models.Embed(ctx, texts)
 	}
 	for i, embedding := range embeddings {
-		b.made[schemas.TextKey(missing[i])] = schemas.Quantize(embedding)
+		b.made[schemas.TextKey(texts[i])] = schemas.Quantize(embedding)
+	}
+	switch {
+	case err == nil:
+	case b.refused == nil || !b.engine.embedderWorks(ctx):
+		b.failed = true
+		b.engine.noteModelFailure(ctx, err)
+	case len(texts) > 1:
+		b.embed(ctx, texts[:len(texts)/2])
+		b.embed(ctx, texts[len(texts)/2:])
+	default:
+		// The first failure may have been an outage that has just ended.
+		if embeddings, err = b.engine.Models.Embed(ctx, texts); err == nil {
+			b.made[schemas.TextKey(texts[0])] = schemas.Quantize(embeddings[0])
+			return
+		}
+		b.refused[texts[0]] = true
+		b.engine.Log.WarnContext(ctx, "the embedder refuses a text, which is found by its words only", "error", err)
 	}
 }
 
-// fill gives each memory the vectors of its present text, or none if any cannot be made.
-func (b *embedder) fill(ctx context.Context, memories []*schemas.Memory) {
-	var all []string
-	texts := make([][]string, len(memories))
-	for i, m := range memories {
-		b.adopt(m)
-		texts[i] = retrieval.Texts(m)
-		all = append(all, texts[i]...)
+func (e *Engine) embedderWorks(ctx context.Context) bool {
+	if e.awaitModels(ctx) != nil {
+		return false
 	}
-	b.embed(ctx, all)
-	for i, m := range memories {
-		m.Vectors, m.VectorModel = schemas.Vectors{}, b.engine.EmbedderName()
-		for _, text := range texts[i] {
-			vector := b.made.Of(text)
-			if vector.Values == nil {
-				m.Vectors, m.VectorModel = nil, ""
-				break
-			}
-			m.Vectors[schemas.TextKey(text)] = vector
+	_, err := e.Models.Embed(ctx, retrieval.Unrelated[:1])
+	return err == nil
+}
+
+// embedMemories makes the vectors of the memories' present texts, but for those that the budget does not cover.
+func (b *embedder) embedMemories(ctx context.Context, memories []*schemas.Memory) {
+	var all []string
+	for _, m := range memories {
+		b.reuse(m)
+		missing, size := b.missing(retrieval.Texts(m)), 0
+		for _, text := range missing {
+			size += len(text)
+		}
+		if size <= b.budget {
+			all, b.budget = append(all, missing...), b.budget-size
 		}
 	}
+	b.embed(ctx, all)
 }
 
-// Embed gives memories that are not stored yet their vectors, so that the work
-// is done before the workspace's lock is taken. Without the embedder they get none.
+// attach gives each memory the vectors of its present text. It calls no model, and returns the memories that get none because one is missing.
+func (b *embedder) attach(memories []*schemas.Memory) (unembedded []*schemas.Memory) {
+	for _, m := range memories {
+		b.reuse(m)
+		texts := retrieval.Texts(m)
+		if m.Vectors, m.VectorModel = nil, ""; len(b.missing(texts)) > 0 {
+			unembedded = append(unembedded, m)
+			continue
+		}
+		m.Vectors, m.VectorModel = schemas.Vectors{}, b.engine.EmbedderName()
+		for _, text := range texts {
+			if !b.refused[text] {
+				m.Vectors[schemas.TextKey(text)] = b.made.Of(text)
+			}
+		}
+	}
+	return unembedded
+}
+
+// saveVectors stores the vectors of those of a workspace's memories that now have them all, and have not changed since they were read.
+func (e *Engine) saveVectors(ctx context.Context, workspace schemas.ID, vectors *embedder, memories []*schemas.Memory) error {
+	if len(vectors.attach(memories)) == len(memories) {
+		return nil
+	}
+	return e.withLock(ctx, workspace, func(q store.Queries, stamp int64) error {
+		writes := store.Writes{Workspace: workspace}
+		for _, m := range memories {
+			if m.Vectors != nil {
+				writes.SaveVectors(m, stamp)
+			}
+		}
+		return q.Send(ctx, &writes)
+	})
+}
+
+// Embed gives memories that are not stored yet their vectors, however long they are. Without the embedder they get none.
 func (e *Engine) Embed(ctx context.Context, memories ...*schemas.Memory) {
-	e.newEmbedder().fill(ctx, memories)
+	vectors := e.newEmbedder(unlimited)
+	vectors.embedMemories(ctx, memories)
+	vectors.attach(memories)
 }
 
 func (e *Engine) noteModelFailure(ctx context.Context, err error) {
 	if !errors.Is(err, models.ErrUnavailable) && ctx.Err() == nil {
 		e.Log.WarnContext(ctx, "a model failed", "error", err)
 	}
-}
-
-// entail is the gate's view of the entailment model.
-func (e *Engine) entail(ctx context.Context, pairs [][2]string) ([]gate.Entailment, error) {
-	if err := e.awaitModels(ctx); err != nil {
-		return nil, err
-	}
-	outputs, err := e.Models.Entail(ctx, pairs)
-	entailments := make([]gate.Entailment, len(outputs))
-	for i, output := range outputs {
-		entailments[i] = output.Logits
-	}
-	return entailments, err
 }
 
 // baseline holds the embedder's mean cosines between unrelated sentences: of two stored ones, and of a query and a stored one.
@@ -151,7 +201,7 @@ func (e *Engine) baselines(ctx context.Context) (stored, query float32) {
 	if e.baseline.known {
 		return e.baseline.stored, e.baseline.query
 	}
-	b, queries := e.newEmbedder(), schemas.Vectors{}
+	b, queries := e.newEmbedder(unlimited), schemas.Vectors{}
 	if b.embed(ctx, retrieval.Unrelated); b.failed {
 		return 0, 0
 	}

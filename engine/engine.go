@@ -3,7 +3,10 @@
 //
 // A command takes the caller and its arguments, validates them, and fails with
 // a *schemas.Error when the caller can mend the cause. Subjects with commands of
-// their own are subpackages, built on Authorize, Locate and Update.
+// their own are subpackages, built on Authorize, Locate, Submit and Update.
+//
+// To follow a write, read write.go (the draft), plan.go (plan, then apply),
+// candidates.go and judge.go (what it is compared with), and verdict.go (what is done).
 package engine
 
 import (
@@ -14,22 +17,40 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gyrus/engine/mirror"
 	"gyrus/graph"
+	"gyrus/internal/hub"
+	"gyrus/internal/metrics"
 	"gyrus/internal/models"
 	"gyrus/internal/store"
 	"gyrus/retrieval"
-	"gyrus/schemas"
 )
+
+// Models is what the engine asks of a models.Set.
+type Models interface {
+	Settled() <-chan struct{}
+	Degraded() []string
+	EmbedderName() string
+	Embed(ctx context.Context, texts []string) ([][]float32, error)
+	EmbedQuery(ctx context.Context, query string) ([]float32, error)
+	Rerank(ctx context.Context, query string, passages []string) ([]float32, error)
+	Entail(ctx context.Context, pairs [][2]string) ([]models.Entailment, error)
+}
 
 // Config holds the engine's parts.
 type Config struct {
 	DB *store.DB
 	// Models may be nil for a process that neither writes nor searches memories,
 	// which then behaves as if they were unavailable.
-	Models *models.Set
+	Models Models
 	// Index defaults to the in-process one, and Graph to the one in Postgres.
 	Index retrieval.Index
 	Graph graph.Graph
+	// Mirrors are the copies in Qdrant and Neo4j that each change must reach, and ToolServers
+	// the connections that end with their workspace. These and Metrics may be nil.
+	Mirrors     *mirror.Set
+	ToolServers *hub.Pool
+	Metrics     *metrics.Metrics
 	// PublicURL is where people reach the dashboard, without a final slash.
 	PublicURL string
 	// Clock defaults to time.Now, and Log to slog's default.
@@ -49,13 +70,10 @@ type Engine struct {
 	// not each hold a connection while they wait for its lock.
 	writers  sync.Map
 	baseline baseline
-	hooks    []Hook
-	grants   []GrantHook
-	checks   []HealthCheck
 	files    FileKeeper
-	backlogs []Backlog
-	// unfinished holds the vectors of a backfill that ran out of time, for the next one.
-	unfinished atomic.Pointer[schemas.Vectors]
+	// lastCommand is in Unix microseconds.
+	lastCommand atomic.Int64
+	llmFailure  atomic.Pointer[error]
 }
 
 // New returns an engine.
@@ -78,23 +96,11 @@ func New(config Config) *Engine {
 // Now reads the clock, as precisely as Postgres stores it.
 func (e *Engine) Now() time.Time { return e.Clock().UTC().Truncate(time.Microsecond) }
 
-// Hook runs inside each Change's transaction, after its writes were sent. An error undoes the change.
-type Hook func(ctx context.Context, c *Change) error
+// LastCommand is when this process last granted access to a workspace.
+func (e *Engine) LastCommand() time.Time { return time.UnixMicro(e.lastCommand.Load()) }
 
-// OnCommit adds a hook. Call it before the first command.
-func (e *Engine) OnCommit(hook Hook) { e.hooks = append(e.hooks, hook) }
-
-// HealthCheck returns a plain sentence for each thing that is degraded.
-type HealthCheck func(ctx context.Context) []string
-
-// OnHealth adds a check to Health. Call it before the first command.
-func (e *Engine) OnHealth(check HealthCheck) { e.checks = append(e.checks, check) }
-
-// Backlog returns the name and the size of some work that is waiting.
-type Backlog func(ctx context.Context) (name string, size int)
-
-// OnBacklog adds a figure to Health. Call it before the first command.
-func (e *Engine) OnBacklog(backlog Backlog) { e.backlogs = append(e.backlogs, backlog) }
+// ReportLLM has Health say that background work goes without the LLM, or with nil that it no longer does.
+func (e *Engine) ReportLLM(failure error) { e.llmFailure.Store(&failure) }
 
 // Health says whether the server is ready, and what it has to do without.
 type Health struct {
@@ -124,12 +130,9 @@ func (e *Engine) Health(ctx context.Context) Health {
 	if vectors > 0 {
 		health.Degraded = append(health.Degraded, fmt.Sprintf("A backlog of %d memories is found by words only until it is embedded.", vectors))
 	}
-	for _, backlog := range e.backlogs {
-		name, size := backlog(ctx)
-		health.Backlog[name] = size
+	if failure := e.llmFailure.Load(); failure != nil && *failure != nil {
+		health.Degraded = append(health.Degraded, "Background work goes on by rule alone: "+(*failure).Error()+".")
 	}
-	for _, check := range e.checks {
-		health.Degraded = append(health.Degraded, check(ctx)...)
-	}
+	health.Degraded = append(health.Degraded, e.Mirrors.Report(ctx, health.Backlog)...)
 	return health
 }

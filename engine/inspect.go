@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"gyrus/engine/change"
 	"gyrus/graph"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -62,7 +63,7 @@ func describe(m *schemas.Memory, now time.Time) schemas.MemoryDetail {
 	detail := schemas.MemoryDetail{
 		ID: m.ID, WorkspaceID: m.WorkspaceID, Kind: m.Kind, Label: m.Kind.Label(), Title: title, Body: body,
 		Status: m.Status, Source: m.Source, Authority: m.Authority, Version: m.Version, CreatedAt: m.CreatedAt, OccurredAt: m.OccurredAt,
-		Strength: fraction(m.StrengthAt(now)), Confidence: m.Confidence, Feedback: m.Feedback, Failures: m.Failures, Pinned: m.Pinned,
+		Strength: change.Fraction(m.StrengthAt(now)), Confidence: m.ConfidenceNow(), ExpiresAt: m.ExpiresAt, Feedback: m.Feedback, Failures: m.Failures, Pinned: m.Pinned,
 		Decay: schemas.Decay{
 			HalfLifeDays: math.Round(m.HalfLifeDays()*10) / 10, LastUsedAt: m.LastUsedAt, Uses: m.Uses, ArchiveBelow: schemas.ArchiveBelow,
 		},
@@ -74,10 +75,13 @@ func describe(m *schemas.Memory, now time.Time) schemas.MemoryDetail {
 	}
 	for _, claim := range m.Claims[:min(len(m.Claims), claimsShown)] {
 		status := schemas.Active
-		if claim.Retired() {
+		if claim.SupersededBy != (schemas.ClaimRef{}) {
 			status = schemas.Superseded
+		} else if claim.Retired() {
+			status = schemas.Expired
 		}
 		detail.Claims = append(detail.Claims, schemas.ClaimDetail{
+			ID: schemas.ClaimRef{MemoryID: m.ID, ClaimID: claim.ID}.String(), Earlier: claim.Earlier,
 			Text: claim.Text, Status: status, From: claim.From, Until: claim.Until, LearntAt: claim.LearntAt, SupersededBy: claim.SupersededBy.MemoryID,
 		})
 	}

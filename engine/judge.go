@@ -1,308 +1,177 @@
 package engine
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"gyrus/gate"
-	"gyrus/retrieval"
 	"gyrus/schemas"
 )
 
-// An incoming claim is compared with this many claims from the index, and this
-// many from the memories that the index has not seen.
+// Why a write was checked for exact repeats only, or against part of the workspace.
 const (
-	indexCandidates  = 4
-	recentCandidates = 3
-	// namesakeCandidates is how far findNamesakes looks.
-	namesakeCandidates = 50
+	modelsUnavailable = "The models are unavailable, so only exact repeats were caught. It will be judged when they arrive."
+	judgedLater       = "It has too many statements to judge at once, so only exact repeats were caught. Judging goes on in the background."
+	overtaken         = "Other writes kept arriving, so it was not compared with the last of them. It will be judged again in a moment."
+	partialWrite      = "Qdrant cannot answer at present, so this was compared with newer memories only. It will be judged again."
 )
 
-// judge finds the stored claims that a batch's claims are compared with, and
-// compares each pair only once.
-type judge struct {
-	engine   *Engine
-	vectors  *embedder
-	baseline float32
-	// nearest has the index's candidates, by draft and claim.
-	nearest [][][]schemas.ClaimRef
-	// recent are the memories that were written since the index was asked, this batch's included.
-	recent    []schemas.ID
-	comparer  gate.Comparer
-	judgments map[gate.Pair]gate.Judgment
-	answers   map[[2]string]gate.Entailment
-	// exactOnly is set once the entailment model has failed.
-	exactOnly bool
-	// partial is set if the index left out part of the workspace, and says so.
-	partial string
+// deferIfLarge leaves the judging of very many claims to the backfill job.
+func (p *plan) deferIfLarge(claims int) {
+	if claims > judgedAtOnce {
+		p.exactOnly, p.degraded = true, judgedLater
+	}
 }
 
-func newJudge(e *Engine, vectors *embedder) *judge {
-	return &judge{engine: e, vectors: vectors, judgments: map[gate.Pair]gate.Judgment{}, answers: map[[2]string]gate.Entailment{}}
+// judge returns a draft's case with every match judged.
+func (w *writer) judge(ctx context.Context, d draft) (gate.Case, error) {
+	if err := w.findNearest(ctx, d); err != nil {
+		return gate.Case{}, err
+	}
+	c, err := w.caseFor(ctx, d, nil)
+	if err != nil {
+		return c, err
+	}
+	pairs, matches := pairsOf(c)
+	if err := w.compare(ctx, pairs); err != nil {
+		return c, err
+	}
+	for i, match := range matches {
+		if match.Judgment = w.judgments[pairs[i]]; match.Claim.ID != 0 {
+			match.Judgment = gate.StepJudgment(match.Memory, d.Memory, match.Judgment)
+		}
+	}
+	return c, w.dismissOldCompany(ctx, d, matches)
 }
 
-// findCandidates embeds the drafts' claims, asks the index for their neighbours, and loads those.
-func (j *judge) findCandidates(ctx context.Context, c *Change, drafts []draft) error {
-	var texts []string
+// judgeAhead has the models do the work of a whole batch at once, on every core.
+// The drafts are then ruled on one after another, since each may change what the next one meets.
+func (w *writer) judgeAhead(ctx context.Context, drafts []draft) error {
+	if err := w.findNearest(ctx, drafts...); err != nil || len(drafts) == 1 || w.locked || w.exactOnly {
+		return err
+	}
+	var all []gate.Pair
+	var earlier []*schemas.Memory
 	for _, d := range drafts {
-		j.vectors.adopt(d.Memory)
-		for _, claim := range d.Claims {
-			texts = append(texts, claim.Text)
-		}
-	}
-	if len(texts) == 0 {
-		return nil
-	}
-	if j.vectors.embed(ctx, texts); !j.vectors.failed {
-		j.baseline = j.engine.Baseline(ctx)
-	}
-
-	var ids []schemas.ID
-	j.nearest = make([][][]schemas.ClaimRef, len(drafts))
-	for i, d := range drafts {
-		if len(d.Claims) == 0 {
-			continue
-		}
-		queries := make([]retrieval.ClaimQuery, len(d.Claims))
-		for k, claim := range d.Claims {
-			queries[k] = retrieval.ClaimQuery{Text: claim.Text, Vector: j.vectors.made.Of(claim.Text)}
-		}
-		wanted := indexCandidates
-		if d.Status == schemas.Active {
-			wanted++ // It will find itself.
-		}
-		nearest, err := j.engine.Index.NearestClaims(ctx, j.engine.Scope(c.Workspace), d.Kind, queries, wanted)
+		c, err := w.caseFor(ctx, d, earlier)
 		if err != nil {
 			return err
 		}
-		j.nearest[i], j.partial = nearest, cmp.Or(j.partial, j.engine.ifPartial(c.Workspace.ID, partialWrite))
-		for _, ref := range slices.Concat(nearest...) {
-			ids = append(ids, ref.MemoryID)
+		pairs, _ := pairsOf(c)
+		if all = append(all, pairs...); d.held == "" {
+			stored := d.Clone()
+			stored.Status, earlier = schemas.Active, append(earlier, stored)
 		}
 	}
-	if err := c.Load(ctx, ids...); err != nil {
-		return err
-	}
-	return j.findNamesakes(ctx, c, drafts)
+	return w.compare(ctx, all)
 }
 
-// findNamesakes looks further for a claim whose candidates say one thing
-// under other titles, since they may hide the one under the draft's own title.
-func (j *judge) findNamesakes(ctx context.Context, c *Change, drafts []draft) error {
-	for i, d := range drafts {
-		for k, refs := range j.nearest[i] {
-			if !crowded(c, refs) {
-				continue
-			}
-			query := []retrieval.ClaimQuery{{Text: d.Claims[k].Text, Vector: j.vectors.made.Of(d.Claims[k].Text)}}
-			wider, err := j.engine.Index.NearestClaims(ctx, j.engine.Scope(c.Workspace), d.Kind, query, namesakeCandidates)
-			if err != nil {
-				return err
-			}
-			var ids []schemas.ID
-			for _, ref := range wider[0] {
-				ids = append(ids, ref.MemoryID)
-			}
-			if err := c.Load(ctx, ids...); err != nil {
-				return err
-			}
-			for _, ref := range wider[0] {
-				if m := c.Peek(ref.MemoryID); m != nil && strings.EqualFold(m.Title, d.Title) && !slices.Contains(refs, ref) {
-					j.nearest[i][k] = append(j.nearest[i][k], ref)
-				}
+// pairsOf returns what the judge must read for a case, and the match that each pair is for.
+// Each claim's candidates are adjacent, the nearest first.
+func pairsOf(c gate.Case) (pairs []gate.Pair, matches []*gate.Match) {
+	add := func(match *gate.Match, stored string, incoming schemas.Claim) {
+		matches, pairs = append(matches, match), append(pairs, gate.Pair{
+			Stored: stored, StoredTitle: match.Memory.Title, StoredAt: schemas.WallClock(match.Claim.From),
+			Incoming: incoming.Text, IncomingTitle: c.Draft.Title, IncomingAt: schemas.WallClock(incoming.From), Closeness: match.Closeness,
+		})
+	}
+	for i, claim := range c.Claims {
+		for k := range c.Matches[i] {
+			match := &c.Matches[i][k]
+			if match.Finding = schemas.New; !gate.HasSteps(match.Memory) || !gate.HasSteps(c.Draft) {
+				add(match, match.Claim.Text, claim)
 			}
 		}
 	}
-	return nil
+	for i := range c.Routines {
+		_, stored := c.Routines[i].Memory.TextAt(time.Time{})
+		incoming := gate.Whole(c.Draft).Claim
+		_, incoming.Text = c.Draft.TextAt(time.Time{})
+		add(&c.Routines[i], stored, incoming)
+	}
+	return pairs, matches
 }
 
-// crowded reports whether a full list of candidates has one text twice.
-func crowded(c *Change, refs []schemas.ClaimRef) bool {
-	seen := map[string]bool{}
-	for _, ref := range refs {
-		if m := c.Peek(ref.MemoryID); m != nil && m.Claim(ref.ClaimID) != nil {
-			seen[m.Claim(ref.ClaimID).Text] = true
-		}
+// compare judges those pairs that have no judgment yet. Without the judge it finds exact repeats only.
+func (w *writer) compare(ctx context.Context, pairs []gate.Pair) error {
+	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair gate.Pair) bool {
+		_, judged := w.judgments[pair]
+		return judged
+	})
+	if len(pairs) == 0 {
+		return nil
 	}
-	return len(refs) >= indexCandidates && len(seen) < len(refs)
+	var entail gate.Entailer
+	if !w.exactOnly {
+		entail = w.entail
+	}
+	judgments, err := w.comparer.Compare(ctx, entail, pairs)
+	switch {
+	case err == nil:
+		for i, pair := range pairs {
+			w.judgments[pair] = judgments[i]
+		}
+		return nil
+	case ctx.Err() != nil || w.exactOnly || errors.Is(err, errPlanAgain) && !w.lastTry:
+		return fmt.Errorf("judging claims: %w", err)
+	case w.locked:
+		w.degraded = overtaken
+	default:
+		w.degraded = modelsUnavailable
+		w.engine.noteModelFailure(ctx, err)
+	}
+	w.exactOnly = true
+	return w.compare(ctx, pairs)
 }
 
-// rule returns the gate's ruling on the batch's draft i, and sets whether it was fully judged.
-func (j *judge) rule(ctx context.Context, c *Change, i int, d draft, s *sequence) (gate.Ruling, error) {
-	switch twin := s.twin(d); {
-	case twin != nil:
-		return gate.Ruling{Verdict: schemas.Discard, Host: twin, Reason: "It is an exact repeat."}, nil
-	case !d.Kind.HasClaims():
-		return gate.Ruling{Verdict: schemas.Create, Reason: "New."}, nil
+// entail is the gate's view of the judge's model.
+func (w *writer) entail(ctx context.Context, pairs [][2]string) ([]gate.Entailment, error) {
+	if len(pairs) == 0 {
+		return nil, nil
 	}
-	matches := j.candidates(ctx, c, i, d, s.sameText(d))
-	if err := j.compare(ctx, d, matches); err != nil {
-		return gate.Ruling{}, err
+	if w.locked {
+		return nil, errPlanAgain
 	}
-	d.together.spare(matches)
-	d.Judged = !j.exactOnly && !j.vectors.failed && j.partial == ""
-	gateCase := gate.Case{Draft: d.Memory, Matches: matches, Released: d.approved && d.Status == schemas.Quarantined}
-	if d.Kind == schemas.Routine {
-		namesakes, err := c.DB.RoutinesTitled(ctx, c.Workspace.ID, d.Title)
-		if err != nil {
-			return gate.Ruling{}, err
-		}
-		c.note(namesakes...)
-		for _, m := range slices.Concat(namesakes, c.Changed()) {
-			if m = c.Peek(m.ID); rival(m, d) && gate.Normalize(m.Title) == gate.Normalize(d.Title) {
-				gateCase.Namesakes = append(gateCase.Namesakes, m)
-			}
-		}
+	if err := w.engine.awaitModels(ctx); err != nil {
+		return nil, err
 	}
-	return gate.Rule(gateCase), nil
+	outputs, err := w.engine.Models.Entail(ctx, pairs)
+	entailments := make([]gate.Entailment, len(outputs))
+	for i, output := range outputs {
+		entailments[i] = output.Logits
+	}
+	return entailments, err
 }
 
-// rival reports whether a draft is compared with a memory. One that is judged
-// late meets only what came before it; later memories meet it in their turn.
-func rival(m *schemas.Memory, d draft) bool {
-	if m == nil || m.ID == d.ID || m.Kind != d.Kind || m.Status != schemas.Active {
-		return false
-	}
-	return d.Status != schemas.Active || m.Judged || m.CreatedAt.Before(d.CreatedAt)
-}
-
-// candidates returns the current claims that each of a draft's claims must be compared with.
-// Twins have the draft's title and body; the index may miss them among equal claims under other titles.
-func (j *judge) candidates(ctx context.Context, c *Change, i int, d draft, twins []*schemas.Memory) [][]gate.Match {
-	current := func(m *schemas.Memory, claim *schemas.Claim) bool {
-		return rival(m, d) && claim != nil && !claim.Retired()
-	}
-	var recent []gate.Match
-	ids := slices.Clone(j.recent)
-	for _, twin := range twins {
-		ids = append(ids, twin.ID)
-	}
-	for _, id := range ids {
-		if m := c.Peek(id); rival(m, d) {
-			for _, claim := range m.Claims {
-				if current(m, &claim) {
-					recent = append(recent, gate.Match{Memory: m, Claim: claim})
-				}
-			}
-		}
-	}
-	matches := make([][]gate.Match, len(d.Claims))
-	for k := range matches {
-		for _, ref := range j.nearest[i][k] {
-			if m := c.Peek(ref.MemoryID); m != nil && current(m, m.Claim(ref.ClaimID)) {
-				matches[k] = append(matches[k], gate.Match{Memory: m, Claim: *m.Claim(ref.ClaimID)})
-			}
-		}
-	}
-	j.embedStored(ctx, slices.Concat(append(matches, recent)...))
-	for k, nearest := range j.closest(d.Claims, recent) {
-		for _, match := range nearest {
-			if !slices.ContainsFunc(matches[k], func(other gate.Match) bool { return other.Ref() == match.Ref() }) {
-				matches[k] = append(matches[k], match)
-			}
-		}
-	}
-	return matches
-}
-
-// embedStored makes sure of the stored claims' vectors, which may be missing or another model's.
-func (j *judge) embedStored(ctx context.Context, matches []gate.Match) {
-	var missing []string
+// dismissOldCompany clears what was found against memories that were already current
+// beside a draft before it was hidden. The gate or a person has let those stand together.
+func (w *writer) dismissOldCompany(ctx context.Context, d draft, matches []*gate.Match) error {
+	since := d.hiddenBy
 	for _, match := range matches {
-		key := schemas.TextKey(match.Claim.Text)
-		if vector, ok := match.Memory.Vectors[key]; ok && match.Memory.VectorModel == j.engine.EmbedderName() {
-			j.vectors.made[key] = vector
-		} else {
-			missing = append(missing, match.Claim.Text)
+		if since == nil || match.Finding == schemas.New {
+			continue
 		}
-	}
-	j.vectors.embed(ctx, missing)
-}
-
-// closest returns, for each claim, the nearest few of some stored ones, exact repeats first.
-func (j *judge) closest(claims []schemas.Claim, stored []gate.Match) [][]gate.Match {
-	type scored struct {
-		at    int
-		score float32
-	}
-	vectors, exact := make([]schemas.Vector, len(stored)), map[string]int{}
-	for at, match := range stored {
-		vectors[at], exact[j.comparer.Key(match.Claim.Text)] = j.vectors.made.Of(match.Claim.Text), at
-	}
-	closest, shortlist := make([][]gate.Match, len(claims)), shortlists(stored)
-	for k, claim := range claims {
-		var best []scored
-		if at, ok := exact[j.comparer.Key(claim.Text)]; ok {
-			closest[k] = append(closest[k], stored[at])
+		history, err := w.DB.History(ctx, match.Memory.ID)
+		if err != nil {
+			return fmt.Errorf("loading a memory's decisions: %w", err)
 		}
-		vector := j.vectors.made.Of(claim.Text)
-		for _, at := range shortlist(claim.Text) {
-			if score := vector.Cosine(vectors[at]); score > 0 && (len(best) < recentCandidates || score > best[len(best)-1].score) {
-				best = append(best, scored{at, score})
-				slices.SortStableFunc(best, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
-				best = best[:min(len(best), recentCandidates)]
-			}
+		changedSince := func(other *schemas.Decision) bool {
+			return changesClaims(other, match.Memory.ID) &&
+				(other.Seq > since.Seq && other.RevertedAt.IsZero() || other.Seq < since.Seq && other.RevertedAt.After(since.CreatedAt))
 		}
-		for _, b := range best {
-			closest[k] = append(closest[k], stored[b.at])
-		}
-	}
-	return closest
-}
-
-// unjudged returns the pairs that have no judgment yet. A claim that is stored word for word keeps only those matches.
-func (j *judge) unjudged(d draft, matches [][]gate.Match) (pairs []gate.Pair) {
-	for k, claim := range d.Claims {
-		differs := func(m gate.Match) bool { return !j.comparer.Repeats(j.pair(d, claim, m)) }
-		if exact := slices.DeleteFunc(slices.Clone(matches[k]), differs); len(exact) > 0 {
-			matches[k] = exact
-		}
-		for _, match := range matches[k] {
-			pair := j.pair(d, claim, match)
-			if _, done := j.judgments[pair]; !done {
-				pairs = append(pairs, pair)
-			}
-		}
-	}
-	return pairs
-}
-
-// compare fills in the matches' judgments.
-func (j *judge) compare(ctx context.Context, d draft, matches [][]gate.Match) error {
-	pairs := j.unjudged(d, matches)
-	judgments, err := j.judgePairs(ctx, pairs)
-	if err != nil {
-		return err
-	}
-	for n, pair := range pairs {
-		j.judgments[pair] = judgments[n]
-	}
-	for k, claim := range d.Claims {
-		for n, match := range matches[k] {
-			matches[k][n].Judgment = j.judgments[j.pair(d, claim, match)]
+		if !slices.ContainsFunc(history, changedSince) {
+			match.Finding = schemas.New
 		}
 	}
 	return nil
 }
 
-func (j *judge) pair(d draft, claim schemas.Claim, stored gate.Match) gate.Pair {
-	cosine := j.vectors.made.Of(claim.Text).Cosine(j.vectors.made.Of(stored.Claim.Text))
-	return gate.Pair{
-		Stored: stored.Claim.Text, StoredTitle: stored.Memory.Title, Incoming: claim.Text, IncomingTitle: d.Title,
-		StoredAt: stored.Claim.From, IncomingAt: claim.From, Closeness: (cosine - j.baseline) / (1 - j.baseline),
-	}
-}
-
-func (j *judge) judgePairs(ctx context.Context, pairs []gate.Pair) ([]gate.Judgment, error) {
-	if !j.exactOnly && !j.vectors.failed {
-		judgments, err := j.comparer.Compare(ctx, j.entail, pairs)
-		if err == nil || ctx.Err() != nil {
-			return judgments, err
-		}
-		j.exactOnly = true
-		j.engine.noteModelFailure(ctx, err)
-	}
-	return j.comparer.Compare(ctx, nil, pairs)
+// changesClaims reports whether a decision changed which of a memory's claims are current.
+func changesClaims(d *schemas.Decision, memory schemas.ID) bool {
+	return slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool {
+		return e.MemoryID == memory && slices.Contains([]schemas.Op{schemas.OpStatus, schemas.OpRewrite, schemas.OpAppend, schemas.OpRetire}, e.Op)
+	})
 }

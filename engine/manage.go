@@ -1,9 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"gyrus/engine/change"
+	"gyrus/gate"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -13,77 +19,74 @@ func (e *Engine) Manage(ctx context.Context, caller schemas.Caller, args schemas
 	if err := validate.Struct(args); err != nil {
 		return schemas.ManageResult{}, err
 	}
-	if args.Action == "rate" && args.Value == 0 {
+	ref := schemas.ParseClaimID(args.ID)
+	switch id := ref.MemoryID; {
+	case args.Action == "retire" && ref.ClaimID == 0:
+		return schemas.ManageResult{}, schemas.Errorf(schemas.Invalid, "id must be a claim's id for retire, as get_memory lists them; to hide a whole memory, archive it")
+	case args.Action != "retire" && ref.ClaimID != 0:
+		return schemas.ManageResult{}, schemas.Errorf(schemas.Invalid, "id is a claim's, and %s takes a memory's: %s", args.Action, id)
+	case args.Action == "rate" && args.Value == 0:
 		return schemas.ManageResult{}, schemas.Errorf(schemas.Invalid, "value must be 1 or -1 for rate")
-	}
-	id := schemas.ParseID(args.ID)
-	if args.Action == "approve" {
+	case args.Action == "edit" && strings.TrimSpace(args.Title+args.Body) == "":
+		return schemas.ManageResult{}, schemas.Errorf(schemas.Invalid, "title or body is required for edit")
+	case args.Action == "edit":
+		return e.manage(ctx, caller, id, func(w *writer, m *schemas.Memory) (schemas.WriteResult, error) {
+			return w.edit(ctx, m, schemas.EditArgs{Title: args.Title, Body: args.Body})
+		})
+	case args.Action == "approve":
 		return e.approve(ctx, caller, id)
+	case args.Action == "revert":
+		return e.revert(ctx, caller, id)
+	case args.Action == "forget":
+		return e.forget(ctx, caller, id)
 	}
-	return e.manage(ctx, caller, id, func(c *Change) (schemas.ID, error) {
-		if args.Action == "revert" {
-			return c.revert(ctx, id)
+	return e.manage(ctx, caller, ref.MemoryID, func(w *writer, m *schemas.Memory) (schemas.WriteResult, error) {
+		if args.Action == "restore" {
+			return w.restore(ctx, m)
 		}
-		m, err := c.Get(ctx, id)
-		if err != nil {
-			return id, err
-		}
-		return id, c.act(ctx, m, args)
+		return schemas.WriteResult{}, w.act(ctx, m, args)
 	})
 }
 
-// manage runs fn in the workspace that holds id, and reports on the memory that fn returns.
-func (e *Engine) manage(ctx context.Context, caller schemas.Caller, id schemas.ID, fn func(*Change) (schemas.ID, error)) (schemas.ManageResult, error) {
-	var result schemas.ManageResult
+// manage plans and applies a command on a memory. The command returns the gate's result, if it went through the gate.
+func (e *Engine) manage(
+	ctx context.Context, caller schemas.Caller, id schemas.ID, command func(*writer, *schemas.Memory) (schemas.WriteResult, error),
+) (result schemas.ManageResult, err error) {
 	workspace, err := e.Locate(ctx, caller, id, schemas.Write)
 	if err != nil {
 		return result, err
 	}
-	err = e.Update(ctx, workspace, ActorOf(caller, workspace), func(c *Change) error {
-		id, err := fn(c)
-		result = schemas.ManageResult{ID: id, Status: schemas.Forgotten}
-		if m := c.Peek(id); m != nil {
-			result.Status = m.Status
+	err = e.newPlan().run(ctx, workspace, ActorOf(caller, workspace), func(w *writer) error {
+		m, err := w.Get(ctx, id)
+		if err != nil {
+			return err
 		}
-		if c.current != nil {
-			result.DecisionID = c.current.ID
-		}
+		written, err := command(w, m)
+		written.ID = cmp.Or(written.ID, id)
+		result = w.manageResult(written)
 		return err
 	})
-	return result, err
+	if err != nil {
+		return schemas.ManageResult{}, err
+	}
+	return result, nil
 }
 
-func (c *Change) act(ctx context.Context, m *schemas.Memory, args schemas.ManageArgs) error {
-	if args.Action == "rate" {
-		c.Edit(m.ID).Feedback += args.Value
-		return nil
+func (w *writer) manageResult(r schemas.WriteResult) schemas.ManageResult {
+	result := schemas.ManageResult{
+		ID: r.ID, Status: schemas.Forgotten, DecisionID: cmp.Or(r.DecisionID, w.EndDecision()), Verdict: r.Verdict, Reason: r.Reason,
+		Superseded: r.Superseded, Conflicts: r.Conflicts, Retired: r.Retired, Similar: r.Similar, ReviewURL: r.ReviewURL, Degraded: r.Degraded,
 	}
-	if m.Vouched() && !c.Actor.Manages {
-		return needsPerson("to " + args.Action + " a memory that a person stands behind, this")
+	if m := w.Peek(r.ID); m != nil {
+		result.Status = m.Status
 	}
-	switch args.Action {
-	case "pin":
-		return c.pin(m)
-	case "unpin":
-		if m.Pinned {
-			c.Decide("unpin", m.ID, "Unpinned.")
-			c.SetPinned(m.ID, false)
-		}
-	case "reject":
-		if m.Status != schemas.Pending && m.Status != schemas.Quarantined {
-			return wrongStatus(m, "only a pending or quarantined draft can be rejected")
-		}
-		c.Decide("reject", m.ID, "Rejected.")
-		c.SetStatus(m.ID, schemas.Archived)
-	case "archive":
-		if m.Status != schemas.Archived {
-			c.Decide("archive", m.ID, "Archived.")
-			c.SetStatus(m.ID, schemas.Archived)
-		}
-	case "restore":
-		return c.restore(m)
-	case "forget":
-		return c.Forget(ctx, m.ID)
+	return result
+}
+
+// mayChange refuses an agent's action on a memory that a person stands behind.
+func mayChange(actor Actor, m *schemas.Memory, action string) error {
+	if m.Vouched() && !actor.Manages {
+		return needsPerson("to " + action + " a memory that a person stands behind, this")
 	}
 	return nil
 }
@@ -92,110 +95,210 @@ func wrongStatus(m *schemas.Memory, rule string) error {
 	return schemas.Errorf(schemas.Conflict, "memory %s is %s, and %s", m.ID, m.Status, rule)
 }
 
-func (c *Change) pin(m *schemas.Memory) error {
-	if m.Status != schemas.Active {
-		return wrongStatus(m, "only an active memory can be pinned")
-	}
-	if !m.Pinned || c.Actor.Manages && m.Authority != schemas.High {
-		c.Decide("pin", m.ID, "Pinned.")
-		c.SetPinned(m.ID, true)
-		if c.Actor.Manages {
-			c.Vouch(m.ID)
-		}
-	}
-	return nil
-}
-
-// restore returns a rejected draft to where it waited, so that it is no way round approval.
-func (c *Change) restore(m *schemas.Memory) error {
-	status := schemas.Active
-	switch m.Status {
-	case schemas.Active:
+// act applies an action that makes nothing current.
+func (w *writer) act(ctx context.Context, m *schemas.Memory, args schemas.ManageArgs) error {
+	switch args.Action {
+	case "rate":
+		w.Edit(m.ID).Feedback += args.Value
 		return nil
-	case schemas.Archived:
-		status = m.ArchivedFrom
-	case schemas.Expired:
-	case schemas.Superseded:
-		return wrongStatus(m, "comes back when you revert the decision that superseded it")
-	default:
-		return wrongStatus(m, "becomes active when it is approved")
+	case "retire":
+		return w.retire(ctx, schemas.ParseClaimID(args.ID), "retire", "Retired.")
 	}
-	c.Decide("restore", m.ID, "Restored.")
-	c.SetStatus(m.ID, status)
-	return nil
-}
-
-// approve passes a waiting draft through the gate again, and applies the effects.
-func (e *Engine) approve(ctx context.Context, caller schemas.Caller, id schemas.ID) (schemas.ManageResult, error) {
-	m, workspace, err := e.Memory(ctx, caller, id, schemas.Write)
-	if err != nil {
-		return schemas.ManageResult{}, err
+	if err := mayChange(w.Actor, m, args.Action); err != nil {
+		return err
 	}
-	if m.Status != schemas.Pending && m.Status != schemas.Quarantined {
-		return schemas.ManageResult{}, wrongStatus(m, "only a pending or quarantined draft can be approved")
-	}
-	actor := ActorOf(caller, workspace)
-	if err := e.newChange(workspace, actor, e.DB.Queries).mayApprove(m); err != nil {
-		return schemas.ManageResult{}, err
-	}
-	if m.Kind == schemas.File && e.files != nil {
-		return e.manage(ctx, caller, id, func(c *Change) (schemas.ID, error) { return e.files.Approve(ctx, c, id) })
-	}
-	results, err := e.admit(ctx, workspace, actor, []draft{{Memory: m, approved: true}})
-	if err != nil {
-		return schemas.ManageResult{}, err
-	}
-	r := results[0]
-	return schemas.ManageResult{
-		ID: r.ID, Status: r.Status, DecisionID: r.DecisionID, Verdict: r.Verdict, Reason: r.Reason, Superseded: r.Superseded, Conflicts: r.Conflicts,
-	}, nil
-}
-
-func (c *Change) mayApprove(m *schemas.Memory) error {
 	switch {
-	case c.Actor.Manages:
-		return nil
-	case m.Status == schemas.Quarantined:
-		return needsPerson("releasing a memory from quarantine")
-	case c.Workspace.ReviewMode == schemas.Review:
-		return needsPerson("in review mode, approval")
-	case m.Vouched():
-		return needsPerson("approving a person's draft")
-	case screen(m) != "":
-		return needsPerson("approving a draft that states nothing or holds a secret")
+	case args.Action == "pin" && m.Status != schemas.Active:
+		return wrongStatus(m, "only an active memory can be pinned")
+	case args.Action == "pin" && (!m.Pinned || w.Actor.Manages && m.Authority != schemas.High):
+		w.Decide("pin", m.ID, "Pinned.")
+		if w.SetPinned(m.ID, true); w.Actor.Manages {
+			w.GiveAuthority(m.ID)
+		}
+	case args.Action == "unpin" && m.Pinned:
+		w.Decide("unpin", m.ID, "Unpinned.")
+		w.SetPinned(m.ID, false)
+	case args.Action == "reject" && !m.Waits():
+		return wrongStatus(m, "only a pending or quarantined draft can be rejected")
+	case args.Action == "reject":
+		w.Decide("reject", m.ID, "Rejected.")
+		w.SetStatus(m.ID, schemas.Archived)
+	case args.Action == "archive" && m.Status != schemas.Archived:
+		w.Decide("archive", m.ID, "Archived.")
+		w.SetStatus(m.ID, schemas.Archived)
 	}
 	return nil
 }
 
-// Edit replaces a memory's text with a person's, which gives it their authority. It needs Manage.
+// retire ends one claim, with those that lean on it. If the memory has no others, it expires.
+func (w *writer) retire(ctx context.Context, ref schemas.ClaimRef, action, reason string) error {
+	m, claim := w.Peek(ref.MemoryID), w.Claim(ref)
+	switch {
+	case claim == nil:
+		return schemas.Errorf(schemas.NotFound, "claim %s was not found; get_memory lists the memory's claims", ref)
+	case m.Status != schemas.Active:
+		return wrongStatus(m, "only a claim of an active memory can be retired")
+	case claim.Retired():
+		return nil
+	case !w.Actor.Manages && (m.Pinned || m.Authority == schemas.High || claim.Vouched):
+		return needsPerson("to retire a claim that is pinned or that a person stands behind, this")
+	}
+	ids := append([]int{ref.ClaimID}, gate.Dependents(m, ref.ClaimID)...)
+	ids = slices.DeleteFunc(ids, func(id int) bool { return m.Claim(id).Retired() || m.Claim(id).Vouched && !w.Actor.Manages })
+	w.Decide(action, m.ID, reason)
+	if len(ids) == len(w.CurrentClaims(schemas.ClaimRef{MemoryID: m.ID})) {
+		w.SetStatus(m.ID, schemas.Expired)
+		return nil
+	}
+	for _, id := range ids {
+		w.Retire(schemas.ClaimRef{MemoryID: m.ID, ClaimID: id}, w.Now, schemas.ClaimRef{})
+	}
+	return w.CloseLapsedConflicts(ctx, m.ID)
+}
+
+// restore shows an archived or expired memory again. A rejected draft returns to where it waited, so that this is no way round approval.
+func (w *writer) restore(ctx context.Context, m *schemas.Memory) (none schemas.WriteResult, _ error) {
+	if err := mayChange(w.Actor, m, "restore"); err != nil {
+		return none, err
+	}
+	switch {
+	case m.Status == schemas.Active:
+		return none, nil
+	case m.Status == schemas.Superseded:
+		return none, wrongStatus(m, "comes back when you revert the decision that superseded it")
+	case m.Waits():
+		return none, wrongStatus(m, "becomes active when it is approved")
+	case m.Status == schemas.Archived && m.ArchivedFrom != schemas.Active:
+		w.Decide("restore", m.ID, "Restored.")
+		w.SetStatus(m.ID, m.ArchivedFrom)
+		return none, nil
+	}
+	history, err := w.DB.History(ctx, m.ID)
+	if err != nil {
+		return none, fmt.Errorf("loading the memory's decisions: %w", err)
+	}
+	d := storedDraft(m)
+	d.action, d.reason, d.whole = "restore", "Restored.", true
+	hid := func(e schemas.Effect) bool {
+		return e.Op == schemas.OpStatus && e.MemoryID == m.ID && e.Was == schemas.Active
+	}
+	// If it was edited while it was hidden, all of it is judged afresh.
+	at := slices.IndexFunc(history, func(d *schemas.Decision) bool { return d.RevertedAt.IsZero() && changesClaims(d, m.ID) })
+	if at >= 0 && m.Judged && slices.ContainsFunc(history[at].Effects, hid) {
+		d.hiddenBy = history[at]
+	}
+	w.deferIfLarge(len(d.claims))
+	return w.makeCurrent(ctx, d)
+}
+
+// Edit replaces a memory's text through the gate. It needs Write, and Manage for a memory that a person stands behind.
+// A person's edit gives the memory their authority. One that cannot take effect yet waits as a draft that replaces the memory.
 func (e *Engine) Edit(ctx context.Context, caller schemas.Caller, args schemas.EditArgs) (schemas.ManageResult, error) {
 	if err := validate.Struct(args); err != nil {
 		return schemas.ManageResult{}, err
 	}
-	id := schemas.ParseID(args.ID)
-	return e.manage(ctx, caller, id, func(c *Change) (schemas.ID, error) {
-		m, err := c.Get(ctx, id)
-		switch {
-		case err != nil:
-			return id, err
-		case !c.Actor.Manages:
-			return id, needsPerson("editing a memory")
-		case m.Status == schemas.Superseded:
-			return id, wrongStatus(m, "history cannot be edited")
-		case args.ExpectVersion != 0 && args.ExpectVersion != m.Version:
-			return id, schemas.Errorf(schemas.Conflict, "the memory was changed meanwhile, and is now at version %d; read it before you replace it", m.Version)
-		}
-		if args.Tags != nil {
-			c.Edit(id).Tags = without(args.Tags, nil)
-		}
-		if title, body := m.TextAt(time.Time{}); title != args.Title || body != args.Body {
-			c.Decide("edit", id, "Edited.")
-			c.Rewrite(id, args.Title, args.Body)
-			c.Vouch(id)
-		}
-		if reason := screen(c.Peek(id)); reason != "" && screen(m) == "" {
-			return id, schemas.Errorf(schemas.Invalid, "body was not saved. %s", reason)
-		}
-		return id, nil
+	return e.manage(ctx, caller, schemas.ParseID(args.ID), func(w *writer, m *schemas.Memory) (schemas.WriteResult, error) {
+		return w.edit(ctx, m, args)
 	})
+}
+
+func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditArgs) (none schemas.WriteResult, _ error) {
+	switch {
+	case m.Status == schemas.Superseded:
+		return none, wrongStatus(m, "history cannot be edited")
+	case args.ExpectVersion != 0 && args.ExpectVersion != m.Version:
+		return none, schemas.Errorf(schemas.Conflict, "the memory was changed meanwhile, and is now at version %d; read it before you replace it", m.Version)
+	case m.Kind == schemas.File && !w.Actor.Manages:
+		return none, schemas.Errorf(schemas.Forbidden, "a File is changed with the tools of its own toolset, or with manage access")
+	}
+	if err := mayChange(w.Actor, m, "edit"); err != nil {
+		return none, err
+	}
+	title, body := m.TextAt(time.Time{})
+	next, added := change.Rewritten(m, given(args.Title, title), given(args.Body, body), w.Now)
+	if args.Tags != nil {
+		next.Tags = change.Without(args.Tags, nil)
+	}
+	if w.Actor.Person {
+		next.Authority = schemas.High
+	}
+	d := storedDraft(next)
+	if reason := screen(next); reason != "" && (screen(m) == "" || !w.Actor.Manages) {
+		return none, schemas.Errorf(schemas.Invalid, "body was not saved. %s", reason)
+	} else if err := d.check(""); err != nil {
+		return none, err
+	}
+	d.claims, d.action, d.reason, d.whole, d.edited = added, "edit", "Edited.", true, true
+	needsReview := w.Workspace.ReviewMode == schemas.Review && !w.Actor.Manages && !m.Waits()
+	switch {
+	case next.Title == title && next.Body == body && slices.Equal(next.Tags, m.Tags):
+		return none, nil
+	case needsReview:
+		return w.proposeEdit(ctx, next)
+	case next.Title == title && next.Body == body:
+		w.Decide("edit", m.ID, "Its tags were edited.")
+		w.SetTags(m.ID, next.Tags)
+		return none, nil
+	case m.Status != schemas.Active:
+		w.Decide(d.action, m.ID, d.reason) // It passes the gate when it is approved or restored.
+		w.place(d)
+		return none, nil
+	}
+	w.deferIfLarge(len(added))
+	c, err := w.judge(ctx, d)
+	if err != nil {
+		return none, err
+	}
+	if ruling := gate.Rule(c); ruling.Verdict != schemas.Quarantine {
+		return w.applyVerdict(ctx, d, c, ruling)
+	}
+	return w.proposeEdit(ctx, next)
+}
+
+// given returns a text, or if that is blank, another.
+func given(text, otherwise string) string {
+	if strings.TrimSpace(text) == "" {
+		return otherwise
+	}
+	return text
+}
+
+// proposeEdit leaves a memory as it is, and drafts its next text as a memory that replaces it.
+func (w *writer) proposeEdit(ctx context.Context, next *schemas.Memory) (schemas.WriteResult, error) {
+	learning := &schemas.Learning{
+		Kind: string(next.Kind), Title: next.Title, Body: next.Body, Tags: next.Tags, Confidence: &next.Confidence, Replaces: []string{next.ID.String()},
+	}
+	if next.Kind == schemas.Moment {
+		learning.OccurredAt = next.OccurredAt.Format(time.RFC3339Nano)
+	}
+	d := newDraft(w.Workspace, w.Actor, learning, w.Now)
+	d.whole, d.ExpiresAt = true, next.ExpiresAt
+	w.deferIfLarge(len(d.claims))
+	results, err := w.makeAllCurrent(ctx, []draft{d})
+	if err != nil {
+		return schemas.WriteResult{}, err
+	}
+	return results[0], nil
+}
+
+func (e *Engine) forget(ctx context.Context, caller schemas.Caller, id schemas.ID) (schemas.ManageResult, error) {
+	result := schemas.ManageResult{ID: id, Status: schemas.Forgotten}
+	workspace, err := e.Locate(ctx, caller, id, schemas.Write)
+	if err != nil {
+		return schemas.ManageResult{}, err
+	}
+	err = e.Update(ctx, workspace, ActorOf(caller, workspace), func(c *Change) error {
+		m, err := c.Get(ctx, id)
+		if err == nil {
+			err = mayChange(c.Actor, m, "forget")
+		}
+		if err == nil {
+			result.DecisionID, err = c.Erase(ctx, id)
+		}
+		return err
+	})
+	if err != nil {
+		return schemas.ManageResult{}, err
+	}
+	return result, nil
 }

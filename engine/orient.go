@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"gyrus/internal/validate"
@@ -20,6 +21,7 @@ const (
 )
 
 // Context returns what an agent should know before it starts work in a workspace. It needs Read.
+// Being served counts as a use, which holds off decay.
 func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schemas.ContextArgs) (schemas.WorkspaceContext, error) {
 	if err := validate.Struct(args); err != nil {
 		return schemas.WorkspaceContext{}, err
@@ -34,6 +36,11 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 		[]schemas.Kind{schemas.Fact, schemas.Routine, schemas.Moment, schemas.File}, pendingShown)
 	routines, routinesErr := e.onTopic(ctx, workspace, args.Topic, schemas.Routine, routinesShown)
 	facts, factsErr := e.onTopic(ctx, workspace, args.Topic, schemas.Fact, factsShown)
+	var served []schemas.ID
+	for _, summary := range slices.Concat(routines, facts) {
+		served = append(served, summary.ID)
+	}
+	usedErr := e.DB.MarkUsed(ctx, served, e.Now())
 	waiting := summarize(pending, 0)
 	for i, m := range pending {
 		if screen(m) != "" {
@@ -43,7 +50,7 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 	return schemas.WorkspaceContext{
 		Workspace: workspace, Stats: stats[workspace.ID], Pinned: summarize(pinned, snippetShown),
 		Routines: routines, Facts: facts, Pending: waiting,
-	}, cmp.Or(statsErr, pinnedErr, pendingErr, routinesErr, factsErr)
+	}, cmp.Or(statsErr, pinnedErr, pendingErr, routinesErr, factsErr, usedErr)
 }
 
 // onTopic returns the memories of a kind that best fit a topic, or without one the newest.

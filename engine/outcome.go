@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"gyrus/engine/change"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -36,25 +37,33 @@ func (e *Engine) RecordOutcome(ctx context.Context, caller schemas.Caller, args 
 	if err != nil {
 		return result, err
 	}
-	err = e.Update(ctx, workspace, ActorOf(caller, workspace), func(c *Change) error {
-		if err := c.Load(ctx, ids...); err != nil {
+	err = e.newPlan().run(ctx, workspace, ActorOf(caller, workspace), func(w *writer) error {
+		if err := w.Load(ctx, ids...); err != nil {
 			return err
 		}
-		counted := map[schemas.ID]bool{}
-		for i, id := range ids {
-			if c.Peek(id) == nil {
+		result.Results = nil
+		counted := map[schemas.ClaimRef]bool{}
+		for i, item := range args.Items {
+			ref := schemas.ClaimRef{MemoryID: ids[i]}
+			if item.ClaimID != "" && item.Assessment == "outdated" {
+				ref = schemas.ParseClaimID(item.ClaimID)
+			}
+			if w.Peek(ids[i]) == nil {
 				return schemas.Errorf(schemas.NotFound, "items[%d].memory_id was not found in workspace %q", i, workspace.Name)
 			}
-			c.current = nil
-			assessed := schemas.Assessed{MemoryID: id, Assessment: args.Items[i].Assessment, Change: "None: an earlier item assessed it."}
-			if !counted[id] {
-				assessed.Change, counted[id] = c.assess(c.Peek(id), assessed.Assessment, args.Outcome), true
+			if ref.MemoryID != ids[i] || ref.ClaimID != 0 && w.Claim(ref) == nil {
+				return schemas.Errorf(schemas.NotFound, "items[%d].claim_id is not a claim of that memory; get_memory lists its claims", i)
 			}
-			if c.current != nil {
-				assessed.DecisionID = c.current.ID
+			assessed := schemas.Assessed{MemoryID: ids[i], Assessment: item.Assessment, Change: "None: an earlier item assessed it."}
+			if !counted[ref] {
+				var err error
+				if assessed.Change, err = w.assess(ctx, ref, item.Assessment, args.Outcome); err != nil {
+					return err
+				}
 			}
-			m := c.Peek(id)
-			assessed.Status, assessed.Confidence, assessed.Strength = m.Status, m.Confidence, fraction(m.StrengthAt(c.Now))
+			counted[ref], assessed.DecisionID = true, w.EndDecision()
+			m := w.Peek(ids[i])
+			assessed.Status, assessed.Confidence, assessed.Strength = m.Status, m.ConfidenceNow(), change.Fraction(m.StrengthAt(w.Now))
 			result.Results = append(result.Results, assessed)
 		}
 		return nil
@@ -62,34 +71,39 @@ func (e *Engine) RecordOutcome(ctx context.Context, caller schemas.Caller, args 
 	return result, err
 }
 
-// assess applies one assessment, and says what it changed.
-func (c *Change) assess(m *schemas.Memory, assessment, outcome string) string {
-	reported := fmt.Sprintf("Reported as %s after a task ended in %s.", assessment, outcome)
-	switch assessment {
-	case "helpful":
-		c.SetConfidence(m.ID, m.Confidence+(1-m.Confidence)*helpfulGain)
-		m = c.Edit(m.ID)
-		m.Feedback, m.Uses, m.Vigour, m.LastUsedAt = m.Feedback+1, m.Uses+1, 1, c.Now
-		return "Counted as helpful; confidence raised and strength renewed."
-	case "unused":
-		if m.HalfLifeDays() == 0 {
-			return "None: it does not decay."
-		}
-		c.Edit(m.ID).Vigour *= unusedStrength
-		return "Strength lowered a little."
-	case "misleading":
-		c.Decide(assessment, m.ID, reported)
-		c.SetConfidence(m.ID, m.Confidence*misleadingFactor)
-		c.record(schemas.Effect{Op: schemas.OpFailure, MemoryID: m.ID}).Failures++
-		return "Confidence lowered; later packets warn of the failure."
-	}
+// assess applies one assessment of a memory or a claim, and says what it changed.
+func (w *writer) assess(ctx context.Context, ref schemas.ClaimRef, assessment, outcome string) (string, error) {
+	const protected = "None: expiring what is pinned, or what a person stands behind, needs manage access. Draft the correction to put it before a person."
+	m, reported := w.Peek(ref.MemoryID), fmt.Sprintf("Reported as %s after a task ended in %s.", assessment, outcome)
 	switch {
+	case assessment == "helpful":
+		w.SetConfidence(m.ID, m.Confidence+(1-m.Confidence)*helpfulGain)
+		m = w.Edit(m.ID)
+		m.Feedback, m.Uses, m.Vigour, m.LastUsedAt = m.Feedback+1, m.Uses+1, 1, w.Now
+		return "Counted as helpful; confidence raised and strength renewed.", nil
+	case assessment == "unused" && m.HalfLifeDays() == 0:
+		return "None: it does not decay.", nil
+	case assessment == "unused":
+		w.Edit(m.ID).Vigour *= unusedStrength
+		return "Strength lowered a little.", nil
+	case assessment == "misleading":
+		w.Decide(assessment, m.ID, reported)
+		w.SetConfidence(m.ID, m.Confidence*misleadingFactor)
+		w.CountFailure(m.ID)
+		return "Confidence lowered; later packets warn of the failure.", nil
 	case m.Status != schemas.Active:
-		return fmt.Sprintf("None: it is %s.", m.Status)
-	case (m.Vouched() || m.Pinned) && !c.Actor.Manages:
-		return "None: expiring a pinned memory, or one that a person stands behind, needs manage access. Draft the correction to put it before a person."
+		return fmt.Sprintf("None: it is %s.", m.Status), nil
+	case ref.ClaimID != 0 && w.Claim(ref).Retired():
+		return "None: that claim is no longer current.", nil
+	case ref.ClaimID != 0:
+		if err := w.retire(ctx, ref, assessment, reported); schemas.CodeOf(err) != schemas.Forbidden {
+			return "That claim expired.", err
+		}
+		return protected, nil
+	case (m.Vouched() || m.Pinned) && !w.Actor.Manages:
+		return protected, nil
 	}
-	c.Decide(assessment, m.ID, reported)
-	c.SetStatus(m.ID, schemas.Expired)
-	return "Expired."
+	w.Decide(assessment, m.ID, reported)
+	w.SetStatus(m.ID, schemas.Expired)
+	return "Expired.", nil
 }

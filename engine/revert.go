@@ -2,188 +2,172 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"gyrus/engine/change"
+	"gyrus/gate"
 	"gyrus/schemas"
 )
 
-// revert undoes a decision, given its id or that of a memory whose latest
-// decision it is. It returns the memory that the revert was about.
-func (c *Change) revert(ctx context.Context, id schemas.ID) (schemas.ID, error) {
-	decision, err := c.DB.Decision(ctx, c.Workspace.ID, id)
-	if schemas.CodeOf(err) == schemas.NotFound {
-		if decision, err = c.DB.LatestDecision(ctx, id); schemas.CodeOf(err) == schemas.NotFound {
-			err = schemas.Errorf(schemas.Conflict, "the memory has no decision left to revert")
-		}
-	}
+// revert undoes a decision, given its id or that of a memory whose latest decision it is.
+// It gives the earlier state back exactly, or fails with Conflict and names the decision that stands in the way.
+func (e *Engine) revert(ctx context.Context, caller schemas.Caller, id schemas.ID) (result schemas.ManageResult, err error) {
+	workspace, err := e.Locate(ctx, caller, id, schemas.Write)
 	if err != nil {
-		return id, err
+		return result, err
 	}
-	if id == decision.ID {
-		id = decision.MemoryID
-	}
-	if err := c.mayRevert(ctx, decision); err != nil {
-		return id, err
-	}
-	decision.RevertedAt, decision.RevertedBy = c.Now, c.Actor.Name
-	c.amended = append(c.amended, decision)
-
-	if decision.Action == string(schemas.Quarantine) {
-		return decision.MemoryID, c.release(decision)
-	}
-	for _, effect := range slices.Backward(decision.Effects) {
-		if err := c.undo(ctx, effect); err != nil {
-			return id, err
+	err = e.newPlan().run(ctx, workspace, ActorOf(caller, workspace), func(w *writer) error {
+		decision, err := w.DB.Decision(ctx, workspace.ID, id)
+		if schemas.CodeOf(err) == schemas.NotFound {
+			if decision, err = w.DB.LatestDecision(ctx, id); schemas.CodeOf(err) == schemas.NotFound {
+				err = schemas.Errorf(schemas.Conflict, "the memory has no decision left to revert")
+			}
 		}
+		if err != nil {
+			return err
+		}
+		written, err := w.revert(ctx, decision)
+		if written.ID == (schemas.ID{}) {
+			if written.ID = id; id == decision.ID {
+				written.ID = decision.MemoryID
+			}
+		}
+		result = w.manageResult(written)
+		return err
+	})
+	if err != nil {
+		return schemas.ManageResult{}, err
 	}
-	switch {
-	case decision.Draft != nil && decision.Action == string(schemas.Discard):
-		return c.bringBack(decision, true), nil
-	case decision.Draft != nil && decision.Action == string(schemas.Merge):
-		c.bringBack(decision, false)
-	}
-	return id, nil
+	return result, nil
 }
 
-// mayRevert loads the decision's memories, and checks that the actor may undo it.
-func (c *Change) mayRevert(ctx context.Context, decision *schemas.Decision) error {
-	ids := []schemas.ID{decision.MemoryID}
-	for _, effect := range decision.Effects {
-		ids = append(ids, effect.MemoryID, effect.Edge.From, effect.Edge.To)
+// revert returns the gate's result if a draft was let in.
+func (w *writer) revert(ctx context.Context, decision *schemas.Decision) (none schemas.WriteResult, _ error) {
+	touched := change.Touched(decision)
+	if err := w.Load(ctx, touched...); err != nil {
+		return none, err
 	}
-	if err := c.Load(ctx, ids...); err != nil {
-		return err
+	if err := w.mayRevert(decision); err != nil {
+		return none, err
 	}
+	if decision.Action == string(schemas.Quarantine) {
+		m := w.Peek(decision.MemoryID)
+		if m == nil || m.Status != schemas.Quarantined {
+			return none, w.refuseBecauseOf(ctx, decision.MemoryID, "the memory is no longer in quarantine")
+		}
+		w.MarkReverted(decision)
+		return w.keepBoth(ctx, m)
+	}
+
+	before := map[schemas.ID]*schemas.Memory{}
+	for _, id := range touched {
+		before[id] = w.Peek(id)
+	}
+	if err := w.Undo(ctx, decision); err != nil {
+		return none, err
+	}
+	for _, id := range touched {
+		if err := w.judgeReturning(ctx, before[id], decision); err != nil {
+			return none, err
+		}
+	}
+	if decision.Draft != nil && (decision.Action == string(schemas.Discard) || decision.Action == string(schemas.Merge)) {
+		return w.bringBack(ctx, decision)
+	}
+	return none, nil
+}
+
+func (w *writer) mayRevert(decision *schemas.Decision) error {
 	switch {
 	case !decision.RevertedAt.IsZero():
 		return schemas.Errorf(schemas.Conflict, "the decision was already reverted")
 	case !decision.Undoable():
 		return schemas.Errorf(schemas.Conflict, "the decision changed nothing that can be undone; to drop a pending draft, reject it")
-	case c.Actor.Manages:
+	case w.Actor.Manages:
 		return nil
 	case decision.ByPerson:
 		return needsPerson("reverting a person's decision")
 	case decision.Action == string(schemas.Quarantine):
 		return needsPerson("releasing a memory from quarantine")
 	}
+	harmless := []schemas.Op{schemas.OpRelate, schemas.OpUnrelate, schemas.OpConfidence, schemas.OpFailure, schemas.OpPeriod}
 	for _, effect := range decision.Effects {
-		m := c.Peek(effect.MemoryID)
-		switch {
-		case m == nil || slices.Contains([]schemas.Op{schemas.OpRelate, schemas.OpUnrelate, schemas.OpConfidence, schemas.OpFailure}, effect.Op):
-		case m.Vouched():
+		if m := w.Peek(effect.MemoryID); m != nil && m.Vouched() && !slices.Contains(harmless, effect.Op) {
 			return needsPerson("changing a memory that a person stands behind")
-		case m.Pinned && effect.Op != schemas.OpPin && effect.Op != schemas.OpUnpin:
-			return schemas.Errorf(schemas.Conflict, "memory %s is pinned; unpin it first", m.ID)
 		}
 	}
 	return nil
 }
 
-// release shows a quarantined memory beside the protected one, which stays as it is.
-func (c *Change) release(decision *schemas.Decision) error {
-	m := c.Peek(decision.MemoryID)
-	if m == nil || m.Status != schemas.Quarantined {
-		return schemas.Errorf(schemas.Conflict, "the memory is no longer in quarantine")
-	}
-	c.Decide("release", m.ID, "Released from quarantine; the memory that it contradicts is kept too.")
-	c.SetStatus(m.ID, schemas.Active)
-	return nil
-}
-
-// bringBack stores the draft of a discard or a merge as a memory of its own,
-// without the gate. It is active if that is wanted and the actor could approve it.
-func (c *Change) bringBack(decision *schemas.Decision, wanted bool) schemas.ID {
-	author := Actor{ID: decision.ActorID, Name: decision.Actor, Person: decision.ByPerson}
-	m := draftOf(c.Workspace.ID, author, *decision.Draft, decision.CreatedAt)
-	m.LastUsedAt = c.Now
-	if m.Kind == schemas.Moment {
-		m.Thread = m.ID
-	}
-	c.Add(m)
-	c.Decide(string(schemas.Create), m.ID, "Brought back by reverting a "+decision.Action+".").Draft = decision.Draft
-	// A repeat of something hidden must not get past what hid it.
-	host := c.Peek(decision.MemoryID)
-	if wanted && (c.Actor.Manages || host != nil && host.Status == schemas.Active && c.mayApprove(m) == nil) {
-		c.SetStatus(m.ID, schemas.Active)
-	}
-	return m.ID
-}
-
-// undo reverses one effect, unless a later decision has built on it. A forgotten memory is passed over.
-func (c *Change) undo(ctx context.Context, effect schemas.Effect) error {
-	m := c.Peek(effect.MemoryID)
-	if m == nil {
+// judgeReturning passes through the gate the claims that an undo has made current again in a memory.
+// Retiring anything for them would not be the earlier state, so the revert is refused instead.
+func (w *writer) judgeReturning(ctx context.Context, before *schemas.Memory, undone *schemas.Decision) error {
+	if before == nil || w.Peek(before.ID).Status != schemas.Active {
 		return nil
 	}
-	overtaken := schemas.Errorf(schemas.Conflict, "a later decision has changed memory %s; revert that one first", m.ID)
-	switch effect.Op {
-	case schemas.OpStatus:
-		if !c.undoStatus(m, effect) {
-			return overtaken
-		}
-	case schemas.OpRetire:
-		if m.Claim(effect.Claims[0]) == nil {
-			return overtaken
-		}
-		c.retire(schemas.ClaimRef{MemoryID: m.ID, ClaimID: effect.Claims[0]}, effect.Until, effect.By)
-	case schemas.OpAppend:
-		if slices.ContainsFunc(effect.Claims, func(id int) bool { return m.Claim(id) == nil || m.Claim(id).Retired() }) {
-			return overtaken
-		}
-		c.unmerge(effect)
-	case schemas.OpRewrite:
-		return c.undoRewrite(ctx, m, effect.Version, overtaken)
-	case schemas.OpVouch:
-		setVouched(c.Edit(m.ID), effect.Claims, false)
-	case schemas.OpConfidence:
-		c.SetConfidence(m.ID, m.Confidence-effect.Delta)
-	case schemas.OpFailure:
-		c.Edit(m.ID).Failures--
-	case schemas.OpPin, schemas.OpUnpin:
-		c.SetPinned(m.ID, effect.Op == schemas.OpUnpin)
-	case schemas.OpRelate:
-		c.Unrelate(effect.Edge)
-	case schemas.OpUnrelate:
-		c.Relate(effect.Edge)
-	}
-	return nil
-}
-
-func (c *Change) undoStatus(m *schemas.Memory, effect schemas.Effect) bool {
-	wasDraft := effect.Was == schemas.Pending || effect.Was == schemas.Quarantined
-	succeeded := slices.ContainsFunc(m.Claims, func(claim schemas.Claim) bool { return claim.SupersededBy != schemas.ClaimRef{} })
-	switch {
-	case wasDraft && succeeded:
-		return false
-	case m.Status == effect.Now:
-		c.SetStatus(m.ID, effect.Was)
-	case m.Status == schemas.Archived && m.ArchivedFrom == effect.Now && wasDraft:
-		c.Edit(m.ID).ArchivedFrom = effect.Was
-	default:
-		return false
-	}
-	return true
-}
-
-// undoRewrite returns to a version, if the text and claims are still as the rewrite left them.
-func (c *Change) undoRewrite(ctx context.Context, m *schemas.Memory, number int, overtaken error) error {
-	versions, err := c.DB.Versions(ctx, m.ID, number+2, 2)
+	d := storedDraft(w.Peek(before.ID))
+	d.claims = slices.DeleteFunc(d.claims, func(claim schemas.Claim) bool {
+		was := before.Claim(claim.ID)
+		return before.Status == schemas.Active && was != nil && !was.Retired()
+	})
+	d.action, d.reason, d.whole, d.hiddenBy = "restore", "A revert brought it back.", true, undone
+	w.deferIfLarge(len(d.claims))
+	c, err := w.judge(ctx, d)
 	if err != nil {
 		return err
 	}
-	if len(versions) == 0 || versions[0].Number > number && (versions[0].Body != m.Body || versions[0].Title != m.Title) {
-		return overtaken
+	const contradicted = "it would bring back a claim that a current one contradicts"
+	switch ruling := gate.Rule(c); {
+	case ruling.Verdict == schemas.Quarantine:
+		return w.refuseBecauseOf(ctx, ruling.Conflicts[0].ID, contradicted)
+	case len(ruling.Replacements) > 0:
+		return w.refuseBecauseOf(ctx, ruling.Replacements[0].Stored.Memory.ID, contradicted)
+	case len(ruling.Conflicts) > 0:
+		_, err = w.applyVerdict(ctx, d, c, ruling)
+	case w.degraded != "" && len(d.claims) > 0:
+		w.Edit(d.ID).Judged = false
 	}
-	before := versions[len(versions)-1]
-	if versions[0].Number == number {
-		before = versions[0]
+	return err
+}
+
+// refuseBecauseOf is the refusal of a revert, which names the latest decision that changed a memory.
+func (w *writer) refuseBecauseOf(ctx context.Context, memory schemas.ID, why string) error {
+	history, err := w.DB.History(ctx, memory)
+	if err != nil {
+		return fmt.Errorf("loading a memory's decisions: %w", err)
 	}
-	for _, claim := range m.Claims {
-		was := (&schemas.Memory{Claims: before.Claims}).Claim(claim.ID)
-		if claim.SupersededBy != (schemas.ClaimRef{}) && (was == nil || was.SupersededBy != claim.SupersededBy) {
-			return overtaken
+	for _, d := range history {
+		if d.RevertedAt.IsZero() && changesClaims(d, memory) {
+			return schemas.Errorf(schemas.Conflict, "%s: %v", why, change.InTheWay(d))
 		}
 	}
-	c.replaceText(m.ID, before.Title, before.Body, before.Claims)
-	return nil
+	return schemas.Errorf(schemas.Conflict, "%s (memory %s)", why, memory)
+}
+
+// bringBack stores the draft of a discard or a merge as a memory of its own. It waits for approval,
+// unless all that the decision did was to drop it, and the actor could approve it.
+func (w *writer) bringBack(ctx context.Context, decision *schemas.Decision) (schemas.WriteResult, error) {
+	author := Actor{ID: decision.ActorID, Name: decision.Actor, Person: decision.ByPerson}
+	d := newDraft(w.Workspace, author, decision.Draft, decision.CreatedAt)
+	d.action, d.reason, d.whole, d.held = string(schemas.Create), "Brought back by reverting a "+decision.Action+".", true, ""
+	if d.LastUsedAt = w.Now; d.Kind == schemas.Moment {
+		d.Thread = d.ID
+	}
+	host := w.Peek(decision.MemoryID)
+	retired := slices.ContainsFunc(decision.Effects, func(e schemas.Effect) bool { return e.Op == schemas.OpRetire || e.Op == schemas.OpStatus })
+	// A repeat of something hidden must not get past what hid it.
+	mayActivate := w.Actor.Manages || host != nil && host.Status == schemas.Active && w.mayApprove(d.Memory) == nil
+	if decision.Action == string(schemas.Discard) && !retired && mayActivate {
+		d.replaces = nil
+		w.deferIfLarge(len(d.claims))
+		return w.makeCurrent(ctx, d)
+	}
+	w.Add(d.Memory)
+	back := w.Decide(d.action, d.ID, d.reason)
+	back.Draft, back.Findings = decision.Draft, decision.Findings
+	if decision.Action == string(schemas.Merge) {
+		return schemas.WriteResult{}, nil
+	}
+	return schemas.WriteResult{ID: d.ID}, nil
 }

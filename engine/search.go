@@ -3,19 +3,22 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
+	"gyrus/engine/change"
+	"gyrus/engine/mirror"
 	"gyrus/internal/validate"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
 
 const (
-	wordsOnly = "The embedding model is unavailable, so this search matched words only."
+	wordsOnly     = "The embedding model is unavailable, so this search matched words only."
+	partialSearch = "Qdrant cannot answer at present, so only the workspace's newer memories were searched."
 	// packetEdgesMax bounds the relations that one packet looks at.
 	packetEdgesMax = 400
-	// useInterval is how often being retrieved counts as a use of a memory.
-	useInterval = 24 * time.Hour
 )
 
 // Scope is the scope for asking the index about a workspace.
@@ -36,8 +39,29 @@ func (e *Engine) toolSearcher(request retrieval.Request) *retrieval.Searcher {
 	searcher := e.searcher()
 	if request.AsOf.IsZero() {
 		searcher.Load = e.DB.Hits
+	} else {
+		searcher.Load = func(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error) {
+			memories, err := e.DB.Memories(ctx, workspace, ids)
+			return memories, cmp.Or(err, e.WordAsOf(ctx, memories, request.AsOf))
+		}
 	}
 	return searcher
+}
+
+// WordAsOf replaces each memory that has changed since a time by a copy in the words of then. The zero time means now.
+func (e *Engine) WordAsOf(ctx context.Context, memories []*schemas.Memory, at time.Time) error {
+	if at.IsZero() {
+		return nil
+	}
+	versions, err := e.DB.VersionsAt(ctx, schemas.IDsOf(memories), at)
+	if err != nil {
+		return fmt.Errorf("loading earlier versions: %w", err)
+	}
+	for _, version := range versions {
+		i := slices.IndexFunc(memories, func(m *schemas.Memory) bool { return m.ID == version.MemoryID })
+		memories[i] = change.AsWorded(memories[i], version, at)
+	}
+	return nil
 }
 
 // prepare gives a request its scope, the time and, if there is an embedder, its vector.
@@ -86,13 +110,16 @@ func (e *Engine) Search(ctx context.Context, caller schemas.Caller, args schemas
 	if args.Limit != nil {
 		request.Limit = *args.Limit
 	}
+	ctx, partial := mirror.WatchPartial(ctx)
 	degraded, err := e.prepare(ctx, workspace, &request)
 	if err != nil {
 		return schemas.SearchResult{}, err
 	}
 	found, err := e.toolSearcher(request).Search(ctx, request)
 	result := found.SearchResult()
-	result.Degraded = cmp.Or(e.ifPartial(workspace.ID, partialSearch), degraded)
+	if result.Degraded = degraded; partial.Load() {
+		result.Degraded = partialSearch
+	}
 	return result, err
 }
 
@@ -108,6 +135,7 @@ func (e *Engine) Retrieve(ctx context.Context, caller schemas.Caller, args schem
 	}
 	request := retrieval.Request{Query: args.Query, Entities: args.Entities, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
 	request.Kinds, _ = schemas.ParseKinds(args.Kinds...)
+	ctx, partial := mirror.WatchPartial(ctx)
 	degraded, err := e.prepare(ctx, workspace, &request)
 	if err != nil {
 		return schemas.Packet{}, err
@@ -118,9 +146,11 @@ func (e *Engine) Retrieve(ctx context.Context, caller schemas.Caller, args schem
 	if err != nil {
 		return packet, err
 	}
-	packet.Degraded = cmp.Or(e.ifPartial(workspace.ID, partialSearch), degraded, packet.Degraded)
+	if packet.Degraded = cmp.Or(degraded, packet.Degraded); partial.Load() {
+		packet.Degraded = partialSearch
+	}
 	if request.AsOf.IsZero() && !packet.Weak {
-		err = e.DB.MarkUsed(ctx, packet.RetrievedIDs, request.Now, request.Now.Add(-useInterval))
+		err = e.DB.MarkUsed(ctx, packet.RetrievedIDs, request.Now)
 	}
 	return packet, err
 }

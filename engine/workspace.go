@@ -103,14 +103,13 @@ func (e *Engine) DeleteWorkspace(ctx context.Context, caller schemas.Caller, arg
 	if err != nil {
 		return workspace, err
 	}
-	err = e.Update(ctx, workspace, ActorOf(caller, workspace), func(c *Change) error {
-		c.WorkspaceDeleted = true
-		return c.DB.DeleteWorkspace(ctx, workspace.ID)
-	})
-	if err == nil {
-		e.Index.Drop(workspace.ID)
+	if err := e.withLock(ctx, workspace.ID, func(q store.Queries, _ int64) error { return q.DeleteWorkspace(ctx, workspace.ID) }); err != nil {
+		return workspace, err
 	}
-	return workspace, err
+	if e.Index.Drop(workspace.ID); e.ToolServers != nil {
+		e.ToolServers.Drop(workspace.ID)
+	}
+	return workspace, nil
 }
 
 // ListWorkspaces returns the workspaces that the caller reaches, by organization.

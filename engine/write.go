@@ -7,20 +7,29 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/engine/change"
 	"gyrus/gate"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
 
-// confidenceUnstated is the confidence of an agent's draft that gives none.
-const confidenceUnstated = 0.5
+const (
+	// activationConfidence is what an agent's draft needs to be active without approval.
+	activationConfidence = 0.75
+	// judgedAtOnce is how many claims a caller waits to have judged. A call with more is judged by the backfill job.
+	judgedAtOnce = 150
+)
 
 // Draft passes one learning through the gate. It needs Write.
 func (e *Engine) Draft(ctx context.Context, caller schemas.Caller, args schemas.DraftArgs) (schemas.WriteResult, error) {
 	if err := validate.Struct(args); err != nil {
 		return schemas.WriteResult{}, err
 	}
-	results, err := e.write(ctx, caller, args.WorkspaceID, []schemas.Learning{args.Learning}, func(int) string { return "" })
+	workspace, err := e.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	if err != nil {
+		return schemas.WriteResult{}, err
+	}
+	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: []schemas.Learning{args.Learning}}, noPrefix)
 	if err != nil {
 		return schemas.WriteResult{}, err
 	}
@@ -32,69 +41,184 @@ func (e *Engine) Reflect(ctx context.Context, caller schemas.Caller, args schema
 	if err := validate.Struct(args); err != nil {
 		return schemas.ReflectResult{}, err
 	}
-	results, err := e.write(ctx, caller, args.WorkspaceID, args.Learnings, itemName)
+	workspace, err := e.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	if err != nil {
+		return schemas.ReflectResult{}, err
+	}
+	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: args.Learnings}, itemPrefix)
 	return schemas.ReflectResult{Results: results}, err
 }
 
-func itemName(i int) string { return fmt.Sprintf("learnings[%d].", i) }
-
-func (e *Engine) write(ctx context.Context, caller schemas.Caller, idOrName string, learnings []schemas.Learning, name func(int) string) ([]schemas.WriteResult, error) {
-	workspace, err := e.Authorize(ctx, caller, idOrName, schemas.Write)
-	if err != nil {
-		return nil, err
-	}
-	return e.admitLearnings(ctx, workspace, ActorOf(caller, workspace), nil, learnings, name)
+// Batch is some learnings that pass the gate together.
+type Batch struct {
+	Learnings []schemas.Learning
+	// Imported is set for the lines of a file. Each is stored whole, and neither replaces nor questions another imported line.
+	Imported bool
+	// BeforeSave, if set, runs in the transaction that stores the batch. If it fails, nothing is stored.
+	BeforeSave func(*Change) error
 }
 
-// Admit is Reflect for an actor that is already authorized, such as a worker or an import.
-// The learnings contradict none of the claims in together, which may be nil.
-func (e *Engine) Admit(ctx context.Context, workspace schemas.Workspace, actor Actor, together Together, learnings ...schemas.Learning) ([]schemas.WriteResult, error) {
-	if err := validate.Struct(schemas.ReflectArgs{WorkspaceID: workspace.ID.String(), Learnings: learnings}); err != nil {
+// Submit is Reflect for an actor that is already authorized, such as a worker or an import.
+func (e *Engine) Submit(ctx context.Context, workspace schemas.Workspace, actor Actor, batch Batch) ([]schemas.WriteResult, error) {
+	if err := validate.Struct(schemas.ReflectArgs{WorkspaceID: workspace.ID.String(), Learnings: batch.Learnings}); err != nil {
 		return nil, err
 	}
-	return e.admitLearnings(ctx, workspace, actor, together, learnings, itemName)
+	return e.write(ctx, workspace, actor, batch, itemPrefix)
 }
 
-func (e *Engine) admitLearnings(ctx context.Context, workspace schemas.Workspace, actor Actor, together Together, learnings []schemas.Learning, name func(int) string) ([]schemas.WriteResult, error) {
-	drafts, claims := make([]draft, len(learnings)), 0
-	for i := range learnings {
+// An error names a learning's field after one of these prefixes.
+func noPrefix(int) string     { return "" }
+func itemPrefix(i int) string { return fmt.Sprintf("learnings[%d].", i) }
+
+func (e *Engine) write(ctx context.Context, workspace schemas.Workspace, actor Actor, batch Batch, prefix func(int) string) ([]schemas.WriteResult, error) {
+	drafts, claims, now := make([]draft, len(batch.Learnings)), 0, e.Now()
+	lines := map[schemas.ID]bool{}
+	for i := range drafts {
 		// Each draft is a moment later than the one before, so that their order is their history.
-		m := draftOf(workspace.ID, actor, learnings[i], e.Now().Add(time.Duration(i)*time.Microsecond))
-		if len(m.Claims) > schemas.MaxClaims {
-			return nil, schemas.Errorf(schemas.Invalid, "%sbody must have at most %d statements, not %d; split it into several memories",
-				name(i), schemas.MaxClaims, len(m.Claims))
+		drafts[i] = newDraft(workspace, actor, &batch.Learnings[i], now.Add(time.Duration(i)*time.Microsecond))
+		if batch.Imported {
+			lines[drafts[i].ID] = true
+			drafts[i].imported, drafts[i].whole, drafts[i].keep = true, true, lines
 		}
-		if claims += len(m.Claims); claims > schemas.MaxBatchClaims {
-			return nil, schemas.Errorf(schemas.Invalid, "learnings must have at most %d statements in all; send those from %sbody on in another call",
-				schemas.MaxBatchClaims, name(i))
-		}
-		if err := e.checkSources(ctx, m, name(i)); err != nil {
+		if err := drafts[i].check(prefix(i)); err != nil {
 			return nil, err
 		}
-		drafts[i] = draft{Memory: m, learning: &learnings[i], held: holdReason(workspace, m, learnings[i].Confidence != nil), together: together}
+		if claims += len(drafts[i].Claims); claims > schemas.MaxBatchClaims {
+			return nil, schemas.Errorf(schemas.Invalid, "learnings must have at most %d statements in all; send those from %sbody on in another call",
+				schemas.MaxBatchClaims, prefix(i))
+		}
 	}
-	return e.admit(ctx, workspace, actor, drafts)
+	p := e.newPlan()
+	if p.beforeSave = batch.BeforeSave; batch.Imported {
+		p.vectors.budget = unlimited
+	} else {
+		p.deferIfLarge(claims)
+	}
+	var results []schemas.WriteResult
+	err := p.run(ctx, workspace, actor, func(w *writer) (err error) {
+		for i := range drafts {
+			if err := w.checkReferences(ctx, drafts[i], prefix(i)); err != nil {
+				return err
+			}
+		}
+		results, err = w.makeAllCurrent(ctx, drafts)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
 }
 
-func (e *Engine) checkSources(ctx context.Context, m *schemas.Memory, name string) error {
-	found, err := e.DB.Memories(ctx, m.WorkspaceID, m.SourceRefs)
-	if err != nil {
+// draft is a memory whose claims are to become current.
+type draft struct {
+	*schemas.Memory
+	// learning is the incoming text. It is nil for a memory that is already stored.
+	learning *schemas.Learning
+	// claims are those of Memory that are not current yet.
+	claims   []schemas.Claim
+	replaces []schemas.ClaimRef
+	// held says why the draft must wait for approval, or is empty.
+	held string
+	// action and reason are the decision's, unless the gate holds the draft back. If empty, they are the verdict's.
+	action, reason string
+	// whole keeps the draft from being discarded or merged.
+	whole bool
+	// approved marks a draft that the actor approves, and released one that nothing is protected from.
+	approved, released bool
+	// edited marks a copy of the stored memory with a new text.
+	edited   bool
+	imported bool
+	// waiting is a stored draft with the same text as a new one, or nil.
+	waiting *schemas.Memory
+	// keep are memories that the draft neither replaces nor questions.
+	keep map[schemas.ID]bool
+	// hiddenBy, if set, is the decision before which the claims were current. What was current beside them then is not judged again.
+	hiddenBy *schemas.Decision
+}
+
+// newDraft turns a valid learning into a pending memory.
+func newDraft(workspace schemas.Workspace, actor Actor, l *schemas.Learning, now time.Time) draft {
+	kind, _ := schemas.ParseKind(l.Kind)
+	m := change.NewMemory(workspace.ID, actor, kind, l.Title, l.Body, now)
+	m.Excerpt, m.Domain, m.SessionID = l.Excerpt, l.Domain, l.SessionID
+	m.Tags, m.Entities = change.Without(l.Tags, nil), change.Without(l.Entities, nil)
+	m.OccurredAt, m.ExpiresAt = cmp.Or(schemas.ParseTime(l.OccurredAt), now), schemas.ParseAsOf(l.ExpiresAt).UTC()
+	if l.Confidence != nil {
+		m.Confidence = *l.Confidence
+	}
+	for _, ref := range l.SourceRefs {
+		m.SourceRefs = append(m.SourceRefs, schemas.ParseID(ref))
+	}
+	if kind.HasClaims() {
+		m.Claims = gate.Split(kind, m.Title, m.Body, l.Claims)
+	}
+	for i := range m.Claims {
+		m.Claims[i].From, m.Claims[i].LearntAt = m.OccurredAt, now
+	}
+	change.ReadText(m)
+	for i := range m.Claims {
+		m.Claims[i].From, _ = gate.Began(m.Claims[i])
+	}
+	d := draft{Memory: m, learning: l, claims: m.Claims, held: holdReason(workspace, m, l.Confidence != nil)}
+	for _, id := range l.Replaces {
+		d.replaces = append(d.replaces, schemas.ParseClaimID(id))
+	}
+	return d
+}
+
+// storedDraft returns the draft that makes a stored memory's claims current.
+func storedDraft(m *schemas.Memory) draft {
+	d := draft{Memory: m.Clone()}
+	for _, claim := range m.Claims {
+		if !claim.Retired() {
+			d.claims = append(d.claims, claim)
+		}
+	}
+	return d
+}
+
+// dated reports whether the writer said when the draft was true.
+func (d draft) dated() bool { return !d.OccurredAt.Equal(d.CreatedAt) }
+
+func (d draft) check(prefix string) error {
+	switch {
+	case len(d.claims) > schemas.MaxClaims:
+		return schemas.Errorf(schemas.Invalid, "%sbody must have at most %d statements, not %d; split it into several memories",
+			prefix, schemas.MaxClaims, len(d.claims))
+	case d.dated() && !d.ExpiresAt.IsZero() && !d.ExpiresAt.After(d.OccurredAt):
+		return schemas.Errorf(schemas.Invalid, "%sexpires_at must be after occurred_at", prefix)
+	}
+	return nil
+}
+
+// checkReferences checks that what a draft names is in the workspace.
+func (w *writer) checkReferences(ctx context.Context, d draft, prefix string) error {
+	if err := w.Load(ctx, append(memoriesOf(d.replaces), d.SourceRefs...)...); err != nil {
 		return err
 	}
-	exists := map[schemas.ID]bool{}
-	for _, source := range found {
-		exists[source.ID] = true
+	for i, id := range d.SourceRefs {
+		if w.Peek(id) == nil {
+			return schemas.Errorf(schemas.Invalid, "%ssource_refs[%d] is not a memory of this workspace", prefix, i)
+		}
 	}
-	for i, id := range m.SourceRefs {
-		if !exists[id] {
-			return schemas.Errorf(schemas.Invalid, "%ssource_refs[%d] is not a memory of this workspace", name, i)
+	for i, ref := range d.replaces {
+		switch m := w.Peek(ref.MemoryID); {
+		case m == nil || ref.ClaimID != 0 && m.Claim(ref.ClaimID) == nil:
+			return schemas.Errorf(schemas.Invalid, "%sreplaces[%d] is not a claim or a memory of this workspace", prefix, i)
+		case m.Kind == schemas.File:
+			return schemas.Errorf(schemas.Invalid, "%sreplaces[%d] is a File, which a learning cannot replace; edit or archive it", prefix, i)
 		}
 	}
 	return nil
 }
 
-// activationConfidence is what an agent's draft needs to be active without approval.
-const activationConfidence = 0.75
+func memoriesOf(refs []schemas.ClaimRef) (ids []schemas.ID) {
+	for _, ref := range refs {
+		ids = append(ids, ref.MemoryID)
+	}
+	return ids
+}
 
 // holdReason says why a draft must wait for approval, or is empty.
 func holdReason(workspace schemas.Workspace, m *schemas.Memory, hasConfidence bool) string {
@@ -121,49 +245,9 @@ func screen(m *schemas.Memory) string {
 	rest := append([]string{m.Excerpt, m.Domain}, m.Tags...)
 	rest = append(rest, m.Entities...)
 	for _, claim := range m.Claims {
-		if m.Body[claim.Start:claim.End] != claim.Text {
+		if !claim.Retired() && m.Body[claim.Start:claim.End] != claim.Text {
 			rest = append(rest, claim.Text)
 		}
 	}
 	return cmp.Or(gate.Screen(m.Kind, m.Title, m.Body), gate.Screen(schemas.Moment, "", strings.Join(rest, "\n")))
-}
-
-// NewMemory returns a pending memory with no claims, written by an actor at a time.
-func NewMemory(workspace schemas.ID, actor Actor, kind schemas.Kind, title, body string, now time.Time) *schemas.Memory {
-	m := &schemas.Memory{
-		ID: schemas.NewID(), WorkspaceID: workspace, Kind: kind, Status: schemas.Pending,
-		Authority: schemas.Low, Confidence: confidenceUnstated, Title: strings.TrimSpace(title), Body: body, Version: 1,
-		Source: actor.Name, AuthorID: actor.ID, OccurredAt: now, CreatedAt: now, UpdatedAt: now,
-		Vigour: 1, LastUsedAt: now, Judged: true,
-	}
-	if actor.Person {
-		m.Authority, m.Confidence = schemas.High, 1
-	}
-	return m
-}
-
-// draftOf turns a valid learning into a pending memory.
-func draftOf(workspace schemas.ID, actor Actor, l schemas.Learning, now time.Time) *schemas.Memory {
-	kind, _ := schemas.ParseKind(l.Kind)
-	m := NewMemory(workspace, actor, kind, l.Title, l.Body, now)
-	m.Excerpt, m.Domain, m.SessionID = l.Excerpt, l.Domain, l.SessionID
-	m.Tags, m.Entities = without(l.Tags, nil), without(l.Entities, nil)
-	if l.Confidence != nil {
-		m.Confidence = *l.Confidence
-	}
-	if l.OccurredAt != "" {
-		m.OccurredAt = schemas.ParseTime(l.OccurredAt)
-	}
-	for _, ref := range l.SourceRefs {
-		m.SourceRefs = append(m.SourceRefs, schemas.ParseID(ref))
-	}
-	if kind.HasClaims() {
-		m.Claims = gate.Split(kind, m.Title, m.Body, l.Claims)
-	}
-	for i := range m.Claims {
-		m.Claims[i].From, m.Claims[i].LearntAt = m.OccurredAt, now
-	}
-	m.Fingerprint = fingerprint(m)
-	findDates(m)
-	return m
 }

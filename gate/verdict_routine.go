@@ -2,114 +2,70 @@ package gate
 
 import (
 	"slices"
+	"strings"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
-// ruleOnRoutine judges a Routine whole. Different Routines share steps, and a
-// step means little outside its order, so steps are never merged, and only a
-// Routine's next version or a one-line rule supersedes anything.
-func (c Case) ruleOnRoutine() Ruling {
-	rivals := slices.Clone(c.Namesakes)
-	for _, matches := range c.Matches {
-		for _, match := range matches {
-			rivals = appendOnce(rivals, match.Memory)
-		}
-	}
-	for _, old := range rivals {
-		if within, ok := c.within(old); ok && (len(old.Claims) == len(c.Draft.Claims) || isExcerpt(c.Draft.Body)) {
-			return within.ruleOnClaims()
-		}
-	}
-	var namesake *schemas.Memory
-	for _, old := range rivals {
-		switch kinshipOf(old, c.Draft) {
-		case revised:
-			return c.revision(old)
-		case sameName:
-			namesake = old
-		}
-	}
-	if namesake != nil {
-		return c.beside(namesake)
-	}
-	if len(c.Draft.Claims) == 1 {
-		return c.keeping(func(m *Match) bool {
-			if len(m.Memory.Claims) > 1 && m.Finding == schemas.Contradiction {
-				m.Finding = schemas.Possible
-			}
-			return true
-		}).ruleOnClaims()
-	}
-	return c.keeping(func(m *Match) bool {
-		if m.Finding != schemas.Contradiction {
-			return false
-		}
-		m.Finding = schemas.Possible
-		return len(m.Memory.Claims) == 1 || c.protects(m.Memory, m.Claim.Vouched)
-	}).ruleOnClaims()
+// Different Routines share steps, and a step means little outside its order. So a
+// Routine of several steps is judged whole, and one of a single line, a rule, like a claim.
+
+// HasSteps reports whether a memory is a Routine of several steps.
+func HasSteps(m *schemas.Memory) bool {
+	current := func(claim schemas.Claim) bool { return !claim.Retired() }
+	first := slices.IndexFunc(m.Claims, current)
+	return m.Kind == schemas.Routine && first >= 0 && slices.ContainsFunc(m.Claims[first+1:], current)
 }
 
-// within reports whether old has every step of the draft, in the same order,
-// and returns the case with only those matches.
-func (c Case) within(old *schemas.Memory) (Case, bool) {
-	steps, previous := make([][]Match, len(c.Matches)), -1
-	for i, matches := range c.Matches {
-		for _, match := range matches {
-			next := match.Memory == old && match.Finding == schemas.Known && match.Claim.Start >= previous && !dropsWords(match.Claim.Text, c.Draft.Claims[i].Text)
-			if next && (steps[i] == nil || match.Claim.Start < steps[i][0].Claim.Start) {
-				steps[i] = []Match{match}
-			}
+// StepJudgment limits the judgment of two claims of which either may be a step. A rule
+// may repeat a step, and a rule and a step may question each other. Nothing else follows.
+func StepJudgment(stored, draft *schemas.Memory, j Judgment) Judgment {
+	switch {
+	case !HasSteps(stored) && !HasSteps(draft):
+	case j.Finding == schemas.Contradiction:
+		j.Finding = schemas.Possible
+	case HasSteps(draft):
+		j.Finding = schemas.New
+	}
+	return j
+}
+
+// weighRoutines adds what follows from the Routines that were compared whole, and reports whether the draft repeats one.
+func (r *ruler) weighRoutines() (known bool) {
+	if same, found := surest(r.Routines, schemas.Known); found && !r.endsSooner(same) {
+		for _, claim := range r.Claims {
+			r.repeat(Link{Claim: claim, Stored: same})
 		}
-		if steps[i] == nil {
-			return c, false
-		}
-		previous = steps[i][0].Claim.Start
+		return true
 	}
-	c.Matches = steps
-	return c, true
+	if old, found := surest(r.Routines, schemas.Contradiction); found {
+		old.Reason = "It is another version of a stored Routine." + droppedSteps(old.Memory, r.Draft)
+		r.oppose(Link{Claim: Whole(r.Draft).Claim, Stored: old})
+	} else if other, found := surest(r.Routines, schemas.Possible); found {
+		r.oppose(Link{Claim: Whole(r.Draft).Claim, Stored: other})
+	}
+	return false
 }
 
-// dropsWords reports whether a step is a stored one with words left out. In a
-// Fact that is a repeat; in a step, such as a command without a flag, it is a change.
-func dropsWords(stored, step string) bool {
-	old, now := keyWords(stored), keyWords(step)
-	return len(now) < len(old) && shared(old, now) == len(now) && !isExcerpt(step)
-}
-
-// beside keeps a draft next to a Routine of the same name, for a person to compare.
-func (c Case) beside(old *schemas.Memory) Ruling {
-	const why = "A stored Routine has the same title and other steps."
-	r := c.keeping(func(*Match) bool { return false }).ruleOnClaims()
-	if c.protects(old, old.Vouched()) {
-		return quarantine(r.Findings, []*schemas.Memory{old}, why)
+// droppedSteps names the steps of a Routine that its next version does not have word for word.
+func droppedSteps(old, draft *schemas.Memory) string {
+	const stepsNamed, stepLength = 10, 120
+	kept := map[string]bool{}
+	for _, step := range draft.Claims {
+		kept[Normalize(draft.Body[step.Start:step.End])] = true
 	}
-	r.Conflicts, r.Reason = []*schemas.Memory{old}, why+" Both are kept until a person decides."
-	return r
-}
-
-func (c Case) revision(old *schemas.Memory) Ruling {
-	const why = "It is another version of a stored Routine."
-	r := c.keeping(func(m *Match) bool { return m.Memory == old && m.Finding == schemas.Known }).ruleOnClaims()
-	if c.protects(old, old.Vouched()) {
-		return quarantine(r.Findings, []*schemas.Memory{old}, why)
-	}
-	return Ruling{
-		Verdict: schemas.Create, Findings: r.Findings, Fresh: c.Draft.Claims, Replaces: old,
-		Reason: why + " The later one supersedes the other.",
-	}
-}
-
-// keeping returns the case with the matches that keep accepts, as keep left them.
-func (c Case) keeping(keep func(*Match) bool) Case {
-	kept := make([][]Match, len(c.Matches))
-	for i, matches := range c.Matches {
-		for _, match := range matches {
-			if keep(&match) {
-				kept[i] = append(kept[i], match)
-			}
+	var dropped []string
+	for _, step := range old.Claims {
+		if words := old.Body[step.Start:step.End]; !step.Retired() && words != "" && !kept[Normalize(words)] {
+			dropped = append(dropped, "“"+text.Shorten(words, stepLength)+"”")
 		}
 	}
-	c.Matches = kept
-	return c
+	if len(dropped) > stepsNamed {
+		dropped = append(dropped[:stepsNamed], "and "+text.Count(len(dropped)-stepsNamed, "more step", "more steps"))
+	}
+	if len(dropped) == 0 {
+		return ""
+	}
+	return " It drops or changes " + strings.Join(dropped, ", ") + "."
 }

@@ -31,7 +31,8 @@ type Entry struct {
 	// Tags, Entities and Speaker are in the form of FoldAll.
 	Tags, Entities []string
 	// Speaker is who said a Moment, if that is known.
-	Speaker    string
+	Speaker string
+	// OccurredAt is in the form of schemas.WallClock, so that it falls on the writer's day.
 	OccurredAt time.Time
 	Dates      []schemas.Period
 	// Length counts the passage's terms.
@@ -84,12 +85,12 @@ func FoldAll(names []string) []string {
 // Derive returns what to index of a memory, with the vectors that a model
 // made. It is empty for a memory that no search can show.
 func Derive(a *text.Analyzer, m *schemas.Memory, model string) Document {
-	if m.Forgotten || m.Status != schemas.Active && m.Status != schemas.Superseded && m.Status != schemas.Expired {
+	if m.Forgotten || m.Status != schemas.Active && m.EndedAt.IsZero() {
 		return Document{}
 	}
 	d := deriver{Analyzer: a, m: m, base: Entry{
 		Memory: m.ID, Kind: m.Kind, Pinned: m.Pinned,
-		Tags: FoldAll(m.Tags), Entities: FoldAll(m.Entities), OccurredAt: m.OccurredAt, Dates: m.Dates,
+		Tags: FoldAll(m.Tags), Entities: FoldAll(m.Entities), OccurredAt: schemas.WallClock(m.OccurredAt), Dates: m.Dates,
 	}}
 	if m.VectorModel == model {
 		d.vectors = m.Vectors
@@ -206,11 +207,19 @@ func (d *deriver) withLabels(terms []string) []string {
 }
 
 // history returns entries for the times at which a claim held but the current
-// text did not: one for each set of claims that held for the same period.
+// text did not: one for each set of claims that held for the same period,
+// and one for the words that each edit took out.
 func (d *deriver) history(text Entry) []Passage {
 	groups := map[[2]int64][]schemas.Claim{}
 	var order [][2]int64
+	claims := slices.Clone(d.m.Claims)
 	for _, claim := range d.m.Claims {
+		for _, period := range claim.Earlier {
+			claim.From, claim.Until = period.From, period.Until
+			claims = append(claims, claim)
+		}
+	}
+	for _, claim := range claims {
 		if len(d.current) > 0 && !claim.Retired() {
 			claim.Until = text.From
 		}
@@ -238,6 +247,11 @@ func (d *deriver) history(text Entry) []Passage {
 			p.Terms = append(p.Terms, d.Terms(d.m.Title)...)
 		}
 		p.Number, p.Length, p.From, p.Until = -1-i, len(p.Terms), claims[0].From, claims[0].Until
+		passages = append(passages, p)
+	}
+	for _, former := range d.m.FormerWords {
+		p := Passage{Entry: d.base, Terms: d.Terms(former.Text)}
+		p.Number, p.Length, p.From, p.Until = -1-len(passages), len(p.Terms), d.m.OccurredAt, former.Until
 		passages = append(passages, p)
 	}
 	return passages

@@ -78,7 +78,7 @@ func (p *packing) warn(id schemas.ID, message string) {
 	}
 }
 
-func doubtful(m *schemas.Memory) bool { return !m.Pinned && m.Confidence < doubtfulBelow }
+func doubtful(m *schemas.Memory) bool { return !m.Pinned && m.ConfidenceNow() < doubtfulBelow }
 
 func (p *packing) setAsideDoubtful(hits []Hit) []Hit {
 	var kept []Hit
@@ -108,7 +108,7 @@ func (p *packing) warnOfHits(clashes map[schemas.ID]string, ofDoubt bool) {
 			notes = append(notes, clash)
 		}
 		if ofDoubt && doubtful(m) {
-			notes = append(notes, fmt.Sprintf("Its confidence is only %.2f; check it before relying on it.", m.Confidence))
+			notes = append(notes, fmt.Sprintf("Its confidence is only %.2f; check it before relying on it.", m.ConfidenceNow()))
 		}
 		if len(notes) > 0 {
 			p.warn(m.ID, strings.Join(notes, " "))
@@ -233,6 +233,6 @@ func (p *packing) item(h *Hit, room int) schemas.PacketItem {
 	text := p.snippet(h, room)
 	return schemas.PacketItem{
 		ID: m.ID, Title: shorten(h.Title, min(room, titleMax)), Text: text, Place: h.Place(),
-		Confidence: round(m.Confidence, 2), OccurredAt: m.OccurredAt, Pinned: m.Pinned,
+		Confidence: round(m.ConfidenceNow(), 2), OccurredAt: m.OccurredAt, Pinned: m.Pinned,
 	}
 }

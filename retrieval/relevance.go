@@ -52,7 +52,7 @@ func (s *search) judge(hits []Hit) {
 		h.Score = max(round(s.support*math.Exp((h.points-hits[0].points)/5), 3), 0.001)
 		m := h.Memory
 		h.adjust("strength", 0.5*(m.StrengthAt(s.Now)-1))
-		h.adjust("confidence", 2*(m.Confidence-1))
+		h.adjust("confidence", 2*(m.ConfidenceNow()-1))
 		h.adjust("feedback", 1.5*math.Copysign(math.Log1p(math.Abs(float64(m.Feedback))), float64(m.Feedback)))
 		h.adjust("failures", -4*math.Log1p(float64(m.Failures)))
 	}

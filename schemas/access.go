@@ -73,6 +73,8 @@ type Workspace struct {
 	Role             Role       `json:"role"`
 	// Stamp is the change counter when the workspace was read.
 	Stamp int64 `json:"-"`
+	// NextExpiry is the earliest ExpiresAt of its active memories, or zero.
+	NextExpiry time.Time `json:"-"`
 }
 
 // Caller is who a command runs for: a credential, or a person in the dashboard or the CLI.

@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -17,25 +18,53 @@ type Claim struct {
 	// Two claims' spans are either the same or do not overlap.
 	Start int `json:"start"`
 	End   int `json:"end"`
-	// From is when the claim began to hold, and Until when it was superseded.
+	// From is when the claim last began to hold, and Until when it was retired.
 	From  time.Time `json:"from"`
 	Until time.Time `json:"until,omitzero"`
+	// Earlier are the periods before From in which it also held.
+	Earlier []Period `json:"earlier,omitempty"`
 	// LearntAt is when Gyrus stored it, and ConfirmedAt the latest time at which a repeat said that it held.
 	LearntAt    time.Time `json:"learnt_at"`
 	ConfirmedAt time.Time `json:"confirmed_at,omitzero"`
 	// SupersededBy is the claim that retired this one. Its ClaimID is 0 if a whole memory did.
 	SupersededBy ClaimRef `json:"superseded_by,omitzero"`
+	// MayReplace are current claims that this one may have replaced, though the gate was not sure enough to retire them.
+	MayReplace []MayReplace `json:"may_replace,omitempty"`
 	// Vouched marks a claim that a person stated, in a memory that an agent wrote.
 	Vouched bool `json:"vouched,omitempty"`
 }
 
-// ClaimRef names one claim of one memory.
+// ClaimRef names one claim of a memory, or with a ClaimID of 0 the whole memory.
 type ClaimRef struct {
 	MemoryID ID  `json:"memory_id"`
 	ClaimID  int `json:"claim_id"`
 }
 
-// Retired reports whether another claim has superseded this one.
+// MayReplace is a claim with the judge's probability that a later one replaced it.
+type MayReplace struct {
+	ClaimRef
+	Probability float32 `json:"probability"`
+}
+
+// String is the id by which callers know the claim.
+func (r ClaimRef) String() string {
+	if r.ClaimID == 0 {
+		return r.MemoryID.String()
+	}
+	return r.MemoryID.String() + "." + strconv.Itoa(r.ClaimID)
+}
+
+// ParseClaimID reads the id of a claim or of a whole memory. It returns the zero ClaimRef for anything else.
+func ParseClaimID(id string) ClaimRef {
+	memory, claim, isClaim := strings.Cut(strings.TrimSpace(id), ".")
+	number, err := strconv.Atoi(claim)
+	if isClaim && (err != nil || number < 1) || ParseID(memory) == (ID{}) {
+		return ClaimRef{}
+	}
+	return ClaimRef{MemoryID: ParseID(memory), ClaimID: number}
+}
+
+// Retired reports whether the claim has stopped being current.
 func (c Claim) Retired() bool { return !c.Until.IsZero() }
 
 // HoldsAt reports whether the claim was current at a time. The zero time means now.
@@ -43,7 +72,7 @@ func (c Claim) HoldsAt(at time.Time) bool {
 	if at.IsZero() {
 		return !c.Retired()
 	}
-	return !at.Before(c.From) && (!c.Retired() || at.Before(c.Until))
+	return !at.Before(c.From) && (!c.Retired() || at.Before(c.Until)) || within(c.Earlier, at)
 }
 
 // Claim returns the memory's claim with an id, or nil.

@@ -26,18 +26,26 @@ const (
 
 // ClaimFinding is what the gate found for one incoming claim.
 type ClaimFinding struct {
-	Claim   string  `json:"claim"`
+	Claim string `json:"claim"`
+	// ClaimID is the claim's id in the memory that the decision is about, if it was stored there.
+	ClaimID int     `json:"claim_id,omitempty"`
 	Finding Finding `json:"finding"`
 	// Match is the stored claim, and MatchText its words. A New claim has none.
 	Match     ClaimRef `json:"match,omitzero"`
 	MatchText string   `json:"match_text,omitempty"`
 	Reason    string   `json:"reason,omitempty"`
+	// Named is set if the writer named the match in replaces.
+	Named bool `json:"named,omitempty"`
+	// HoldsLater is set if the match is the later of two claims that contradict each other.
+	HoldsLater bool `json:"holds_later,omitempty"`
 }
 
 // Decision records one thing that the gate, a worker or a caller did, with enough to undo it.
 type Decision struct {
 	ID          ID `json:"id"`
 	WorkspaceID ID `json:"workspace_id"`
+	// Seq orders stored decisions.
+	Seq int64 `json:"-"`
 	// MemoryID is the memory that the decision is about.
 	MemoryID ID `json:"memory_id"`
 	// Action is a Verdict for a write, else the name of what was done, such as "pin" or "decay".
@@ -67,31 +75,39 @@ type Op string
 
 // The effects that a decision can have.
 const (
-	OpStatus     Op = "status"     // The status went from Was to Now.
-	OpRetire     Op = "retire"     // One claim was superseded; Until and By are what it had before.
+	OpStatus     Op = "status"     // The status went from Was to Now. Until is the EndedAt that the memory had.
+	OpRetire     Op = "retire"     // One claim was retired. Until and By are what it had.
+	OpPeriod     Op = "period"     // One claim's times changed. From, Until, By, Earlier and ConfirmedAt are what it had.
 	OpAppend     Op = "append"     // Claims, Tags and Entities were merged in.
-	OpVouch      Op = "vouch"      // Claims, or with none the whole memory, got a person's authority.
+	OpRewrite    Op = "rewrite"    // The text was replaced. Version is the one before.
+	OpTags       Op = "tags"       // The tags were replaced. Tags are the ones before.
+	OpAuthority  Op = "vouch"      // Claims, or with none the whole memory, got a person's authority.
 	OpConfidence Op = "confidence" // The confidence changed by Delta.
 	OpFailure    Op = "failure"    // The memory was reported as misleading.
 	OpPin        Op = "pin"
 	OpUnpin      Op = "unpin"
 	OpRelate     Op = "relate"   // Edge was added.
 	OpUnrelate   Op = "unrelate" // Edge was removed.
-	OpRewrite    Op = "rewrite"  // The text was replaced; Version is the one before.
 )
 
-// Effect is one change that a decision made to one memory.
+// Effect is one change that a decision made to one memory. It holds no text but tags and entities.
 type Effect struct {
-	Op       Op        `json:"op"`
-	MemoryID ID        `json:"memory_id"`
-	Was      Status    `json:"was,omitempty"`
-	Now      Status    `json:"now,omitempty"`
-	Claims   []int     `json:"claims,omitempty"`
-	Until    time.Time `json:"until,omitzero"`
-	By       ClaimRef  `json:"by,omitzero"`
-	Tags     []string  `json:"tags,omitempty"`
-	Entities []string  `json:"entities,omitempty"`
-	Delta    float64   `json:"delta,omitempty"`
-	Edge     Edge      `json:"edge,omitzero"`
-	Version  int       `json:"version,omitempty"`
+	Op          Op        `json:"op"`
+	MemoryID    ID        `json:"memory_id"`
+	Was         Status    `json:"was,omitempty"`
+	Now         Status    `json:"now,omitempty"`
+	Claims      []int     `json:"claims,omitempty"`
+	From        time.Time `json:"from,omitzero"`
+	Until       time.Time `json:"until,omitzero"`
+	By          ClaimRef  `json:"by,omitzero"`
+	Earlier     []Period  `json:"earlier,omitempty"`
+	ConfirmedAt time.Time `json:"confirmed_at,omitzero"`
+	Tags        []string  `json:"tags,omitempty"`
+	Entities    []string  `json:"entities,omitempty"`
+	Delta       float64   `json:"delta,omitempty"`
+	Edge        Edge      `json:"edge,omitzero"`
+	Version     int       `json:"version,omitempty"`
+	// Strength and UsedAt are what decay counted from, if the effect changed that.
+	Strength float64   `json:"strength,omitempty"`
+	UsedAt   time.Time `json:"used_at,omitzero"`
 }

@@ -44,6 +44,7 @@ type MemoryDetail struct {
 	Version     int       `json:"version"`
 	CreatedAt   time.Time `json:"created_at"`
 	OccurredAt  time.Time `json:"occurred_at"`
+	ExpiresAt   time.Time `json:"expires_at,omitzero"`
 	Strength    float64   `json:"strength"`
 	Decay       Decay     `json:"decay"`
 	Confidence  float64   `json:"confidence"`
@@ -71,12 +72,14 @@ type Decay struct {
 	ArchiveBelow float64   `json:"archive_below"`
 }
 
-// ClaimDetail is one claim, Active or Superseded.
+// ClaimDetail is one claim: Active, Superseded by another, or Expired with none in its place.
 type ClaimDetail struct {
+	ID           string    `json:"id"`
 	Text         string    `json:"text"`
 	Status       Status    `json:"status"`
 	From         time.Time `json:"valid_from"`
 	Until        time.Time `json:"valid_until,omitzero"`
+	Earlier      []Period  `json:"valid_earlier,omitempty"`
 	LearntAt     time.Time `json:"learnt_at"`
 	SupersededBy ID        `json:"superseded_by,omitzero"`
 }

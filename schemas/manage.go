@@ -2,8 +2,10 @@ package schemas
 
 // ManageArgs are the arguments of manage_memory.
 type ManageArgs struct {
-	ID     string `json:"id" validate:"required,id" doc:"A memory's id; for revert, also a decision's id."`
-	Action string `json:"action" validate:"required,oneof=pin unpin archive restore forget rate approve reject revert"`
+	ID     string `json:"id" validate:"required,claimid" doc:"A memory's id. For retire, a claim's id from get_memory or a write's similar. For revert, also a decision's id."`
+	Action string `json:"action" validate:"required,oneof=pin unpin archive restore forget rate approve reject revert edit retire"`
+	Title  string `json:"title,omitempty" validate:"max=300" doc:"For edit: the new title. Default: unchanged."`
+	Body   string `json:"body,omitempty" validate:"max=100000" doc:"For edit: the whole new body. Sentences that you leave out are retired. Default: unchanged."`
 	Value  int    `json:"value,omitempty" validate:"min=-1,max=1" doc:"For rate: 1 or -1."`
 }
 
@@ -13,11 +15,15 @@ type ManageResult struct {
 	Status Status `json:"status"`
 	// DecisionID undoes the action when reverted. It is absent if nothing was recorded.
 	DecisionID ID `json:"decision_id,omitzero"`
-	// The rest is what the gate made of an approved draft.
-	Verdict    Verdict `json:"verdict,omitempty"`
-	Reason     string  `json:"reason,omitempty"`
-	Superseded []ID    `json:"superseded,omitempty"`
-	Conflicts  []ID    `json:"conflicts,omitempty"`
+	// The rest is what the gate made of an approved, edited or restored memory.
+	Verdict    Verdict        `json:"verdict,omitempty"`
+	Reason     string         `json:"reason,omitempty"`
+	Superseded []ID           `json:"superseded,omitempty"`
+	Conflicts  []ID           `json:"conflicts,omitempty"`
+	Retired    []ClaimSummary `json:"retired,omitempty"`
+	Similar    []ClaimSummary `json:"similar,omitempty"`
+	ReviewURL  string         `json:"review_url,omitempty"`
+	Degraded   string         `json:"degraded,omitempty"`
 }
 
 // Forgotten is the status reported for a memory that has just been purged.
@@ -53,6 +59,7 @@ type OutcomeArgs struct {
 type Assessment struct {
 	MemoryID   string `json:"memory_id" validate:"required,id"`
 	Assessment string `json:"assessment" validate:"required,oneof=helpful unused misleading outdated"`
+	ClaimID    string `json:"claim_id,omitempty" validate:"omitempty,claimid" doc:"With outdated: the one claim that is no longer true, by its id from get_memory. Without it the whole memory expires."`
 }
 
 // OutcomeResult has one entry for each item, in order.

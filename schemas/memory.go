@@ -51,6 +51,10 @@ type Period struct {
 	Until time.Time `json:"until"`
 }
 
+func within(periods []Period, at time.Time) bool {
+	return slices.ContainsFunc(periods, func(p Period) bool { return !at.Before(p.From) && at.Before(p.Until) })
+}
+
 // Memory is one stored memory. Its JSON form is what an export holds.
 type Memory struct {
 	ID          ID     `json:"id,omitzero"`
@@ -61,7 +65,10 @@ type Memory struct {
 	ArchivedFrom Status    `json:"archived_from,omitzero"`
 	Authority    Authority `json:"authority,omitzero"`
 	Pinned       bool      `json:"pinned,omitzero"`
-	Confidence   float64   `json:"confidence,omitzero"`
+	// Confidence is as stated and assessed. Show and rank by ConfidenceNow.
+	Confidence float64 `json:"confidence,omitzero"`
+	// Disputed is set while a later, active memory has an open conflict with this one. It is derived when the memory is read.
+	Disputed bool `json:"-"`
 
 	// Title and Body are as written, retired claims included. Show TextAt instead.
 	Title   string `json:"title,omitzero"`
@@ -69,8 +76,12 @@ type Memory struct {
 	Excerpt string `json:"excerpt,omitzero"`
 	// Claims is empty unless Kind.HasClaims.
 	Claims []Claim `json:"claims,omitzero"`
+	// LastClaimID is the highest id that a claim had before it was taken out again. No id is given twice.
+	LastClaimID int `json:"last_claim_id,omitzero"`
 	// Version counts changes of the text, from 1.
 	Version int `json:"version,omitzero"`
+	// FormerWords are what the latest edits took out, other than claims, so that a search of the past finds them.
+	FormerWords []FormerWords `json:"former_words,omitzero"`
 
 	Tags       []string `json:"tags,omitzero"`
 	Entities   []string `json:"entities,omitzero"`
@@ -87,12 +98,16 @@ type Memory struct {
 	Thread    ID     `json:"thread,omitzero"`
 	Position  int    `json:"position,omitzero"`
 
-	// OccurredAt is CreatedAt unless the writer gave a time.
+	// OccurredAt is CreatedAt unless the writer gave a time, whose offset it keeps.
 	OccurredAt time.Time `json:"occurred_at,omitzero"`
 	CreatedAt  time.Time `json:"created_at,omitzero"`
 	UpdatedAt  time.Time `json:"updated_at,omitzero"`
-	// EndedAt is when a Superseded or Expired memory stopped being current.
+	// EndedAt is when the memory stopped being current. It is zero if it is current, or never was.
 	EndedAt time.Time `json:"ended_at,omitzero"`
+	// Gaps are the earlier periods for which it was archived or expired.
+	Gaps []Period `json:"gaps,omitzero"`
+	// ExpiresAt, unless zero, is when an active memory becomes Expired.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
 	// Vigour is the strength at LastUsedAt, from which it decays.
 	Vigour     float64   `json:"vigour,omitzero"`
@@ -116,6 +131,24 @@ type Memory struct {
 	Forgotten bool `json:"-"`
 }
 
+// FormerWords is text that a memory had until an edit replaced one of its versions.
+type FormerWords struct {
+	Version int       `json:"version"`
+	Until   time.Time `json:"until"`
+	Text    string    `json:"text"`
+}
+
+// Waits reports whether the memory is a draft that needs approval.
+func (m *Memory) Waits() bool { return m.Status == Pending || m.Status == Quarantined }
+
+// ConfidenceNow is the memory's confidence, halved while it is Disputed.
+func (m *Memory) ConfidenceNow() float64 {
+	if m.Disputed {
+		return m.Confidence / 2
+	}
+	return m.Confidence
+}
+
 // Clone returns a copy whose claims and scalar fields can be changed freely.
 func (m *Memory) Clone() *Memory {
 	clone := *m
@@ -133,9 +166,7 @@ func (m *Memory) VisibleAt(at time.Time) bool {
 	switch {
 	case at.IsZero():
 		return m.Status == Active
-	case m.Status != Active && m.Status != Superseded && m.Status != Expired:
-		return false
-	case m.Status != Active && !at.Before(m.EndedAt):
+	case m.Status != Active && !at.Before(m.EndedAt), within(m.Gaps, at):
 		return false
 	case len(m.Claims) == 0:
 		return !at.Before(m.OccurredAt)

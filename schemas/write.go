@@ -1,5 +1,7 @@
 package schemas
 
+import "time"
+
 // The most characters and claims that a Fact, Routine or Moment may have.
 const (
 	MaxBody   = 100_000
@@ -22,6 +24,8 @@ type Learning struct {
 	Claims     []string `json:"claims,omitempty" validate:"max=60,dive,notblank,max=2000" doc:"Its separate statements. Split from the body if left out."`
 	Domain     string   `json:"domain,omitempty" validate:"max=120" doc:"The subject area. Extracted if left out."`
 	OccurredAt string   `json:"occurred_at,omitempty" validate:"omitempty,time" doc:"When it happened or became true (ISO 8601). Default: now."`
+	ExpiresAt  string   `json:"expires_at,omitempty" validate:"omitempty,time" doc:"When it stops being true (ISO 8601), for what is temporary. It is then expired."`
+	Replaces   []string `json:"replaces,omitempty" validate:"max=60,dive,claimid" doc:"What this corrects: claim ids, from a write's similar or from get_memory, or ids of whole memories. They are retired. If a result's similar shows a claim that is no longer true, write the learning again with its claim_id here."`
 	SessionID  string   `json:"session_id,omitempty" validate:"max=200" doc:"Links the Moments of one conversation in order."`
 }
 
@@ -47,9 +51,21 @@ type WriteResult struct {
 	DecisionID ID      `json:"decision_id"`
 	Superseded []ID    `json:"superseded"`
 	Conflicts  []ID    `json:"conflicts"`
-	ReviewURL  string  `json:"review_url,omitempty"`
+	// Retired are the first of the claims that the write superseded.
+	Retired []ClaimSummary `json:"retired"`
+	// Similar are the current claims that it may also correct, most likely first.
+	Similar   []ClaimSummary `json:"similar"`
+	ReviewURL string         `json:"review_url,omitempty"`
 	// Degraded says what the gate could not check.
 	Degraded string `json:"degraded,omitempty"`
+}
+
+// ClaimSummary is a stored claim, with the id by which a write can replace it.
+type ClaimSummary struct {
+	MemoryID   ID        `json:"memory_id"`
+	ClaimID    string    `json:"claim_id"`
+	Text       string    `json:"text"`
+	OccurredAt time.Time `json:"occurred_at,omitzero"`
 }
 
 // ReflectResult has one result for each learning, in order.

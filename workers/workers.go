@@ -3,6 +3,7 @@ package workers
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -89,7 +90,7 @@ func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 type failureLog struct{ log *slog.Logger }
 
 func (f failureLog) HandleError(ctx context.Context, job *rivertype.JobRow, err error) *river.ErrorHandlerResult {
-	if ctx.Err() == nil {
+	if !errors.Is(ctx.Err(), context.Canceled) { // The server is not stopping. The job may have run out of time.
 		f.log.WarnContext(ctx, "a job failed", "kind", job.Kind, "error", err)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gyrus/engine"
+	"gyrus/engine/change"
 	"gyrus/engine/enginetest"
 	"gyrus/gate"
 	"gyrus/schemas"
@@ -90,7 +91,7 @@ func (b taskBench) load() []task {
 	}
 	err := b.Update(b.T.Context(), b.Workspace, engine.Worker("bench"), func(c *engine.Change) error {
 		for _, given := range set.Memories {
-			m := engine.NewMemory(b.Workspace.ID, c.Actor, given.Kind, given.Title, given.Body, c.Now)
+			m := change.NewMemory(b.Workspace.ID, c.Actor, given.Kind, given.Title, given.Body, c.Now)
 			m.Status, m.Confidence, b.ids[given.ID] = schemas.Active, given.Confidence, m.ID
 			if m.Kind.HasClaims() {
 				m.Claims = gate.Split(m.Kind, m.Title, m.Body, nil)

@@ -8,14 +8,12 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/accounts"
-	"gyrus/engine/agents"
 	"gyrus/engine/chat"
 	"gyrus/engine/documents"
 	"gyrus/engine/files"
 	"gyrus/engine/hub"
 	"gyrus/engine/mirror"
 	"gyrus/engine/objects"
-	"gyrus/engine/replay"
 	"gyrus/engine/review"
 	"gyrus/engine/transfer"
 	"gyrus/engine/upkeep"
@@ -26,7 +24,6 @@ import (
 	"gyrus/internal/store"
 	"gyrus/retrieval"
 	"gyrus/schemas"
-	"gyrus/workers"
 )
 
 // app holds the parts of Gyrus. Every command builds the same ones, so a change
@@ -92,16 +89,11 @@ func (a *app) open(ctx context.Context) error {
 // buildEngine builds the engine, on Qdrant and Neo4j if they are set. Neither has to be up.
 func (a *app) buildEngine(ctx context.Context, db *store.DB) error {
 	a.engine = engine.New(engine.Config{
-		DB: db, Models: a.models, Index: retrieval.NewLocal(db, a.IndexBudget<<20), PublicURL: a.publicAddress(), Log: a.log,
+		DB: db, Metrics: a.metrics, Index: retrieval.NewLocal(db, a.IndexBudget<<20), PublicURL: a.publicAddress(), Log: a.log,
 	})
-	a.engine.OnCommit(func(_ context.Context, c *engine.Change) error {
-		for _, decision := range c.Decisions() {
-			if decision.Draft != nil {
-				a.metrics.Verdict(decision.Action)
-			}
-		}
-		return nil
-	})
+	if a.models != nil {
+		a.engine.Models = a.models
+	}
 
 	scale := &a.Scale
 	if scale.QdrantURL == "" && scale.Neo4jURL == "" {
@@ -125,10 +117,8 @@ func (a *app) buildEngine(ctx context.Context, db *store.DB) error {
 			return err
 		}
 	}
-	for _, m := range a.stores.mirrors {
-		m.Report(a.engine)
-	}
-	return workers.QueueMirrorJobs(a.engine)
+	a.engine.Mirrors, err = mirror.NewSet(db, a.stores.mirrors)
+	return err
 }
 
 func (a *app) buildSubjects() {
@@ -137,8 +127,6 @@ func (a *app) buildSubjects() {
 	a.review = review.New(e)
 	a.upkeep = upkeep.New(e, a.llm)
 	a.chat = chat.New(e, a.llm)
-	agents.EraseOnForget(e)
-	replay.WithdrawOnForget(e)
 
 	keeper := files.New(e)
 	a.vault = vault.New(keeper)
@@ -148,4 +136,6 @@ func (a *app) buildSubjects() {
 }
 
 // buildHub builds the part that calls outside servers.
-func (a *app) buildHub(config hub.Config) { a.hub = hub.New(a.engine, config) }
+func (a *app) buildHub(config hub.Config) {
+	a.hub, a.engine.ToolServers = hub.New(a.engine, config), config.Pool
+}

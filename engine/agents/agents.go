@@ -54,7 +54,7 @@ type Agents struct {
 	jobs   *river.Client[pgx.Tx]
 }
 
-// New returns the service. Every process that changes memories must also call EraseOnForget.
+// New returns the service.
 func New(e *engine.Engine, config Config) (*Agents, error) {
 	jobs, err := river.NewClient(riverpgxv5.New(e.DB.Pool), &river.Config{Logger: slog.New(slog.DiscardHandler)})
 	return &Agents{config: config, engine: e, jobs: jobs}, err

@@ -203,6 +203,6 @@ func (t *turn) record(ctx context.Context, sources []schemas.ID, write func(cont
 			return err
 		}
 		forgotten, err := q.ForgottenSince(ctx, t.workspace.ID, t.workspace.Stamp)
-		return cmp.Or(err, erase(ctx, q, t.workspace.ID, forgotten, t.engine.Now()))
+		return cmp.Or(err, q.EraseQuotes(ctx, t.workspace.ID, forgotten, t.engine.Now()))
 	})
 }

@@ -79,7 +79,7 @@ func (c *Chat) keep(ctx context.Context, workspace schemas.Workspace, exchange s
 		if err != nil || len(forgotten) == 0 {
 			return err
 		}
-		if err := erase(ctx, q, workspace.ID, forgotten); err != nil {
+		if err := q.EraseQuotes(ctx, workspace.ID, forgotten, c.engine.Now()); err != nil {
 			return err
 		}
 		latest, err := q.Exchanges(ctx, exchange.ConversationID, schemas.ID{}, historyShown)

@@ -20,7 +20,6 @@ const (
 	exchangesShown     = 3
 	titleShown         = 80
 	snippetShown       = 160
-	erasedNote         = "This was erased, because it drew on a memory that has been forgotten."
 )
 
 // Chat runs the commands. It is safe for concurrent use.
@@ -29,23 +28,9 @@ type Chat struct {
 	model  *llm.Client
 }
 
-// New returns a chat, whose model may be nil. From then on, forgetting a memory erases what was said from it.
+// New returns a chat, whose model may be nil.
 func New(e *engine.Engine, model *llm.Client) *Chat {
-	e.OnCommit(func(ctx context.Context, c *engine.Change) error {
-		return erase(ctx, c.DB, c.Workspace.ID, c.ForgottenIDs())
-	})
 	return &Chat{engine: e, model: model}
-}
-
-func erase(ctx context.Context, q store.Queries, workspace schemas.ID, memories []schemas.ID) error {
-	if len(memories) == 0 {
-		return nil
-	}
-	conversations, err := q.EraseExchanges(ctx, memories, erasedNote)
-	for _, id := range conversations {
-		err = cmp.Or(err, q.WithdrawReplays(ctx, workspace, id))
-	}
-	return err
 }
 
 // Create starts a conversation. It needs Write.

@@ -8,6 +8,7 @@ import (
 
 	"gyrus/engine/enginetest"
 	"gyrus/internal/llm/llmtest"
+	"gyrus/internal/store"
 	"gyrus/schemas"
 )
 
@@ -73,7 +74,7 @@ func TestChat(t *testing.T) {
 		f.Do(f.Agent, "archive", id) // So that the next answer has only the conversation to go on.
 		send("What did you say?")
 		f.Do(f.Agent, "forget", id)
-		if tables, page := f.TablesHolding("Zebulon"), read(); len(tables) > 0 || page.Exchanges[1].Note != erasedNote || page.Title != "What did you say?" {
+		if tables, page := f.TablesHolding("Zebulon"), read(); len(tables) > 0 || page.Exchanges[1].Note != store.ErasedNote || page.Title != "What did you say?" {
 			t.Errorf("it survives in %v; the transcript is %+v", tables, page)
 		}
 	})

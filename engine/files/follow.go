@@ -26,8 +26,10 @@ type following struct {
 // Follow implements engine.FileKeeper.
 func (k *Keeper) Follow(ctx context.Context, c *engine.Change) error {
 	f := following{Keeper: k, change: c, seen: map[schemas.ID]bool{}, names: map[schemas.ID][]string{}, links: map[schemas.ID][]store.Link{}}
-	if err := f.forgetParts(ctx); err != nil {
-		return err
+	for _, gone := range c.Forgotten() {
+		if gone.Kind == schemas.File {
+			f.places = append(f.places, store.File{ID: gone.ID})
+		}
 	}
 	// A shelf may change further Files when it hears of one.
 	for unseen := f.unseen(); len(unseen) > 0; unseen = f.unseen() {
@@ -47,29 +49,6 @@ func (k *Keeper) Follow(ctx context.Context, c *engine.Change) error {
 		return err
 	}
 	return f.relink(ctx, append(renamed, f.moved...))
-}
-
-// forgetParts forgets what holds the words of a forgotten File, and takes them all off their shelves.
-func (f *following) forgetParts(ctx context.Context) error {
-	c := f.change
-	defer c.EndDecision()
-	for i := 0; i < len(c.Forgotten()); i++ {
-		gone := c.Forgotten()[i]
-		if gone.Kind != schemas.File {
-			continue
-		}
-		f.places = append(f.places, store.File{ID: gone.ID})
-		parts, err := c.DB.Parts(ctx, gone.ID)
-		for j := 0; err == nil && j < len(parts); j++ {
-			if err = c.Load(ctx, parts[j].ID); c.Peek(parts[j].ID) != nil {
-				err = c.Forget(ctx, parts[j].ID)
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (f *following) unseen() []schemas.ID {

@@ -31,7 +31,7 @@ func waitingTwin(ctx context.Context, c *engine.Change, d Draft, place store.Fil
 	if d.Appends && !d.Once {
 		return schemas.ID{}, nil
 	}
-	twins, err := c.DB.Twins(ctx, c.Workspace.ID, []int64{c.NewFile(d.Title, d.Body, c.Now).Fingerprint}, nil, c.Now)
+	twins, err := c.DB.ByFingerprint(ctx, c.Workspace.ID, []int64{c.NewFile(d.Title, d.Body, c.Now).Fingerprint}, nil, c.Now)
 	if err != nil {
 		return schemas.ID{}, err
 	}
@@ -73,7 +73,7 @@ func (k *Keeper) Approve(ctx context.Context, c *engine.Change, id schemas.ID) (
 		c.Decide("approve", id, "Approved as a new "+shelf.Name+".")
 		c.SetStatus(id, schemas.Active)
 		if c.Actor.Manages {
-			c.Vouch(id)
+			c.GiveAuthority(id)
 		}
 		return id, nil
 	}
@@ -88,7 +88,7 @@ func (k *Keeper) Approve(ctx context.Context, c *engine.Change, id schemas.ID) (
 	c.SetStatus(id, schemas.Archived)
 	c.Rewrite(live.ID, draft.Title, body)
 	if c.Actor.Manages {
-		c.Vouch(live.ID)
+		c.GiveAuthority(live.ID)
 	}
 	return live.ID, nil
 }

@@ -172,7 +172,7 @@ func (k *Keeper) Write(ctx context.Context, c *engine.Change, shelf *Shelf, live
 		result.DecisionID = c.Decide("edit", live.ID, fmt.Sprintf("Version %d of the %s.", live.Version+1, shelf.Name)).ID
 		c.Rewrite(live.ID, d.Title, body)
 		if c.Actor.Person {
-			c.Vouch(live.ID)
+			c.GiveAuthority(live.ID)
 		}
 	}
 	m := c.Edit(result.ID)

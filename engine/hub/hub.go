@@ -36,14 +36,7 @@ type Hub struct {
 
 // New returns a hub.
 func New(e *engine.Engine, config Config) *Hub {
-	h := &Hub{config: config, engine: e}
-	e.OnCommit(func(_ context.Context, c *engine.Change) error {
-		if c.WorkspaceDeleted {
-			config.Pool.Drop(c.Workspace.ID)
-		}
-		return nil
-	})
-	return h
+	return &Hub{config: config, engine: e}
 }
 
 // administer checks a command's arguments, and returns a workspace of which the caller is an admin with manage access.

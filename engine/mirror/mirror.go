@@ -8,12 +8,10 @@ package mirror
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"strings"
 	"time"
 
-	"gyrus/engine"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -79,28 +77,6 @@ func newMirror(config Config, name string, t target, format, instead string) *Mi
 // Backlog counts the changes that the store has yet to apply.
 func (m *Mirror) Backlog(ctx context.Context) (int, error) {
 	return m.config.DB.MirrorBacklog(ctx, m.key, m.format)
-}
-
-// backlogNotable is the backlog from which a store that answers counts as degraded.
-const backlogNotable = 1000
-
-// Report adds the store's state to an engine's health. It names no address or
-// cause, since anybody may read it.
-func (m *Mirror) Report(e *engine.Engine) {
-	e.OnBacklog(func(ctx context.Context) (string, int) {
-		backlog, _ := m.Backlog(ctx) // The engine reports a failure of Postgres.
-		return m.key, backlog
-	})
-	e.OnHealth(func(ctx context.Context) []string {
-		backlog, _ := m.Backlog(ctx)
-		switch {
-		case !m.breaker.check(ctx):
-			return []string{fmt.Sprintf("%s does not answer, so %s. A backlog of %d changes waits for it.", m.Name, m.instead, backlog)}
-		case backlog >= backlogNotable:
-			return []string{fmt.Sprintf("%s is catching up with a backlog of %d changes. For the workspaces that are far behind, %s.", m.Name, backlog, m.instead)}
-		}
-		return nil
-	})
 }
 
 // agrees reports whether a store's mark is one that a cursor allows for.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
-	"gyrus/engine"
 	"gyrus/internal/store"
 	"gyrus/retrieval"
 	"gyrus/retrieval/qdrant"
@@ -55,6 +55,7 @@ func (x *Index) Candidates(ctx context.Context, scope retrieval.Scope, query ret
 	if ctx.Err() != nil {
 		return pool, ctx.Err()
 	}
+	defer x.notePartial(ctx, scope.Workspace)
 	return x.Fallback.Candidates(ctx, scope, query)
 }
 
@@ -71,6 +72,7 @@ func (x *Index) NearestClaims(ctx context.Context, scope retrieval.Scope, kind s
 				return nil, ctx.Err()
 			}
 			rest, err := x.Fallback.NearestClaims(ctx, scope, kind, claims[len(nearest):], k)
+			x.notePartial(ctx, scope.Workspace)
 			return append(nearest, rest...), err
 		}
 		nearest = append(nearest, found...)
@@ -86,10 +88,20 @@ func (x *Index) Drop(workspace schemas.ID) {
 	delete(x.tails, workspace)
 }
 
-// Partial implements engine.PartialIndex.
-func (x *Index) Partial(workspace schemas.ID) bool {
-	fallback, ok := x.Fallback.(engine.PartialIndex)
-	return ok && fallback.Partial(workspace)
+type partialKey struct{}
+
+// WatchPartial returns a context, and a flag that is set when a question under it is answered from only part of a workspace.
+func WatchPartial(ctx context.Context) (context.Context, *atomic.Bool) {
+	partial := new(atomic.Bool)
+	return context.WithValue(ctx, partialKey{}, partial), partial
+}
+
+// notePartial follows an answer of the fallback.
+func (x *Index) notePartial(ctx context.Context, workspace schemas.ID) {
+	partial, watched := ctx.Value(partialKey{}).(*atomic.Bool)
+	if standby, ok := x.Fallback.(*Standby); ok && watched && standby.Partial(workspace) {
+		partial.Store(true)
+	}
 }
 
 // answers asks a question of the copy and its tail, and reports whether the answer holds.

@@ -16,7 +16,8 @@ type Standby struct {
 
 	db       *store.DB
 	memories int
-	// cut has the workspaces of which older memories were left out.
+	// cut says whether a workspace's older memories were left out when it was last loaded.
+	// It outlasts Drop, which another request may call between an answer and the look at this.
 	cut sync.Map
 }
 
@@ -34,21 +35,13 @@ func (s *Standby) Changes(ctx context.Context, workspace schemas.ID, after int64
 		if after, err = s.db.StampBeforeNewest(ctx, workspace, s.memories); err != nil {
 			return 0, err
 		}
-		if after > 0 {
-			s.cut.Store(workspace, true)
-		}
+		s.cut.Store(workspace, after > 0)
 	}
 	return s.db.Changes(ctx, workspace, after, apply)
 }
 
-// Partial implements engine.PartialIndex.
+// Partial reports whether the latest answers about a workspace left out some of its memories.
 func (s *Standby) Partial(workspace schemas.ID) bool {
-	_, cut := s.cut.Load(workspace)
-	return cut
-}
-
-// Drop implements retrieval.Index.
-func (s *Standby) Drop(workspace schemas.ID) {
-	s.Local.Drop(workspace)
-	s.cut.Delete(workspace)
+	cut, _ := s.cut.Load(workspace)
+	return cut == true
 }

@@ -3,6 +3,7 @@ package review_test
 import (
 	"testing"
 
+	"gyrus/engine"
 	"gyrus/engine/enginetest"
 	"gyrus/schemas"
 )
@@ -18,6 +19,11 @@ func TestChoosingBetweenRoutinesOfOneName(t *testing.T) {
 	for action, want := range map[string][2]bool{"approve": {false, true}, "reject": {true, false}, "keep_both": {true, true}} {
 		f := on(t, base.Fresh(t, schemas.Autonomous))
 		older, newer := f.deployRoutine("1. Run make image\n2. Call deploy.sh"), f.deployRoutine("1. Push a tag\n2. Approve it in Argo")
+		enginetest.Must(0, f.Update(t.Context(), f.Workspace, engine.Worker("gate"), func(c *engine.Change) error {
+			err := c.Load(t.Context(), newer)
+			c.Relate(schemas.Edge{From: newer, To: older, Relation: schemas.Contradicts, Open: true})
+			return err
+		}))(t)
 		active := func() [2]bool {
 			return [2]bool{f.Read(older).Status == schemas.Active, f.Read(newer).Status == schemas.Active}
 		}

@@ -70,7 +70,7 @@ func (s *Service) Inbox(ctx context.Context, caller schemas.Caller, args schemas
 
 // ItemsOf returns, whole, what the inbox asks about a memory of an authorized workspace.
 func (s *Service) ItemsOf(ctx context.Context, workspace schemas.Workspace, m *schemas.Memory) ([]schemas.InboxItem, error) {
-	if waits(m) {
+	if m.Waits() {
 		return s.items(ctx, workspace, []store.Question{{Memory: m.ID}})
 	}
 	questions, err := s.engine.DB.ConflictsOf(ctx, workspace.ID, m.ID, pageDefault)
@@ -78,10 +78,6 @@ func (s *Service) ItemsOf(ctx context.Context, workspace schemas.Workspace, m *s
 		return nil, err
 	}
 	return s.items(ctx, workspace, questions)
-}
-
-func waits(m *schemas.Memory) bool {
-	return m.Status == schemas.Pending || m.Status == schemas.Quarantined
 }
 
 // Answer approves, rejects or keeps both sides of some items. Each is a
@@ -149,7 +145,7 @@ func (s *Service) EditAndApprove(ctx context.Context, caller schemas.Caller, arg
 		return schemas.ManageResult{}, err
 	}
 	m, _, err := s.engine.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Manage)
-	if err == nil && !waits(m) {
+	if err == nil && !m.Waits() {
 		err = schemas.Errorf(schemas.Conflict, "the memory no longer waits for approval: it is %s", m.Status)
 	}
 	if err == nil {

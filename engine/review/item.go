@@ -42,7 +42,7 @@ func (s *Service) items(ctx context.Context, workspace schemas.Workspace, questi
 		case m == nil:
 		case other != nil:
 			items = append(items, e.conflict(q, m, other))
-		case q.Other == schemas.ID{} && waits(m):
+		case q.Other == schemas.ID{} && m.Waits():
 			items = append(items, e.draft(q, m))
 		}
 	}
@@ -173,7 +173,13 @@ func (e evidence) touchClaim(item *schemas.InboxItem, m *schemas.Memory, finding
 		return
 	}
 	switch stored := other.Claim(finding.Match.ClaimID); {
-	case stored == nil || stored.Retired():
+	case finding.Match.ClaimID == 0:
+		touchWhole(item, other, finding.Finding)
+	case stored == nil:
+	case stored.Retired():
+		if stored.SupersededBy.MemoryID == other.ID && finding.Finding != schemas.Known { // An edit has reworded it.
+			touchWhole(item, other, schemas.Possible)
+		}
 	case slices.ContainsFunc(m.Claims, func(c schemas.Claim) bool { return c.Text == finding.Claim && !c.Retired() }):
 		item.Touches = append(item.Touches, schemas.Touch{Memory: card(other, time.Time{}), Finding: finding.Finding, Stored: stored.Text, Incoming: finding.Claim})
 	case finding.Finding != schemas.Known:
@@ -183,7 +189,9 @@ func (e evidence) touchClaim(item *schemas.InboxItem, m *schemas.Memory, finding
 
 // touchWhole sets the two bodies side by side, unless some of their claims already differ so.
 func touchWhole(item *schemas.InboxItem, other *schemas.Memory, finding schemas.Finding) {
-	if slices.ContainsFunc(item.Touches, func(t schemas.Touch) bool { return t.Memory.ID == other.ID && t.Finding != schemas.Known }) {
+	if slices.ContainsFunc(item.Touches, func(t schemas.Touch) bool {
+		return t.Memory.ID == other.ID && (t.Finding != schemas.Known || finding == schemas.Known)
+	}) {
 		return
 	}
 	touch := schemas.Touch{Memory: card(other, time.Time{}), Finding: finding, Incoming: item.Body}

@@ -36,7 +36,7 @@ func (s *Service) Memories(ctx context.Context, caller schemas.Caller, args sche
 	more := true
 	for read := 0; more && read < readsMax && len(page.Memories) < limit; read++ {
 		memories, err := s.engine.DB.List(ctx, workspace.ID, listing)
-		if err != nil {
+		if err = cmp.Or(err, s.engine.WordAsOf(ctx, memories, asOf)); err != nil {
 			return page, err
 		}
 		more = len(memories) == listing.Limit
@@ -52,7 +52,7 @@ func (s *Service) Memories(ctx context.Context, caller schemas.Caller, args sche
 		}
 	}
 	if more {
-		page.NextCursor = listing.Before.Format(time.RFC3339Nano) + "_" + listing.BeforeID.String()
+		page.NextCursor = listing.Before.UTC().Format(time.RFC3339Nano) + "_" + listing.BeforeID.String()
 	}
 	stats, err := s.engine.DB.Stats(ctx, workspace.ID)
 	page.Stats = stats[workspace.ID]
@@ -69,7 +69,7 @@ func listingOf(args schemas.MemoriesArgs, asOf time.Time, limit int) (store.List
 	}
 	l.Kinds = slices.Compact(slices.Sorted(slices.Values(l.Kinds)))
 	if !asOf.IsZero() {
-		l.Statuses, l.Before = []schemas.Status{schemas.Active, schemas.Superseded, schemas.Expired}, asOf
+		l.Statuses, l.Before = []schemas.Status{schemas.Active, schemas.Superseded, schemas.Expired, schemas.Archived, schemas.Quarantined}, asOf
 	}
 	if args.Cursor != "" {
 		when, id, _ := strings.Cut(args.Cursor, "_")

@@ -7,7 +7,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 	"uuid"
 
@@ -50,30 +49,13 @@ func byID(memories []*schemas.Memory, err error) (map[schemas.ID]*schemas.Memory
 	return found, err
 }
 
-// TextAt is a memory's text at a time (zero for now). Where an edit has since
-// taken a claim of that time out of the body, it is the claims that held.
-func TextAt(m *schemas.Memory, at time.Time) (title, body string) {
-	title, body = m.TextAt(at)
-	var held []string
-	editedOut := false
-	for _, claim := range m.Claims {
-		if claim.HoldsAt(at) {
-			held, editedOut = append(held, claim.Text), editedOut || claim.Retired() && claim.Start == claim.End
-		}
-	}
-	if editedOut {
-		body = strings.Join(held, "\n")
-	}
-	return title, body
-}
-
 func card(m *schemas.Memory, at time.Time) schemas.Card {
-	title, body := TextAt(m, at)
+	title, body := m.TextAt(at)
 	return schemas.Card{
 		Summary: schemas.Summary{
 			ID: m.ID, Kind: m.Kind, Label: m.Kind.Label(), Title: schemas.Lead(title, titleLength), Snippet: schemas.Lead(body, snippetLength), Status: m.Status,
 		},
-		Source: m.Source, Authority: m.Authority, Pinned: m.Pinned, Confidence: m.Confidence, Tags: append([]string{}, m.Tags...),
+		Source: m.Source, Authority: m.Authority, Pinned: m.Pinned, Confidence: m.ConfidenceNow(), Tags: append([]string{}, m.Tags...),
 		OccurredAt: m.OccurredAt, CreatedAt: m.CreatedAt,
 	}
 }
@@ -81,6 +63,7 @@ func card(m *schemas.Memory, at time.Time) schemas.Card {
 // Cards returns those of some memories that are in an authorized workspace, as they read at a time.
 func (s *Service) Cards(ctx context.Context, workspace schemas.Workspace, ids []schemas.ID, at time.Time) (map[schemas.ID]schemas.Card, error) {
 	memories, err := s.engine.DB.Briefs(ctx, workspace.ID, ids)
+	err = cmp.Or(err, s.engine.WordAsOf(ctx, memories, at))
 	cards := map[schemas.ID]schemas.Card{}
 	for _, m := range memories {
 		cards[m.ID] = card(m, at)

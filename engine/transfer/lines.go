@@ -70,10 +70,8 @@ func storedHash(title, body string) int64 { return hash(strings.TrimSpace(title)
 func (l *lineImport) add(ctx context.Context, lines []line) error {
 	l.total += len(lines)
 	var fresh []line
-	var learnings []schemas.Learning
 	listed := map[int64]bool{}
 	for _, line := range lines {
-		learnings = append(learnings, line.Learning)
 		if record, known := l.earlier[l.origin^line.digest]; known {
 			l.passOver(l.placeOf(line.Body), record)
 		} else if listed[line.digest] {
@@ -85,11 +83,10 @@ func (l *lineImport) add(ctx context.Context, lines []line) error {
 		}
 	}
 	l.advance(len(lines) - len(fresh))
-	together := engine.StatedTogether(learnings)
 	for batch := range slices.Chunk(fresh, gateBatch) {
 		unknown, err := l.shareKnown(ctx, batch)
 		if err == nil && len(unknown) > 0 {
-			err = l.admit(ctx, together, unknown)
+			err = l.admit(ctx, unknown)
 		}
 		if err != nil {
 			return fmt.Errorf("storing the lines of %s: %w", l.name, err)
@@ -134,7 +131,7 @@ func (l *lineImport) shareKnown(ctx context.Context, lines []line) (unknown []li
 }
 
 // admit passes some lines through the gate. If it refuses them together, each is tried alone.
-func (l *lineImport) admit(ctx context.Context, together engine.Together, lines []line) (err error) {
+func (l *lineImport) admit(ctx context.Context, lines []line) (err error) {
 	learnings := make([]schemas.Learning, len(lines))
 	for i, line := range lines {
 		learnings[i] = line.Learning
@@ -143,14 +140,14 @@ func (l *lineImport) admit(ctx context.Context, together engine.Together, lines 
 	if l.workspace, err = l.keeper.Authorize(ctx, l.caller, l.workspace.ID.String(), schemas.Manage); err != nil {
 		return err
 	}
-	results, err := l.keeper.Admit(ctx, l.workspace, l.actor(), together, learnings...)
+	results, err := l.keeper.Submit(ctx, l.workspace, l.actor(), engine.Batch{Learnings: learnings, Imported: true})
 	switch refused := schemas.CodeOf(err) == schemas.Invalid; {
 	case refused && len(lines) == 1:
 		l.skip(l.placeOf(lines[0].Body), strings.TrimPrefix(err.Error(), "learnings[0]."))
 		return nil
 	case refused:
 		for one := range slices.Chunk(lines, 1) {
-			if err := l.admit(ctx, together, one); err != nil {
+			if err := l.admit(ctx, one); err != nil {
 				return err
 			}
 		}

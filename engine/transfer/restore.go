@@ -48,6 +48,10 @@ func (im *importer) restore(ctx context.Context) error {
 	if err := r.eachBatch(ctx, r.add); err != nil {
 		return err
 	}
+	err = r.keeper.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error { return c.DB.UpgradeImported(ctx, r.workspace.ID) })
+	if err != nil {
+		return err
+	}
 	if r.head.ReviewMode == schemas.Review && im.workspace.ReviewMode != schemas.Review {
 		im.warn(im.Path, "it comes from a workspace in review mode, and this one is not")
 	}

@@ -7,7 +7,6 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/upkeep/digest"
-	"gyrus/internal/store"
 	"gyrus/schemas"
 )
 
@@ -39,7 +38,7 @@ func (s *Service) Consolidate(ctx context.Context, id schemas.ID) (more bool, er
 	if open, err := db.CountProposals(ctx, id, s.engine.Now().Add(-week)); err != nil || open >= proposalsMax {
 		return false, err
 	}
-	workspace, err := db.WorkspaceByID(ctx, id)
+	workspace, err := s.engine.OpenWorkspace(ctx, id)
 	if err != nil {
 		return false, err
 	}
@@ -101,16 +100,15 @@ func (s *Service) propose(ctx context.Context, workspace schemas.Workspace, r re
 	for _, n := range episodes {
 		learning.SourceRefs = append(learning.SourceRefs, n.ID.String())
 	}
-	_, err := s.engine.Admit(ctx, workspace, proposer, nil, learning)
+	_, err := s.engine.Submit(ctx, workspace, proposer, engine.Batch{
+		Learnings: []schemas.Learning{learning}, BeforeSave: func(c *engine.Change) error { return recordProposal(ctx, c) },
+	})
 	return err
 }
 
 // recordProposal ties a proposal to its episodes in the transaction that stores it. One that
 // the gate finds to be known or in conflict is not stored at all: nobody needs to review that.
 func recordProposal(ctx context.Context, c *engine.Change) error {
-	if c.Actor != proposer {
-		return nil
-	}
 	decision := c.Decisions()[0]
 	proposal := c.Peek(decision.MemoryID)
 	if decision.Action != string(schemas.Create) || proposal.Status != schemas.Pending {
@@ -127,29 +125,8 @@ func recordProposal(ctx context.Context, c *engine.Change) error {
 	if len(sources) < len(proposal.SourceRefs) || len(earlier) > 0 {
 		return errStale
 	}
-	writes := store.Writes{Workspace: c.Workspace.ID}
 	for _, source := range proposal.SourceRefs {
-		writes.SaveEdge(schemas.Edge{From: proposal.ID, To: source, Relation: schemas.DerivedFrom})
-	}
-	if err := c.DB.Send(ctx, &writes); err != nil {
-		return err
+		c.RelateForGood(schemas.Edge{From: proposal.ID, To: source, Relation: schemas.DerivedFrom})
 	}
 	return c.DB.Consolidate(ctx, c.Workspace.ID, proposal.ID, proposal.SourceRefs)
-}
-
-// forgetProposals forgets a proposal with any of its episodes, since it may
-// quote them. One that a person has approved is theirs, and stays.
-func forgetProposals(ctx context.Context, c *engine.Change) error {
-	if len(c.Forgotten()) == 0 || c.WorkspaceDeleted {
-		return nil
-	}
-	ids, err := c.DB.Proposals(ctx, c.Workspace.ID, c.ForgottenIDs())
-	if err != nil || len(ids) == 0 {
-		return err
-	}
-	proposals, err := c.DB.Memories(ctx, c.Workspace.ID, ids)
-	if err != nil {
-		return err
-	}
-	return c.ForgetAlso(ctx, idsOf(slices.DeleteFunc(proposals, (*schemas.Memory).Vouched))...)
 }

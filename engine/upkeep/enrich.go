@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"gyrus/engine/change"
 	"gyrus/engine/upkeep/digest"
 	"gyrus/gate"
 	"gyrus/internal/extract"
@@ -49,7 +50,7 @@ func (s *Service) enrich(ctx context.Context, readings []*reading) {
 		r := readings[labels.Number-1]
 		r.addEntities(labels.Entities)
 		r.addCommitments(labels.Commitments)
-		if domain := folded(labels.Domain); isDomain(domain) {
+		if domain := change.Folded(labels.Domain); isDomain(domain) {
 			r.domain = domain
 		}
 	}
@@ -57,10 +58,10 @@ func (s *Service) enrich(ctx context.Context, readings []*reading) {
 
 func (r *reading) addEntities(names []string) {
 	const entityMax = 80
-	text := folded(fullText(r.memory))
+	text := change.Folded(fullText(r.memory))
 	for _, name := range names[:min(len(names), extract.EntitiesMax)] {
 		name = strings.Join(strings.Fields(name), " ")
-		grounded := len(name) > 1 && len(name) <= entityMax && strings.Contains(text, folded(name))
+		grounded := len(name) > 1 && len(name) <= entityMax && strings.Contains(text, change.Folded(name))
 		if grounded && fit(name) && !containsFold(r.entities, name) {
 			r.entities = append(r.entities, name)
 		}

@@ -66,7 +66,7 @@ func (s *Service) extract(ctx context.Context, workspace schemas.Workspace, curs
 		// The counter was read first, so no memory up to it was missed.
 		return false, s.engine.DB.AdvanceCursor(ctx, workspace.ID, store.EndOf(workspace.Stamp))
 	}
-	records, err := s.engine.DB.Extractions(ctx, idsOf(changed))
+	records, err := s.engine.DB.Extractions(ctx, schemas.IDsOf(changed))
 	if err != nil {
 		return false, err
 	}
@@ -219,35 +219,4 @@ func (r *reading) apply(c *engine.Change) store.Extraction {
 
 func containsFold(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
-}
-
-// dropStaleEntities takes extracted entities that a memory no longer names off it as its
-// text changes. Search finds a memory by its entities, so this cannot wait for extraction.
-func dropStaleEntities(ctx context.Context, c *engine.Change) error {
-	for _, m := range c.Changed() {
-		if m.Version == 1 || len(m.Entities) == 0 || c.Actor == extractor {
-			continue
-		}
-		text := folded(fullText(m))
-		absent := func(name string) bool { return !strings.Contains(text, folded(name)) }
-		if !slices.ContainsFunc(m.Entities, absent) {
-			continue
-		}
-		records, err := c.DB.Extractions(ctx, []schemas.ID{m.ID})
-		if err != nil {
-			return err
-		}
-		m.Entities = slices.DeleteFunc(slices.Clone(m.Entities), func(name string) bool {
-			return absent(name) && slices.Contains(records[m.ID].Entities, name)
-		})
-		if err := c.DB.SetEntities(ctx, m.ID, m.Entities); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// folded is text in lower case, on one line, with plain apostrophes.
-func folded(text string) string {
-	return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(text, "’", "'"))), " ")
 }

@@ -98,18 +98,6 @@ func (q Queries) ChargeRun(ctx context.Context, id schemas.ID, spent time.Durati
 		WHERE id = $1 RETURNING `+runColumns, id, spent, sources)
 }
 
-// EraseRuns empties the text of a workspace's runs that met some memories, and fails those that are open.
-func (q Queries) EraseRuns(ctx context.Context, workspace schemas.ID, memories []schemas.ID, reason string, now time.Time) error {
-	_, err := q.Exec(ctx, `
-		WITH runs AS (
-			UPDATE agent_runs SET erased = true, input = '', output = '', reason = $3, sources = NULL,
-				ended_at = CASE WHEN status IN ('queued', 'running') THEN $4 ELSE ended_at END,
-				status = CASE WHEN status IN ('queued', 'running') THEN 'failed' ELSE status END
-			WHERE workspace_id = $1 AND sources && $2 RETURNING id)
-		UPDATE agent_steps SET arguments = '', text = '' WHERE run_id IN (SELECT id FROM runs)`, workspace, memories, reason, now)
-	return err
-}
-
 const stepColumns = `number, state, tool, arguments, text, call_id`
 
 // Steps returns a run's steps after a number, in order.

@@ -68,18 +68,6 @@ func (q Queries) Exchanges(ctx context.Context, conversation, before schemas.ID,
 		`SELECT `+exchangeColumns+` FROM exchanges WHERE conversation_id = $1 AND `+olderThan+` ORDER BY id DESC LIMIT $3`, conversation, before, limit)
 }
 
-// EraseExchanges empties the exchanges that were made from some memories, and
-// the answers that an LLM wrote after seeing those. It returns their conversations.
-func (q Queries) EraseExchanges(ctx context.Context, memories []schemas.ID, note string) ([]schemas.ID, error) {
-	return collect(ctx, q, pgx.RowTo[schemas.ID], `
-		WITH erased AS (
-			UPDATE exchanges e SET answer = '', cited = NULL, note = $2, message = CASE WHEN e.sources && $1 THEN '' ELSE e.message END
-			FROM exchanges origin
-			WHERE origin.sources && $1 AND e.conversation_id = origin.conversation_id AND (e.id = origin.id OR e.id > origin.id AND e.generated)
-			RETURNING e.conversation_id)
-		SELECT DISTINCT conversation_id FROM erased`, memories, note)
-}
-
 // ForgottenSince returns the memories of a workspace that were forgotten after a stamp.
 func (q Queries) ForgottenSince(ctx context.Context, workspace schemas.ID, stamp int64) ([]schemas.ID, error) {
 	return collect(ctx, q, pgx.RowTo[schemas.ID], `SELECT id FROM tombstones WHERE workspace_id = $1 AND stamp > $2`, workspace, stamp)

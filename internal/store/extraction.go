@@ -46,12 +46,6 @@ func (w *Writes) SaveExtraction(x Extraction, commitments []Commitment) {
 		x.MemoryID, w.Workspace, x.TextKey, x.Entities, x.Domain, x.Recurs, texts)
 }
 
-// SetEntities changes the entities of a memory that the transaction has already stamped.
-func (q Queries) SetEntities(ctx context.Context, memory schemas.ID, entities []string) error {
-	_, err := q.Exec(ctx, `UPDATE memories SET entities = $2 WHERE id = $1`, memory, entities)
-	return err
-}
-
 // Commitment is a sentence of a memory that says that someone is to do something.
 type Commitment struct {
 	MemoryID      schemas.ID

@@ -54,9 +54,9 @@ func (q Queries) Unembedded(ctx context.Context, model string, limit int) ([]*sc
 		(SELECT `+memoryColumns+` FROM memories WHERE vector_model > $1 ORDER BY vector_model LIMIT $2) LIMIT $2`, model, limit)
 }
 
-// Unjudged returns the oldest active memories, of any workspace, that the gate has yet to judge.
-func (q Queries) Unjudged(ctx context.Context, limit int) ([]*schemas.Memory, error) {
-	return q.memoriesWhere(ctx, unjudged+` ORDER BY seq LIMIT $1`, limit)
+// Unjudged returns the oldest active memories that the gate has yet to judge, of any workspace but some.
+func (q Queries) Unjudged(ctx context.Context, except []schemas.ID, limit int) ([]*schemas.Memory, error) {
+	return q.memoriesWhere(ctx, unjudged+` AND (workspace_id = ANY($1)) IS NOT TRUE ORDER BY seq LIMIT $2`, except, limit)
 }
 
 // Backlog counts the memories that lack a model's vectors, and those that await judgment.
@@ -64,4 +64,20 @@ func (q Queries) Backlog(ctx context.Context, model string) (vectors, judgments 
 	err = q.QueryRow(ctx, `SELECT (SELECT count(*) FROM memories WHERE `+unembedded+`),
 		(SELECT count(*) FROM memories WHERE `+unjudged+`)`, model).Scan(&vectors, &judgments)
 	return vectors, judgments, err
+}
+
+// WithBackfillLock runs fn unless another process or job is backfilling. The lock
+// has a connection of its own, so that it takes none from the pool while the models work.
+func (db *DB) WithBackfillLock(ctx context.Context, fn func() error) error {
+	conn, err := pgx.ConnectConfig(ctx, db.Pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(context.WithoutCancel(ctx))
+	var locked bool
+	if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1)`, backfillLock).Scan(&locked); err != nil || !locked {
+		return err
+	}
+	defer conn.Exec(ctx, `SELECT pg_advisory_unlock($1)`, backfillLock) //nolint:errcheck // Closing frees it too, only later.
+	return fn()
 }

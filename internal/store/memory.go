@@ -9,49 +9,37 @@ import (
 	"gyrus/schemas"
 )
 
-// memoryFields and the vectors match memoryColumns, in order.
-const (
-	plainColumns = `id, workspace_id, kind, status, archived_from, authority, pinned, confidence,
-	title, body, excerpt, claims, version, tags, entities, domain, source_refs, dates,
-	source, author_id, session_id, thread, position, occurred_at, created_at, updated_at, ended_at,
-	vigour, last_used_at, uses, feedback, failures, fingerprint, judged, vector_model, stamp`
-	memoryColumns = plainColumns + `, vectors`
-)
-
-// memoryFields gives named types as their underlying ones, which pgx handles without reflection.
-func memoryFields(m *schemas.Memory) []any {
-	id := func(id *schemas.ID) *[16]byte { return (*[16]byte)(id) }
-	return []any{
-		id(&m.ID), id(&m.WorkspaceID), (*string)(&m.Kind), (*string)(&m.Status), (*string)(&m.ArchivedFrom),
-		(*string)(&m.Authority), &m.Pinned, &m.Confidence,
-		&m.Title, &m.Body, &m.Excerpt, &m.Claims, &m.Version, &m.Tags, &m.Entities, &m.Domain, &m.SourceRefs, &m.Dates,
-		&m.Source, id(&m.AuthorID), &m.SessionID, id(&m.Thread), &m.Position, &m.OccurredAt, &m.CreatedAt, &m.UpdatedAt, &m.EndedAt,
-		&m.Vigour, &m.LastUsedAt, &m.Uses, &m.Feedback, &m.Failures, &m.Fingerprint, &m.Judged, &m.VectorModel, &m.Stamp,
-	}
-}
-
-func scanMemory(row pgx.CollectableRow) (*schemas.Memory, error) {
-	m := &schemas.Memory{}
-	var vectors []byte
-	if err := row.Scan(append(memoryFields(m), &vectors)...); err != nil {
-		return nil, err
-	}
-	m.Vectors = decodeVectors(vectors)
-	return m, nil
-}
-
 // memoriesWhere returns the memories that the rest of a statement selects.
 func (q Queries) memoriesWhere(ctx context.Context, rest string, args ...any) ([]*schemas.Memory, error) {
 	return collect(ctx, q, scanMemory, `SELECT `+memoryColumns+` FROM memories WHERE `+rest, args...)
 }
+
+// byIDs selects the memories $2 of workspace $1. The form of the workspace's test
+// keeps the planner on the primary key, even before it has statistics.
+const byIDs = ` FROM memories WHERE id = ANY($2) AND (workspace_id = $1) IS TRUE`
 
 // Memories returns those of the ids that are in a workspace, in no order.
 func (q Queries) Memories(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	// The form of the workspace's test keeps the planner on the primary key, even before it has statistics.
-	return q.memoriesWhere(ctx, `id = ANY($2) AND (workspace_id = $1) IS TRUE`, workspace, ids)
+	return collect(ctx, q, scanMemory, `SELECT `+memoryColumns+`, `+disputed+byIDs, workspace, ids)
+}
+
+// Hits is Memories with only what it takes to rank and show them as they are
+// now. A memory's claims are read only if one is retired, and so changes its text.
+func (q Queries) Hits(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error) {
+	return collect(ctx, q, scanMemory, `
+		SELECT id, workspace_id, kind, status, pinned, confidence, title, body, tags, occurred_at, utc_offset, vigour, last_used_at,
+			uses, feedback, failures, CASE WHEN strpos(claims::text, '"until"') > 0 THEN claims END AS claims, `+disputed+byIDs, workspace, ids)
+}
+
+// expiring is true of the memories that the index memories_expiring holds.
+const expiring = `status = 'active' AND expires_at > '0001-01-01Z'`
+
+// DueToExpire returns the active memories whose ExpiresAt is not after a time.
+func (q Queries) DueToExpire(ctx context.Context, workspace schemas.ID, now time.Time) ([]*schemas.Memory, error) {
+	return q.memoriesWhere(ctx, `workspace_id = $1 AND `+expiring+` AND expires_at <= $2 ORDER BY expires_at`, workspace, now)
 }
 
 // WorkspaceOf returns the workspace that holds a memory or a decision, or NotFound.
@@ -73,18 +61,23 @@ func (q Queries) Newest(ctx context.Context, workspace schemas.ID, status schema
 		ORDER BY seq DESC LIMIT $4`, workspace, status, kinds, limit)
 }
 
-// Twins returns the memories with one of the fingerprints that a draft may be an exact repeat of:
+// ByFingerprint returns the memories with one of the fingerprints that a draft may be an exact repeat of:
 // those that await review, and Moments that occurred at one of the times or were stored after since.
-func (q Queries) Twins(ctx context.Context, workspace schemas.ID, fingerprints []int64, times []time.Time, since time.Time) ([]*schemas.Memory, error) {
+func (q Queries) ByFingerprint(ctx context.Context, workspace schemas.ID, fingerprints []int64, times []time.Time, since time.Time) ([]*schemas.Memory, error) {
 	return q.memoriesWhere(ctx, `fingerprint = ANY($2) AND (workspace_id = $1) IS TRUE
 		AND (kind = 'episodic' OR status IN ('pending', 'quarantined'))
-		AND (kind <> 'episodic' OR occurred_at = ANY($3) OR created_at > $4)`, workspace, fingerprints, times, since)
+		AND (kind <> 'episodic' OR occurred_at = ANY($3) OR created_at > $4) ORDER BY seq`, workspace, fingerprints, times, since)
 }
 
 // RoutinesTitled returns the latest active Routines with a title, in any letter case.
 func (q Queries) RoutinesTitled(ctx context.Context, workspace schemas.ID, title string) ([]*schemas.Memory, error) {
 	return q.memoriesWhere(ctx, `workspace_id = $1 AND kind = 'procedural' AND status = 'active'
 		AND lower(title) = lower($2) ORDER BY seq DESC LIMIT 10`, workspace, title)
+}
+
+// ImportedAmong returns those of some memories that an import wrote from a file.
+func (q Queries) ImportedAmong(ctx context.Context, ids []schemas.ID) ([]schemas.ID, error) {
+	return collect(ctx, q, pgx.RowTo[schemas.ID], `SELECT DISTINCT memory_id FROM imports WHERE memory_id = ANY($1)`, ids)
 }
 
 // LastMoment returns the latest Moment that an author wrote under a session id, or nil.
@@ -97,18 +90,16 @@ func (q Queries) LastMoment(ctx context.Context, workspace, author schemas.ID, s
 	return found[0], nil
 }
 
-// MarkUsed counts a use of each memory that was not already used after since.
-// No index depends on use, so it takes no stamp.
-func (q Queries) MarkUsed(ctx context.Context, ids []schemas.ID, now, since time.Time) error {
-	_, err := q.Exec(ctx, `
-		UPDATE memories SET uses = uses + 1, last_used_at = $2 WHERE id IN (
-			SELECT id FROM memories WHERE id = ANY($1) AND last_used_at <= $3 FOR NO KEY UPDATE SKIP LOCKED)`, ids, now, since)
-	return err
-}
+// useInterval is how often being served or repeated renews a memory.
+const useInterval = 24 * time.Hour
 
-// Versions returns a memory's earlier texts, newest first, from number before-1 down.
-func (q Queries) Versions(ctx context.Context, memory schemas.ID, before, limit int) ([]schemas.Version, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[schemas.Version], `
-		SELECT memory_id, number, title, body, claims, replaced_at, replaced_by FROM versions
-		WHERE memory_id = $1 AND number < $2 ORDER BY number DESC LIMIT $3`, memory, before, limit)
+// renew has decay count from $2 for the memories $1 that were not used after $3, and adds $4 to their uses.
+// No index depends on use, so it takes no stamp.
+const renew = `UPDATE memories SET uses = uses + $4, last_used_at = $2 WHERE id IN (
+	SELECT id FROM memories WHERE id = ANY($1) AND last_used_at <= $3 FOR NO KEY UPDATE SKIP LOCKED)`
+
+// MarkUsed counts a use of each memory, at most once a day.
+func (q Queries) MarkUsed(ctx context.Context, ids []schemas.ID, now time.Time) error {
+	_, err := q.Exec(ctx, renew, ids, now, now.Add(-useInterval), 1)
+	return err
 }

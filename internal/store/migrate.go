@@ -17,11 +17,12 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// The advisory locks that Gyrus takes, each for one transaction.
+// The advisory locks that Gyrus takes.
 const (
 	migrationLock int64 = 0x6779727573 + iota
 	bootstrapLock
 	restoreLock
+	backfillLock
 )
 
 // migrate applies Gyrus's and River's migrations. Of two processes that start

@@ -10,17 +10,13 @@ import (
 	"gyrus/schemas"
 )
 
-// briefColumns are plainColumns with only the start of a body that has no claims, since a File's may run to megabytes.
-var briefColumns = strings.Replace(plainColumns, "body,", `CASE WHEN kind IN ('reference', 'episodic') THEN substr(body, 1, 1000) ELSE body END,`, 1)
-
-func scanBrief(row pgx.CollectableRow) (*schemas.Memory, error) {
-	m := &schemas.Memory{}
-	return m, row.Scan(memoryFields(m)...)
-}
+// briefColumns have only the start of a body that has no claims, since a File's may run to megabytes.
+var briefColumns = strings.Replace(columnsButVectors, "body,",
+	`CASE WHEN kind IN ('reference', 'episodic') THEN substr(body, 1, 1000) ELSE body END AS body,`, 1) + ", " + disputed
 
 // Briefs is Memories for a list: they have no vectors, and a body without claims is cut short.
 func (q Queries) Briefs(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error) {
-	return collect(ctx, q, scanBrief, `SELECT `+briefColumns+` FROM memories WHERE id = ANY($2) AND (workspace_id = $1) IS TRUE`, workspace, ids)
+	return collect(ctx, q, scanMemory, `SELECT `+briefColumns+byIDs, workspace, ids)
 }
 
 // Listing selects a page of memories, the latest to occur first.
@@ -45,7 +41,7 @@ func (q Queries) List(ctx context.Context, workspace schemas.ID, l Listing) ([]*
 	if l.Pinned {
 		source += ` pinned AND`
 	}
-	return collect(ctx, q, scanBrief, `
+	return collect(ctx, q, scanMemory, `
 		SELECT `+briefColumns+` FROM memories WHERE id = ANY(ARRAY(
 			SELECT m.id FROM unnest($2::text[]) s, unnest($3::text[]) k, LATERAL (
 				SELECT id, occurred_at FROM `+source+` workspace_id = $1 AND status = s AND kind = k AND (occurred_at, id) < ($4, $5)
@@ -86,10 +82,10 @@ func (q Queries) CountConflicts(ctx context.Context, workspace schemas.ID, limit
 // Rulings returns the gate's latest decisions that changed each of some memories, newest first.
 func (q Queries) Rulings(ctx context.Context, memories []schemas.ID, each int) ([]*schemas.Decision, error) {
 	return collect(ctx, q, scanDecision, `
-		SELECT `+decisionColumns+` FROM decisions WHERE id = ANY(ARRAY(
+		SELECT seq, `+decisionColumns+` FROM decisions WHERE id = ANY(ARRAY(
 			SELECT decision_id FROM unnest($1::uuid[]) m, LATERAL (
 				SELECT decision_id FROM decision_memories WHERE memory_id = m AND changed
-				AND (SELECT action FROM decisions WHERE id = decision_id) IN ('create', 'merge', 'quarantine')
+				AND (SELECT action IN ('create', 'merge', 'quarantine') OR action <> 'discard' AND findings IS NOT NULL FROM decisions WHERE id = decision_id)
 				ORDER BY decision_id DESC LIMIT $2) d))
 		ORDER BY id DESC`, memories, each)
 }
@@ -125,5 +121,5 @@ func (q Queries) Decisions(ctx context.Context, workspace schemas.ID, l Decision
 		AND (SELECT workspace_id = $1 AND action = ANY($2) AND party = ANY($3) FROM decisions WHERE id = decision_id)
 		ORDER BY decision_id DESC LIMIT $5`
 	}
-	return collect(ctx, q, scanDecision, `SELECT `+decisionColumns+` FROM decisions WHERE id = ANY(ARRAY(`+page+`)) ORDER BY id DESC`, args...)
+	return collect(ctx, q, scanDecision, `SELECT seq, `+decisionColumns+` FROM decisions WHERE id = ANY(ARRAY(`+page+`)) ORDER BY id DESC`, args...)
 }

@@ -84,16 +84,12 @@ func (q Queries) MemoriesAfter(ctx context.Context, workspace schemas.ID, cursor
 // Fading passes visit a workspace's active, unpinned, agent-written memories of a kind whose strength would be
 // under schemas.ArchiveBelow by now if no use had slowed their decay. They have only the fields that decay reads.
 func (q Queries) Fading(ctx context.Context, workspace schemas.ID, kind schemas.Kind, now time.Time, visit func(*schemas.Memory)) error {
-	unused := schemas.Memory{Kind: kind, Status: schemas.Active}
-	_, err := collect(ctx, q, func(row pgx.CollectableRow) (none struct{}, err error) {
-		m := unused
-		if err = row.Scan(&m.ID, &m.Claims, &m.Vigour, &m.LastUsedAt, &m.Uses); err == nil {
-			visit(&m)
-		}
-		return none, err
-	}, `SELECT id, claims, vigour, last_used_at, uses FROM memories
+	halfLife := (&schemas.Memory{Kind: kind}).HalfLifeDays()
+	return each(ctx, q, scanMemory, func(m *schemas.Memory) error {
+		visit(m)
+		return nil
+	}, `SELECT id, kind, status, claims, vigour, last_used_at, uses FROM memories
 		WHERE workspace_id = $1 AND status = 'active' AND kind = $2 AND authority = 'low' AND NOT pinned
 		AND vigour < $4 * power(2, least(date_part('epoch', $5 - last_used_at) / 86400 / $3, 100))`,
-		workspace, kind, unused.HalfLifeDays(), schemas.ArchiveBelow, now)
-	return err
+		workspace, kind, halfLife, schemas.ArchiveBelow, now)
 }

@@ -10,17 +10,20 @@ import (
 	"gyrus/schemas"
 )
 
+const workspaceColumns = `w.id, w.name, w.review_mode, w.organization_id, w.stamp,
+	coalesce((SELECT min(expires_at) FROM memories WHERE workspace_id = w.id AND ` + expiring + `), '0001-01-01Z') AS next_expiry`
+
 // reachable selects the workspaces of user $1, limited to the ids in $2 unless that is NULL.
 const reachable = `
-	SELECT w.id, w.name, w.review_mode, o.id, o.name, om.role,
-		CASE WHEN om.role = 'member' THEN wm.role ELSE om.role END, w.stamp
+	SELECT ` + workspaceColumns + `, o.name AS organization_name, om.role AS organization_role,
+		CASE WHEN om.role = 'member' THEN wm.role ELSE om.role END AS role
 	FROM workspaces w
 	JOIN organizations o ON o.id = w.organization_id
 	JOIN organization_members om ON om.organization_id = w.organization_id AND om.user_id = $1
 	LEFT JOIN workspace_members wm ON wm.workspace_id = w.id AND wm.user_id = $1
 	WHERE (om.role IN ('owner', 'admin') OR wm.role IS NOT NULL) AND ($2::uuid[] IS NULL OR w.id = ANY($2))`
 
-var scanWorkspace = pgx.RowToStructByPos[schemas.Workspace]
+var scanWorkspace = pgx.RowToStructByNameLax[schemas.Workspace]
 
 // Workspaces returns those that a caller reaches, oldest first.
 func (q Queries) Workspaces(ctx context.Context, caller schemas.Caller) ([]schemas.Workspace, error) {
@@ -45,7 +48,7 @@ func (q Queries) FindWorkspaces(ctx context.Context, caller schemas.Caller, idOr
 // WorkspaceByID returns a workspace for background work, which has no caller. Its roles are empty.
 func (q Queries) WorkspaceByID(ctx context.Context, id schemas.ID) (schemas.Workspace, error) {
 	return one(ctx, q, "workspace", scanWorkspace,
-		`SELECT id, name, review_mode, organization_id, '', '', '', stamp FROM workspaces WHERE id = $1`, id)
+		`SELECT `+workspaceColumns+` FROM workspaces w WHERE id = $1`, id)
 }
 
 // CreateWorkspace adds a workspace, or fails with Conflict if its organization has one of that name.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -44,7 +45,7 @@ func (w *Writes) SaveMemory(before, m *schemas.Memory) {
 		w.count(before, -1)
 	}
 	w.count(m, 1)
-	w.batch.Queue(statement, append(memoryFields(m), encodeVectors(m.Vectors))...)
+	w.batch.Queue(statement, memoryValues(m)...)
 }
 
 // ForgetMemory deletes a memory with its versions and relations, and leaves a tombstone.
@@ -54,10 +55,15 @@ func (w *Writes) ForgetMemory(m *schemas.Memory, stamp int64) {
 	w.batch.Queue(`INSERT INTO tombstones (workspace_id, stamp, id) VALUES ($1, $2, $3)`, w.Workspace, stamp, m.ID)
 }
 
-// SaveVersion keeps a memory's earlier text.
-func (w *Writes) SaveVersion(v schemas.Version) {
-	w.batch.Queue(`INSERT INTO versions (memory_id, number, title, body, claims, replaced_at, replaced_by)
-		VALUES ($1, $2, $3, $4, $5, $6, $7)`, v.MemoryID, v.Number, v.Title, v.Body, v.Claims, v.ReplacedAt, v.ReplacedBy)
+// SaveVectors stores a memory's vectors under a stamp, unless it has changed since it was read.
+func (w *Writes) SaveVectors(m *schemas.Memory, stamp int64) {
+	w.batch.Queue(`UPDATE memories SET vectors = $3, vector_model = $4, stamp = $5 WHERE id = $1 AND stamp = $2`,
+		m.ID, m.Stamp, encodeVectors(m.Vectors), m.VectorModel, stamp)
+}
+
+// MarkRepeated has the memories' decay count from now, at most once a day. It is not a use.
+func (w *Writes) MarkRepeated(ids []schemas.ID, now time.Time) {
+	w.batch.Queue(renew, ids, now, now.Add(-useInterval), 0)
 }
 
 // SaveEdge adds a relation, or sets whether it is open. It does nothing if either end is gone.

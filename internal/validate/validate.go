@@ -23,6 +23,10 @@ var rules = map[string]struct {
 }{
 	"notblank": {func(s string) bool { return strings.TrimSpace(s) != "" }, "is required"},
 	"id":       {func(s string) bool { return schemas.ParseID(s) != schemas.ID{} }, "must be an id that Gyrus returned (a UUID)"},
+	"claimid": {
+		func(s string) bool { return schemas.ParseClaimID(s) != schemas.ClaimRef{} },
+		"must be an id that Gyrus returned (a UUID, or a claim's id)",
+	},
 	"time": {
 		func(s string) bool { return !schemas.ParseTime(s).IsZero() },
 		"must be an ISO 8601 date or time, such as 2024-03-10 or 2024-03-10T14:30:00Z",

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gyrus/engine"
+	"gyrus/engine/change"
 	"gyrus/engine/enginetest"
 	"gyrus/engine/mirror"
 	"gyrus/internal/store"
@@ -198,7 +199,7 @@ func TestRecovery(t *testing.T) {
 		"AStoreAheadOfPostgresIsRebuilt": func(c *copied) {
 			ids := c.moments("Opened the gate")
 			c.sweep()
-			ghost := engine.NewMemory(c.Workspace.ID, engine.Worker("test"), schemas.Moment, "Lost", "Written after the backup", c.Now())
+			ghost := change.NewMemory(c.Workspace.ID, engine.Worker("test"), schemas.Moment, "Lost", "Written after the backup", c.Now())
 			ghost.Status = schemas.Active
 			ahead := schemas.Batch{Mark: c.mark(), After: 1, Memories: []*schemas.Memory{ghost}}
 			ahead.Stamp++

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gyrus/engine"
+	"gyrus/engine/change"
 	"gyrus/engine/documents"
 	"gyrus/engine/enginetest"
 	"gyrus/engine/files"
@@ -70,7 +71,7 @@ func (f *filler) add(c *engine.Change, n int, sentence string, at time.Time, las
 	} else if n%92 < 47 {
 		kind = schemas.Routine
 	}
-	m := engine.NewMemory(f.workspace.ID, c.Actor, kind, schemas.Lead(sentence, 60), sentence, at)
+	m := change.NewMemory(f.workspace.ID, c.Actor, kind, schemas.Lead(sentence, 60), sentence, at)
 	m.Tags, m.Fingerprint, m.LastUsedAt = []string{fmt.Sprint("tag-", n%20)}, int64(schemas.TextKey(sentence)), c.Now
 	if n%50 > 0 {
 		m.Status = schemas.Active

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"gyrus/engine/review"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -27,7 +26,10 @@ func (d *dashboard) addMemories() {
 		if err != nil {
 			return err
 		}
-		return r.Notify(memoryPath(result.ID), web.Notice{Message: "Saved.", Undo: result.DecisionID})
+		if result.Verdict == schemas.Quarantine {
+			return r.Done("/inbox/"+result.ID.String(), "Saved as a draft, which the gate holds for a second look.")
+		}
+		return r.Notify(memoryPath(result.ID), web.Notice{Message: "Saved." + outcome("", result.Superseded, result.Conflicts), Undo: result.DecisionID})
 	})
 }
 
@@ -97,7 +99,11 @@ func (d *dashboard) showMemory(r *web.Request) error {
 	if view.AsOf.IsZero() && r.FormValue("as_of") != "" {
 		return schemas.Errorf(schemas.Invalid, "as_of must be a date, such as 2024-03-10")
 	}
-	view.Title, view.Body = review.TextAt(m, view.AsOf)
+	worded := []*schemas.Memory{m}
+	if err := d.Engine.WordAsOf(r.Context(), worded, view.AsOf); err != nil {
+		return err
+	}
+	view.Title, view.Body = worded[0].TextAt(view.AsOf)
 	around, err := d.Engine.Explore(r.Context(), r.Caller, schemas.ExploreArgs{ID: m.ID.String(), Depth: new(2)})
 	if err != nil {
 		return err

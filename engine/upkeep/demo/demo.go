@@ -79,7 +79,7 @@ func write(ctx context.Context, e *engine.Engine, person schemas.Caller, id sche
 	case "person", "pinned":
 		actor, learning.Confidence = engine.ActorOf(person, workspace), nil
 	}
-	results, err := e.Admit(ctx, workspace, actor, nil, learning)
+	results, err := e.Submit(ctx, workspace, actor, engine.Batch{Learnings: []schemas.Learning{learning}})
 	if err != nil {
 		return schemas.WriteResult{}, err
 	}

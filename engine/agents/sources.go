@@ -6,28 +6,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"time"
 
-	"gyrus/engine"
 	"gyrus/engine/vault"
-	"gyrus/internal/store"
 	"gyrus/schemas"
 )
-
-// EraseOnForget makes forgetting a memory erase the text of every run that met
-// it. Any later step may have restated it, so all of them go, and an open run ends.
-func EraseOnForget(e *engine.Engine) {
-	e.OnCommit(func(ctx context.Context, c *engine.Change) error {
-		return erase(ctx, c.DB, c.Workspace.ID, c.ForgottenIDs(), c.Now)
-	})
-}
-
-func erase(ctx context.Context, q store.Queries, workspace schemas.ID, memories []schemas.ID, now time.Time) error {
-	if len(memories) == 0 {
-		return nil
-	}
-	return q.EraseRuns(ctx, workspace, memories, "Its text was erased, because it drew on a memory that has been forgotten.", now)
-}
 
 var (
 	idPattern = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)

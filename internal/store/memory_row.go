@@ -1,0 +1,104 @@
+package store
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"gyrus/schemas"
+)
+
+const (
+	columnsButVectors = `id, workspace_id, kind, status, archived_from, authority, pinned, confidence,
+	title, body, excerpt, claims, last_claim_id, version, former_words, tags, entities, domain, source_refs, dates,
+	source, author_id, session_id, thread, position, occurred_at, utc_offset, created_at, updated_at, ended_at, gaps, expires_at,
+	vigour, last_used_at, uses, feedback, failures, fingerprint, judged, vector_model, stamp`
+	memoryColumns = columnsButVectors + `, vectors`
+
+	// disputed is the derived column of that name, for a statement that selects from memories.
+	disputed = `(SELECT count(*) > 0 FROM relations WHERE to_id = memories.id AND relation = 'contradicts' AND open
+		AND (SELECT status FROM memories newer WHERE newer.id = from_id) = 'active') AS disputed`
+)
+
+var memoryColumnNames = strings.Fields(strings.ReplaceAll(memoryColumns, ",", " "))
+
+// memoryRow is a memory with the columns that have another form in Postgres.
+type memoryRow struct {
+	*schemas.Memory
+	utcOffset int
+	vectors   []byte
+}
+
+// fields maps each column to its field. Named types are given as their underlying ones, which pgx handles without reflection.
+var fields = map[string]func(*memoryRow) any{
+	"id":            func(r *memoryRow) any { return (*[16]byte)(&r.ID) },
+	"workspace_id":  func(r *memoryRow) any { return (*[16]byte)(&r.WorkspaceID) },
+	"kind":          func(r *memoryRow) any { return (*string)(&r.Kind) },
+	"status":        func(r *memoryRow) any { return (*string)(&r.Status) },
+	"archived_from": func(r *memoryRow) any { return (*string)(&r.ArchivedFrom) },
+	"authority":     func(r *memoryRow) any { return (*string)(&r.Authority) },
+	"pinned":        func(r *memoryRow) any { return &r.Pinned },
+	"confidence":    func(r *memoryRow) any { return &r.Confidence },
+	"disputed":      func(r *memoryRow) any { return &r.Disputed },
+	"title":         func(r *memoryRow) any { return &r.Title },
+	"body":          func(r *memoryRow) any { return &r.Body },
+	"excerpt":       func(r *memoryRow) any { return &r.Excerpt },
+	"claims":        func(r *memoryRow) any { return &r.Claims },
+	"last_claim_id": func(r *memoryRow) any { return &r.LastClaimID },
+	"version":       func(r *memoryRow) any { return &r.Version },
+	"former_words":  func(r *memoryRow) any { return &r.FormerWords },
+	"tags":          func(r *memoryRow) any { return &r.Tags },
+	"entities":      func(r *memoryRow) any { return &r.Entities },
+	"domain":        func(r *memoryRow) any { return &r.Domain },
+	"source_refs":   func(r *memoryRow) any { return &r.SourceRefs },
+	"dates":         func(r *memoryRow) any { return &r.Dates },
+	"source":        func(r *memoryRow) any { return &r.Source },
+	"author_id":     func(r *memoryRow) any { return (*[16]byte)(&r.AuthorID) },
+	"session_id":    func(r *memoryRow) any { return &r.SessionID },
+	"thread":        func(r *memoryRow) any { return (*[16]byte)(&r.Thread) },
+	"position":      func(r *memoryRow) any { return &r.Position },
+	"occurred_at":   func(r *memoryRow) any { return &r.OccurredAt },
+	"utc_offset":    func(r *memoryRow) any { return &r.utcOffset },
+	"created_at":    func(r *memoryRow) any { return &r.CreatedAt },
+	"updated_at":    func(r *memoryRow) any { return &r.UpdatedAt },
+	"ended_at":      func(r *memoryRow) any { return &r.EndedAt },
+	"gaps":          func(r *memoryRow) any { return &r.Gaps },
+	"expires_at":    func(r *memoryRow) any { return &r.ExpiresAt },
+	"vigour":        func(r *memoryRow) any { return &r.Vigour },
+	"last_used_at":  func(r *memoryRow) any { return &r.LastUsedAt },
+	"uses":          func(r *memoryRow) any { return &r.Uses },
+	"feedback":      func(r *memoryRow) any { return &r.Feedback },
+	"failures":      func(r *memoryRow) any { return &r.Failures },
+	"fingerprint":   func(r *memoryRow) any { return &r.Fingerprint },
+	"judged":        func(r *memoryRow) any { return &r.Judged },
+	"vector_model":  func(r *memoryRow) any { return &r.VectorModel },
+	"stamp":         func(r *memoryRow) any { return &r.Stamp },
+	"vectors":       func(r *memoryRow) any { return &r.vectors },
+}
+
+// scanMemory reads whichever of a memory's columns a row has, by their names.
+func scanMemory(row pgx.CollectableRow) (*schemas.Memory, error) {
+	r := &memoryRow{Memory: &schemas.Memory{}}
+	columns := row.FieldDescriptions()
+	targets := make([]any, len(columns))
+	for i, column := range columns {
+		targets[i] = fields[column.Name](r)
+	}
+	if err := row.Scan(targets...); err != nil {
+		return nil, fmt.Errorf("reading a memory: %w", err)
+	}
+	r.OccurredAt, r.Vectors = schemas.AtOffset(r.OccurredAt, r.utcOffset), decodeVectors(r.vectors)
+	return r.Memory, nil
+}
+
+// memoryValues returns the values of memoryColumns.
+func memoryValues(m *schemas.Memory) []any {
+	r := &memoryRow{Memory: m, vectors: encodeVectors(m.Vectors)}
+	_, r.utcOffset = m.OccurredAt.Zone()
+	values := make([]any, len(memoryColumnNames))
+	for i, name := range memoryColumnNames {
+		values[i] = fields[name](r)
+	}
+	return values
+}
