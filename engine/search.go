@@ -27,11 +27,7 @@ func (e *Engine) Scope(workspace schemas.Workspace) retrieval.Scope {
 }
 
 func (e *Engine) searcher() *retrieval.Searcher {
-	searcher := &retrieval.Searcher{Index: e.Index, Load: e.DB.Memories}
-	if e.Models != nil {
-		searcher.Rerank = e.Models.Rerank
-	}
-	return searcher
+	return &retrieval.Searcher{Index: e.Index, Load: e.DB.Memories}
 }
 
 // toolSearcher is a searcher for the tools, which show only part of each memory.

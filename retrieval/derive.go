@@ -155,8 +155,12 @@ func (d *deriver) passages(texts []string) []Passage {
 	passages := make([]Passage, len(texts))
 	for i, text := range texts {
 		p := Passage{Entry: entry, Terms: d.Terms(text), Vector: d.vectors.Of(text)}
-		if len(texts) > 1 {
+		switch {
+		case len(texts) > 1 && entry.Speaker == "":
 			p.Thread, p.Position = m.ID, i
+		case i > 0:
+			// A long message takes part in its conversation with its first passage.
+			p.Thread, p.Position = schemas.ID{}, 0
 		}
 		if i == 0 {
 			p.Terms = d.withLabels(p.Terms)

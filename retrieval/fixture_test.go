@@ -35,7 +35,6 @@ func wordsOnly(tb testing.TB) *space {
 func withModels(tb testing.TB) *space {
 	s := wordsOnly(tb)
 	s.models = modelstest.Open(tb)
-	s.Rerank = s.models.Rerank
 	return s
 }
 

@@ -42,10 +42,9 @@ type packing struct {
 }
 
 // Retrieve returns the context packet for a task. It takes the intent,
-// constraints, risk level and limit from args, and all else from req; it
-// reranks whenever the Searcher can.
+// constraints, risk level and limit from args, and all else from req.
 func (s *Searcher) Retrieve(ctx context.Context, req Request, args schemas.RetrieveArgs, related Related) (schemas.Packet, error) {
-	req.Rerank, req.Explain, req.Limit = true, req.Explain || args.Explain, 6
+	req.Explain, req.Limit = req.Explain || args.Explain, 6
 	if args.Limit != nil {
 		req.Limit = *args.Limit
 	}

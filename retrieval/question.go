@@ -108,9 +108,21 @@ func (q *question) names(name string) bool {
 	return len(words) > 2 && strings.Contains(q.words, words)
 }
 
-// namesPerson also accepts a part of the name, since people are called by one.
-func (q *question) namesPerson(name string) bool {
-	return slices.ContainsFunc(text.FoldedWords(name), func(part string) bool { return strings.Contains(q.words, " "+part+" ") })
+// The speakers of a chat with an assistant.
+const user, assistant = "user", "assistant"
+
+// namesSpeaker accepts a part of the name, since people are called by one. In
+// a chat with an assistant, a query is about the user unless it asks "what did you say".
+func (q *question) namesSpeaker(name string) bool {
+	words := strings.Fields(q.words)
+	if name == user || name == assistant {
+		asksAssistant := slices.Contains(words, assistant)
+		for i := 1; i < len(words); i++ {
+			asksAssistant = asksAssistant || words[i-1] == "did" && words[i] == "you" || words[i-1] == "you" && text.IsPast(words[i])
+		}
+		return asksAssistant == (name == assistant) || slices.Contains(words, name)
+	}
+	return slices.ContainsFunc(text.FoldedWords(name), func(part string) bool { return slices.Contains(words, part) })
 }
 
 // aftermath is how long after an event people still tell of it.

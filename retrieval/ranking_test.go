@@ -27,6 +27,7 @@ func TestSpeakersBecomeTheFirstPerson(t *testing.T) {
 	for query, want := range map[string]string{
 		"Where did Ana swim?":           "Where did I swim?",
 		"What is Ana Lind’s best time?": "What is my best time?",
+		"What did Ana tell Ben?":        "What did I tell Ben?",
 		"Ben's turn":                    "my turn",
 		"did ben swim":                  "did I swim",
 		"Is Big ben a clock?":           "Is Big ben a clock?",

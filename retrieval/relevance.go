@@ -35,8 +35,12 @@ func (s *scorer) weighEvidence(all []Scored, floor float32) {
 		if c.HasCosine {
 			c.evidence = float64(max(1.5*(c.closeness+share/4-chance), 0.45*share))
 		}
-		byContext := signals[sigWordsBefore] + signals[sigWordsAfter] + flag(!s.q.isName)*(signals[sigMeaningBefore]+signals[sigMeaningAfter])
-		c.unrelated = len(c.Matches) == 0 && (!c.HasCosine || c.closeness < faint) && signals[sigOnDate]+signals[sigNamesDate]+byContext == 0
+		// A message may mean something only with those around it.
+		var byContext float32
+		if c.Speaker != "" && !c.alone {
+			byContext = signals[sigWordsBefore] + signals[sigOwnWords] + flag(!s.q.isName)*signals[sigMeaningInThread]
+		}
+		c.unrelated = len(c.Matches) == 0 && (!c.HasCosine || c.closeness < faint) && flag(signals[sigNearDate] == 1)+signals[sigNamesDate]+byContext == 0
 	}
 }
 
@@ -108,9 +112,9 @@ func lead(hits []Hit, why string, test func(*Hit) bool) {
 func explain(h *Hit, weights *Signals) []schemas.Reason {
 	const slight = 0.05
 	var reasons []schemas.Reason
-	for i, x := range h.Signals {
+	for i, x := range h.scored.Signals {
 		name := signalNames[i].reason
-		if h.scored.alone && Signal(i) == sigNearbyMeaning {
+		if h.scored.alone && (name == "neighbours" || name == "session") {
 			name = signalNames[sigMeaning].reason
 		}
 		at := slices.IndexFunc(reasons, func(r schemas.Reason) bool { return r.Signal == name })

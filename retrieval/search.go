@@ -17,11 +17,8 @@ type Searcher struct {
 	Index Index
 	// Load reads memories from the store, in any order, leaving out those that are gone.
 	Load func(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error)
-	// Rerank returns a cross-encoder's logit for each passage. If it is nil or
-	// fails, the search goes on without it.
-	Rerank func(ctx context.Context, query string, passages []string) ([]float32, error)
 	// Weights replace DefaultWeights when set.
-	Weights *Weights
+	Weights *Signals
 }
 
 // Request is one search.
@@ -38,8 +35,8 @@ type Request struct {
 	// AsOf is zero for the present. Now defaults to the clock.
 	AsOf, Now time.Time
 	// Limit defaults to 10.
-	Limit           int
-	Rerank, Explain bool
+	Limit   int
+	Explain bool
 }
 
 // Result is the hits of a search, best first.
@@ -64,11 +61,12 @@ type Hit struct {
 	Score float64
 	// Relevant is set if the memory's own text matches well, and not far worse than the best hit's.
 	Relevant bool
-	Signals  Signals
 	// Explain is set if the request asked for it.
 	Explain []schemas.Reason
 
 	scored *Scored
+	// claim is the claim that matches best, if the memory has claims.
+	claim *schemas.Claim
 	// points orders the hits: the weighted signals, then what adjust added.
 	points      float64
 	adjustments []schemas.Reason
@@ -86,6 +84,7 @@ type search struct {
 	question question
 	filter   Filter
 	pool     Pool
+	scorer   scorer
 	scored   *[]Scored
 	weights  *Signals
 	memories map[schemas.ID]*schemas.Memory
@@ -108,7 +107,7 @@ func (s *Searcher) begin(req Request) *search {
 	run := &search{Searcher: s, Request: req, filter: Filter{Kinds: req.Kinds, Tags: FoldAll(req.Tags), AsOf: req.AsOf}}
 	run.scored = scoredBuffers.Get().(*[]Scored)
 	run.question = readQuestion(&run.analyzer, &req)
-	run.weights = &cmp.Or(s.Weights, DefaultWeights()).Search
+	run.weights = cmp.Or(s.Weights, DefaultWeights())
 	return run
 }
 
@@ -134,8 +133,7 @@ func (s *Searcher) Search(ctx context.Context, req Request) (Result, error) {
 	return Result{Hits: hits, Weak: run.weak(), Support: run.support}, nil
 }
 
-// Score returns every candidate for a request with its signals, best first,
-// without reading the store. It is what weights are fitted on.
+// Score returns every candidate for a request with its signals, best first. It is what weights are fitted on.
 func (s *Searcher) Score(ctx context.Context, req Request) ([]*Scored, error) {
 	return s.begin(req).score(ctx, "")
 }
@@ -152,7 +150,8 @@ func (s *search) score(ctx context.Context, favoured schemas.Kind) ([]*Scored, e
 	if s.pool, err = s.Index.Candidates(ctx, s.Scope, query); err != nil {
 		return nil, err
 	}
-	all := measure(&s.question, &s.pool, s.Baseline, *s.scored)
+	s.scorer = scorer{q: &s.question, pool: &s.pool, baseline: s.Baseline}
+	all := s.scorer.measure(*s.scored)
 	*s.scored = all
 	ranked := make([]*Scored, len(all))
 	for i := range all {
@@ -177,18 +176,19 @@ func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error)
 	if err != nil {
 		return nil, err
 	}
-	rerank := s.Request.Rerank && s.Searcher.Rerank != nil
-	chosen := s.shortlist(ranked, favoured, rerank)
+	hits, err := s.read(ctx, s.shortlist(ranked, favoured))
+	if err != nil {
+		return nil, err
+	}
+	s.judge(hits)
+	return hits, nil
+}
+
+// read loads the memories of some entries, and returns a hit for each that may be shown, best first.
+func (s *search) read(ctx context.Context, chosen []*Scored) ([]Hit, error) {
 	ids := make([]schemas.ID, len(chosen))
 	for i, c := range chosen {
 		ids[i] = c.Memory
-	}
-	var leadIns map[*Scored][]schemas.ID
-	if rerank {
-		leadIns = leadInsOf(chosen, s.pool.Candidates)
-		for _, before := range leadIns {
-			ids = append(ids, before...)
-		}
 	}
 	if err := s.load(ctx, ids); err != nil {
 		return nil, err
@@ -199,23 +199,14 @@ func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error)
 			hits = append(hits, s.hit(m, c))
 		}
 	}
-	if rerank {
-		if err := s.rerank(ctx, hits, leadIns); err != nil {
-			return nil, err
-		}
-	}
-	s.judge(hits)
 	return hits, nil
 }
 
 // shortlist picks the best entry of each memory that is worth reading: the
 // leaders, and beyond them a few that pinning or the intent may lift.
-func (s *search) shortlist(ranked []*Scored, favoured schemas.Kind, rerank bool) []*Scored {
+func (s *search) shortlist(ranked []*Scored, favoured schemas.Kind) []*Scored {
 	const liftedMax = 8
 	size, lifted := s.Limit+spare, 0
-	if rerank {
-		size = max(size, rerankMax)
-	}
 	var chosen []*Scored
 	seen := map[schemas.ID]bool{}
 	for _, c := range ranked {
@@ -265,12 +256,13 @@ func (s *search) accepts(m *schemas.Memory) bool {
 }
 
 func (s *search) hit(m *schemas.Memory, c *Scored) Hit {
-	h := Hit{Memory: m, scored: c, Signals: c.Signals, points: float64(c.Score)}
+	h := Hit{Memory: m, scored: c, points: float64(c.Score)}
 	h.Title, h.Body = m.TextAt(s.AsOf)
 	h.End = len(h.Body)
 	if spans := splitBody(h.Body); c.Number >= 0 && c.Number < len(spans) {
 		h.Start, h.End = spans[c.Number].start, spans[c.Number].end
 	}
+	h.claim = s.bestClaim(m)
 	return h
 }
 

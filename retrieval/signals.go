@@ -23,8 +23,8 @@ type Scored struct {
 	// closeness is the cosine on a scale from 0, for unrelated text, to 1, and
 	// standout is how far that is above the last of the pool's closest entries.
 	closeness, standout float32
-	// spoken is set for a message of a conversation, and alone for an entry without neighbours.
-	spoken, alone bool
+	// alone is set for an entry without neighbours.
+	alone bool
 	// evidence is how well the entry's own text matches, from about 0 to 1. Unlike its score, it compares between searches.
 	evidence float64
 	// unrelated is set if nothing ties the entry to the query: not its words, meaning, date or neighbours.
@@ -37,14 +37,14 @@ type termSet [termsMax / 64]uint64
 func (s *termSet) add(term int)         { s[term/64] |= 1 << (term % 64) }
 func (s termSet) holds(term int) bool   { return s[term/64]&(1<<(term%64)) != 0 }
 func (s termSet) or(o termSet) termSet  { return termSet{s[0] | o[0], s[1] | o[1]} }
-func (s termSet) and(o termSet) termSet { return termSet{s[0] & o[0], s[1] & o[1]} }
 func (s termSet) not(o termSet) termSet { return termSet{s[0] &^ o[0], s[1] &^ o[1]} }
 
 // scorer measures the signals of one pool. None is scaled by the spread of
 // scores in the workspace, so that they mean the same in one of three memories.
 type scorer struct {
-	q    *question
-	pool *Pool
+	q        *question
+	pool     *Pool
+	baseline float32
 	// weights is each term's share of the query, and rarity the sum that they are shares of.
 	weights []float32
 	rarity  float32
@@ -53,16 +53,18 @@ type scorer struct {
 	// closest is the closeness of the pool's closest entries, in falling order, and typical their mean.
 	closest []float32
 	typical float32
-	named   map[string]bool
+	// speakers are those whom the query names.
+	speakers []string
 }
 
 // respelledWeight discounts a term that was guessed.
 const respelledWeight = 0.6
 
 // measure returns the pool's candidates with their signals, in a zeroed buffer that it may outgrow. It sorts the pool by thread and position.
-func measure(q *question, pool *Pool, baseline float32, all []Scored) []Scored {
-	s := scorer{q: q, pool: pool, named: map[string]bool{}}
+func (s *scorer) measure(all []Scored) []Scored {
+	pool := s.pool
 	s.weighTerms()
+	s.findNamedSpeakers()
 	slices.SortFunc(pool.Candidates, func(a, b Candidate) int {
 		if a.Thread != b.Thread {
 			return bytes.Compare(a.Thread[:], b.Thread[:])
@@ -81,34 +83,29 @@ func measure(q *question, pool *Pool, baseline float32, all []Scored) []Scored {
 		}
 		c.coverage = s.weigh(c.has)
 	}
-	floor := s.weighMeanings(all, baseline)
+	floor := s.weighMeanings(all)
 	for rest := all; len(rest) > 0; {
 		n := 1
 		for n < len(rest) && rest[0].Thread != (schemas.ID{}) && rest[n].Thread == rest[0].Thread {
 			n++
 		}
-		s.thread(rest[:n])
+		s.measureThread(rest[:n])
 		rest = rest[n:]
 	}
 	s.weighEvidence(all, floor)
 	return all
 }
 
-// thread measures the pool's part of one thread or document, or one entry that stands alone.
-func (s *scorer) thread(thread []Scored) {
-	speakers := 0
-	for i := range thread {
-		speakers += min(len(thread[i].Speaker), 1)
-	}
-	spoken := len(thread) > 1 && 2*speakers > len(thread) && thread[0].Memory != thread[len(thread)-1].Memory
+// measureThread measures the pool's part of one thread or document, or one entry that stands alone.
+func (s *scorer) measureThread(thread []Scored) {
 	for i := range thread {
 		c := &thread[i]
-		c.spoken = spoken
-		s.match(c)
-		s.who(c)
-		s.when(c)
+		s.measureText(c)
+		s.measureMessage(c)
+		s.measureEntities(c)
+		s.measureDates(c)
 	}
-	s.context(thread)
+	s.measureContext(thread)
 }
 
 func (s *scorer) weighTerms() {
@@ -148,11 +145,14 @@ func (s *scorer) weigh(terms termSet) (sum float32) {
 	return sum
 }
 
+// closeness puts a cosine on a scale from 0, for unrelated text, to 1.
+func (s *scorer) closeness(cosine float32) float32 { return (cosine - s.baseline) / (1 - s.baseline) }
+
 // usualLead is about how much closer than the rest an entry is that has all of a query's terms.
 const usualLead = 0.2
 
 // weighMeanings sets each entry's closeness and standout, and returns the closeness of the last of the closest.
-func (s *scorer) weighMeanings(all []Scored, baseline float32) (floor float32) {
+func (s *scorer) weighMeanings(all []Scored) (floor float32) {
 	s.closest = make([]float32, 0, len(all))
 	keepClosest := func() {
 		slices.Sort(s.closest)
@@ -161,7 +161,7 @@ func (s *scorer) weighMeanings(all []Scored, baseline float32) (floor float32) {
 	}
 	for i := range all {
 		if c := &all[i]; c.HasCosine {
-			c.closeness = (c.Cosine - baseline) / (1 - baseline)
+			c.closeness = s.closeness(c.Cosine)
 			s.closest = append(s.closest, c.closeness)
 		}
 	}
@@ -172,7 +172,8 @@ func (s *scorer) weighMeanings(all []Scored, baseline float32) (floor float32) {
 		c := &all[i]
 		// An entry that awaits its vector gets the lead that is usual for its words.
 		if !c.HasCosine {
-			c.closeness = floor + float32(usualLead*c.coverage)
+			words, _ := s.words(c)
+			c.closeness = floor + float32(usualLead*min(words, 1.5))
 			s.closest = append(s.closest, c.closeness)
 		}
 		c.standout = max(c.closeness-floor, 0)
@@ -192,24 +193,29 @@ var logs = func() (logs [64]float32) {
 	return logs
 }()
 
-// match measures the entry's own text.
-func (s *scorer) match(c *Scored) {
+// measureText measures the entry's own text.
+func (s *scorer) measureText(c *Scored) {
 	words, phrase := s.words(c)
 	closer := len(s.closest)
 	if c.standout > 0 {
 		closer = slices.IndexFunc(s.closest, func(closeness float32) bool { return closeness <= c.closeness })
 	}
-	signals, meaning, rank := &c.Signals, c.closeness-s.typical, (logs[len(s.closest)+1]-logs[closer+1])/4
-	if !c.spoken {
-		signals[sigWords], signals[sigCoverage], signals[sigPhrase] = words, c.coverage, phrase
-		signals[sigWordsOfLongQuery] = words * min(s.rarity, 60) / 30
-		signals[sigMeaning], signals[sigMeaningRank] = meaning, rank
-		return
+	c.Signals[sigWords], c.Signals[sigWordsOfLongQuery], c.Signals[sigPhrase] = words, words*min(s.rarity, 60)/30, phrase
+	c.Signals[sigCoverage] = c.coverage
+	c.Signals[sigMeaning], c.Signals[sigMeaningRank] = c.closeness-s.typical, (logs[len(s.closest)+1]-logs[closer+1])/4
+}
+
+// findNamedSpeakers notes the speakers whom the query names. Only one who says
+// "I" counts, which tells a person from a label such as "Error: ".
+func (s *scorer) findNamedSpeakers() {
+	var asked []string
+	for _, c := range s.pool.Candidates {
+		if c.Speaker != "" && c.FirstPerson && !slices.Contains(asked, c.Speaker) {
+			if asked = append(asked, c.Speaker); s.q.namesSpeaker(c.Speaker) {
+				s.speakers = append(s.speakers, c.Speaker)
+			}
+		}
 	}
-	length := logs[min(c.Length, 40)+2]
-	signals[sigSaid], signals[sigSaidWords], signals[sigSaidCoverage], signals[sigSaidPhrase] = 1, words, c.coverage, phrase
-	signals[sigSaidMeaning], signals[sigSaidStandout], signals[sigSaidRank], signals[sigSaidSubstance] = meaning, c.standout, rank, c.standout*length
-	signals[sigLength], signals[sigAsks], signals[sigSpecific] = length-logs[12], flag(c.Asks), flag(c.Specific)
 }
 
 // words returns an entry's BM25 score, and the weight of the terms that follow one another as in the query.
@@ -233,33 +239,33 @@ func (s *scorer) words(c *Scored) (score, phrase float32) {
 	return score, s.weigh(paired)
 }
 
-// who measures the people and things that the query names.
-func (s *scorer) who(c *Scored) {
-	if c.spoken && c.Speaker != "" {
-		named, ok := s.named[c.Speaker]
-		if !ok {
-			named = s.q.namesPerson(c.Speaker)
-			s.named[c.Speaker] = named
-		}
-		self, other := float32(c.Self), float32(c.Other)
-		c.Signals[sigSpeaker], c.Signals[sigOwnAccount] = flag(named), flag(named)*(self-other)/(self+other+1)
+// measureMessage measures who said an entry and how, if it is a message.
+func (s *scorer) measureMessage(c *Scored) {
+	if c.Speaker == "" {
+		return
 	}
+	other := len(s.speakers) > 0 && !slices.Contains(s.speakers, c.Speaker)
+	c.Signals[sigOtherSpeaker], c.Signals[sigAssistant] = flag(other), flag(other && c.Speaker == assistant)
+	c.Signals[sigOnlyAsks], c.Signals[sigVague], c.Signals[sigLaterPassage] = flag(c.EndsInQuestion), flag(!c.Specific), flag(c.Number > 0)
+}
+
+// measureEntities measures whether the query names one of an entry's entities.
+func (s *scorer) measureEntities(c *Scored) {
 	// An entity's words are among the entry's terms, so one without matches has none that is named.
 	if len(c.Matches) > 0 {
 		c.Signals[sigEntity] = flag(slices.ContainsFunc(c.Entities, func(name string) bool {
-			return (!c.spoken || name != c.Speaker) && s.q.names(name)
+			return name != c.Speaker && s.q.names(name)
 		}))
 	}
 }
 
-// when measures the times that the query names or asks for.
-func (s *scorer) when(c *Scored) {
+// measureDates measures the times that the query names or asks for.
+func (s *scorer) measureDates(c *Scored) {
 	c.Signals[sigTellsWhen] = flag(s.q.asksWhen && len(c.Dates) > 0)
 	for _, p := range s.q.periods {
 		// A Fact that was stored today is no more about today than an older one.
 		if c.Kind == schemas.Moment || c.Kind != schemas.Routine && p.Until.Before(s.q.now) {
 			gap := max(4*p.From.Sub(c.OccurredAt).Hours(), c.OccurredAt.Sub(p.Until).Hours(), 0)
-			c.Signals[sigOnDate] = max(c.Signals[sigOnDate], flag(gap == 0))
 			c.Signals[sigNearDate] = max(c.Signals[sigNearDate], float32(1-gap/aftermath.Hours()))
 		}
 		for _, d := range c.Dates {

@@ -2,7 +2,6 @@ package retrieval
 
 import (
 	"context"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,19 +13,17 @@ import (
 	"gyrus/schemas"
 )
 
-// Manner is how a message is put, which says how likely it is to tell something.
+// Manner is how a message is put.
 type Manner struct {
-	// Prompts is set if the message has a question, and Asks if it ends with one.
-	Prompts, Asks bool
+	HasQuestion, EndsInQuestion bool
 	// Specific is set if it has a number, or a name inside a sentence.
 	Specific bool
-	// Self and Other count its words like "I" and its words like "you".
-	Self, Other uint8
+	// FirstPerson is set if it has a word like "I".
+	FirstPerson bool
 }
 
 var (
-	selfWords  = []string{"i", "im", "ive", "me", "my", "we", "our"}
-	otherWords = []string{"you", "your", "yours", "u", "ur"}
+	selfWords = text.Set("i im ive me my we our")
 
 	// bareQuestion finds a question that was sent without its mark.
 	bareQuestion = sync.OnceValue(func() *regexp.Regexp {
@@ -35,42 +32,20 @@ var (
 	})
 )
 
-func mannerOf(text string) (m Manner) {
-	last := strings.LastIndexAny(text, ".!?？。")
-	m.Asks = last >= 0 && (text[last] == '?' || strings.HasPrefix(text[last:], "？")) || last < 0 && bareQuestion().MatchString(text)
-	m.Prompts = m.Asks || strings.ContainsAny(text, "?？")
-	count := func(n *uint8, word string, words []string) {
-		if *n < math.MaxUint8 && slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, word) }) {
-			*n++
-		}
-	}
-	for start, end := range wordSpans(text) {
-		word := text[start:end]
-		count(&m.Self, word, selfWords)
-		count(&m.Other, word, otherWords)
+func mannerOf(message string) (m Manner) {
+	last := strings.LastIndexAny(message, ".!?？。")
+	m.EndsInQuestion = last >= 0 && (message[last] == '?' || strings.HasPrefix(message[last:], "？")) || last < 0 && bareQuestion().MatchString(message)
+	m.HasQuestion = m.EndsInQuestion || strings.ContainsAny(message, "?？")
+	var before text.Span
+	for _, span := range text.Words(message) {
+		word, _, _ := strings.Cut(strings.ReplaceAll(span.Of(message), "’", "'"), "'")
+		m.FirstPerson = m.FirstPerson || len(word) <= 3 && selfWords[strings.ToLower(word)]
 		// A name after a comma, or after a greeting, is whom the message is for.
-		inside := start > 4 && text[start-1] == ' ' && strings.ToLower(text[start-4:start]) == text[start-4:start] && unicode.IsLetter(rune(text[start-2]))
-		m.Specific = m.Specific || unicode.IsDigit(rune(word[0])) || inside && len(word) > 1 && capitalized(word)
+		midSentence := before.End > 0 && message[before.End:span.Start] == " " && (!capitalized(before.Of(message)) || before.End-before.Start > 4)
+		m.Specific = m.Specific || text.IsDigit(message[span.Start]) || midSentence && len(word) > 1 && capitalized(word)
+		before = span
 	}
 	return m
-}
-
-// wordSpans yields the bounds of each run of letters and digits.
-func wordSpans(text string) func(yield func(start, end int) bool) {
-	return func(yield func(start, end int) bool) {
-		start := -1
-		for at, r := range text + " " {
-			switch inWord := unicode.IsLetter(r) || unicode.IsNumber(r); {
-			case inWord && start < 0:
-				start = at
-			case !inWord && start >= 0:
-				if !yield(start, at) {
-					return
-				}
-				start = -1
-			}
-		}
-	}
 }
 
 func capitalized(word string) bool {
@@ -98,7 +73,7 @@ const voiceMark = "@"
 // voiceTerms returns the terms by which an index counts how often each name says "I" in a conversation.
 // That tells a person from a label such as "Error: ".
 func voiceTerms(e *Entry) []string {
-	if e.Self == 0 || e.Position == 0 {
+	if !e.FirstPerson || e.Position == 0 {
 		return nil
 	}
 	terms := text.FoldedWords(e.Speaker)
@@ -109,52 +84,49 @@ func voiceTerms(e *Entry) []string {
 }
 
 // InFirstPerson returns the text to embed for a query: the query, with "I" for
-// the names of the workspace's speakers. That is how they put it themselves,
-// and an embedder that is given a name finds mostly greetings.
+// the first of the workspace's speakers that it names. That is how they put it
+// themselves, and an embedder that is given a name finds mostly greetings.
 func InFirstPerson(ctx context.Context, index Index, scope Scope, query string) (string, error) {
 	const (
 		namesMax = 24
 		// A speaker has said "I" in at least this many messages.
 		voicesMin = 5
 	)
-	var spans []span
+	type name struct {
+		text.Span
+		term, pronoun string
+	}
+	var names []name
 	var voices Query
 	caseless := query == strings.ToLower(query)
-	for start, end := range wordSpans(query) {
-		if word := query[start:end]; len(spans) < namesMax && len(word) > 1 && (caseless || capitalized(word)) {
-			spans = append(spans, span{start, end})
-			if term := (Term{Text: voiceMark + text.Fold(word)}); !slices.Contains(voices.Terms, term) {
+	for _, span := range text.Words(query) {
+		word, pronoun := span.Of(query), "I"
+		if bare := strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"); bare != word {
+			word, pronoun = bare, "my"
+		}
+		// "The user" is a role, and no name.
+		if len(names) < namesMax && len(word) > 1 && (caseless || capitalized(word)) && !strings.HasSuffix(strings.ToLower(query[max(span.Start-4, 0):span.Start]), "the ") {
+			term := Term{Text: voiceMark + text.Fold(word)}
+			if names = append(names, name{span, term.Text, pronoun}); !slices.Contains(voices.Terms, term) {
 				voices.Terms = append(voices.Terms, term)
 			}
 		}
 	}
-	if len(spans) == 0 {
+	if len(names) == 0 {
 		return query, nil
 	}
 	pool, err := index.Candidates(ctx, scope, voices)
-	if err != nil {
-		return "", err
+	names = slices.DeleteFunc(names, func(n name) bool {
+		return !slices.ContainsFunc(pool.Terms, func(t TermCount) bool { return t.Text == n.term && t.Entries >= voicesMin })
+	})
+	if len(names) == 0 {
+		return query, err
 	}
-	var parts []string
-	at := 0
-	for _, s := range spans {
-		term := voiceMark + text.Fold(query[s.start:s.end])
-		if !slices.ContainsFunc(pool.Terms, func(t TermCount) bool { return t.Text == term && t.Entries >= voicesMin }) {
-			continue
+	last := names[0]
+	for _, n := range names[1:] {
+		if query[last.End:n.Start] == " " && last.pronoun == "I" { // The rest of the same name.
+			last = n
 		}
-		if between := query[at:s.start]; at > 0 && between == " " {
-			parts = parts[:len(parts)-1] // The rest of the same name.
-		} else {
-			parts = append(parts, between)
-		}
-		pronoun := "I"
-		at = s.end
-		for _, suffix := range [...]string{"'s", "’s"} {
-			if strings.HasPrefix(query[s.end:], suffix) {
-				pronoun, at = "my", s.end+len(suffix)
-			}
-		}
-		parts = append(parts, pronoun)
 	}
-	return strings.Join(append(parts, query[at:]), ""), nil
+	return query[:names[0].Start] + last.pronoun + query[last.End:], nil
 }

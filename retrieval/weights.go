@@ -11,59 +11,29 @@ import (
 // Signal is one measure of how well an entry answers a query. docs/retrieval.md describes them.
 type Signal int
 
-// The signals.
+// The signals of an entry.
 const (
-	// The match of a text that is not part of a conversation, and of the events or passages beside it.
-	sigWords Signal = iota
-	sigWordsOfLongQuery
-	sigCoverage
-	sigPhrase
-	sigMeaning
-	sigMeaningRank
-	sigNearbyWords
-	sigNearbyMeaning
-	sigReranker
-
-	// The match of a message in a conversation.
-	sigSaid
-	sigSaidWords
-	sigSaidCoverage
-	sigSaidPhrase
-	sigSaidMeaning
-	sigSaidStandout
-	sigSaidRank
-	sigSaidSubstance
-	sigSaidReranker
-
-	// The match of the messages near it, and of its session.
-	sigWordsBefore
-	sigWordsAfter
-	sigRepeats
-	sigMeaningBefore
-	sigMeaningAfter
-	sigWordsInThread
-	sigMeaningInThread
-
-	// The match of the speaker's own messages near it, and of the question that it answers.
-	sigOwnWords
-	sigOwnMeaning
-	sigPromptWords
-	sigPromptMeaning
-	sigAnswers
-
-	// How a message is put.
-	sigLength
-	sigAsks
-	sigSpecific
-
-	// Who and when.
-	sigSpeaker
-	sigOwnAccount
-	sigEntity
-	sigOnDate
-	sigNearDate
-	sigNamesDate
-	sigTellsWhen
+	sigWords            Signal = iota // BM25, as a share of the query.
+	sigWordsOfLongQuery               // BM25 again, weighed by how much the query says: sharing most of a long query is no accident.
+	sigCoverage                       // The share of the query's terms that it has.
+	sigPhrase                         // The terms that follow one another as in the query.
+	sigMeaning                        // How much closer its vector is than is typical of the closest.
+	sigMeaningRank                    // Its place among the closest.
+	sigWordsBefore                    // The query's terms that only the entries just before it have.
+	sigMeaningAfter                   // The closeness of the entries just after it, such as a reply.
+	sigOwnWords                       // The query's terms that only the same speaker's entries nearby have.
+	sigOwnMeaning                     // The closeness of the same speaker's entries nearby.
+	sigPromptMeaning                  // The closeness of the question that it answers.
+	sigMeaningInThread                // The closeness of the best entry of its session or document.
+	sigOtherSpeaker                   // The query names a speaker, and someone else said this.
+	sigAssistant                      // An assistant said this, and the query is about the user.
+	sigOnlyAsks                       // A message ends in a question.
+	sigVague                          // A message has no name or number.
+	sigLaterPassage                   // It is not the start of its message.
+	sigEntity                         // The query names one of its entities.
+	sigNearDate                       // It occurred at or soon after a time that the query names.
+	sigNamesDate                      // It mentions a time that the query names.
+	sigTellsWhen                      // The query asks when, and it mentions a time.
 
 	signalCount
 )
@@ -76,43 +46,27 @@ var signalNames = [signalCount]signalName{
 	sigPhrase:           {"phrase", "words"},
 	sigMeaning:          {"meaning", "meaning"},
 	sigMeaningRank:      {"meaning_rank", "meaning"},
-	sigNearbyWords:      {"nearby_words", "neighbours"},
-	sigNearbyMeaning:    {"nearby_meaning", "neighbours"},
-	sigReranker:         {"reranker", "reranker"},
-	sigSaid:             {"said", "manner"},
-	sigSaidWords:        {"said_words", "words"},
-	sigSaidCoverage:     {"said_coverage", "words"},
-	sigSaidPhrase:       {"said_phrase", "words"},
-	sigSaidMeaning:      {"said_meaning", "meaning"},
-	sigSaidStandout:     {"said_standout", "meaning"},
-	sigSaidRank:         {"said_rank", "meaning"},
-	sigSaidSubstance:    {"said_substance", "meaning"},
-	sigSaidReranker:     {"said_reranker", "reranker"},
 	sigWordsBefore:      {"words_before", "neighbours"},
-	sigWordsAfter:       {"words_after", "neighbours"},
-	sigRepeats:          {"repeats", "neighbours"},
-	sigMeaningBefore:    {"meaning_before", "neighbours"},
 	sigMeaningAfter:     {"meaning_after", "neighbours"},
-	sigWordsInThread:    {"words_in_thread", "session"},
-	sigMeaningInThread:  {"meaning_in_thread", "session"},
 	sigOwnWords:         {"own_words", "neighbours"},
 	sigOwnMeaning:       {"own_meaning", "neighbours"},
-	sigPromptWords:      {"prompt_words", "prompt"},
 	sigPromptMeaning:    {"prompt_meaning", "prompt"},
-	sigAnswers:          {"answers", "prompt"},
-	sigLength:           {"length", "manner"},
-	sigAsks:             {"asks", "manner"},
-	sigSpecific:         {"specific", "manner"},
-	sigSpeaker:          {"speaker", "speaker"},
-	sigOwnAccount:       {"own_account", "speaker"},
+	sigMeaningInThread:  {"meaning_in_thread", "session"},
+	sigOtherSpeaker:     {"other_speaker", "speaker"},
+	sigAssistant:        {"assistant", "speaker"},
+	sigOnlyAsks:         {"only_asks", "manner"},
+	sigVague:            {"vague", "manner"},
+	sigLaterPassage:     {"later_passage", "manner"},
 	sigEntity:           {"entity", "entity"},
-	sigOnDate:           {"on_date", "date"},
 	sigNearDate:         {"near_date", "date"},
 	sigNamesDate:        {"names_date", "date"},
 	sigTellsWhen:        {"tells_when", "date"},
 }
 
 type signalName struct{ name, reason string }
+
+// String returns the signal's name.
+func (s Signal) String() string { return signalNames[s].name }
 
 // Signals holds a value or a weight for each Signal. In JSON it is an object by name.
 type Signals [signalCount]float32
@@ -151,21 +105,14 @@ func (s *Signals) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Weights turn signals into a score, on the scale of log odds.
-type Weights struct {
-	// Search orders the candidates, and Reranked those that the reranker has read.
-	Search   Signals `json:"search"`
-	Reranked Signals `json:"reranked"`
-}
-
 // weightsJSON is written by `make fit-recall`.
 //
 //go:embed weights.json
 var weightsJSON []byte
 
-// DefaultWeights returns the fitted weights. Do not change them.
-var DefaultWeights = sync.OnceValue(func() *Weights {
-	var w Weights
+// DefaultWeights returns the fitted weights, which turn signals into points on the scale of log odds. Do not change them.
+var DefaultWeights = sync.OnceValue(func() *Signals {
+	var w Signals
 	if err := json.Unmarshal(weightsJSON, &w); err != nil {
 		panic("retrieval: weights.json: " + err.Error())
 	}

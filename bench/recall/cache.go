@@ -1,60 +1,68 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+
+	"github.com/google/renameio/v2"
 
 	"gyrus/internal/models"
 	"gyrus/schemas"
 )
 
-// cachedModels runs the models, and keeps their outputs in a file between runs.
+// cachedModels runs the embedder, and keeps its vectors in a folder between runs.
 type cachedModels struct {
-	set     *models.Set
-	path    string
-	changed bool
-	Vectors schemas.Vectors
-	Logits  map[uint64]float32
+	set *models.Set
+	dir string
+	// Vectors has all that are known, and unsaved those that no file has yet.
+	Vectors, unsaved schemas.Vectors
 }
 
 func openCachedModels(ctx context.Context, dir, embedder string) (*cachedModels, error) {
 	c := &cachedModels{
 		set:     models.Open(ctx, models.Config{Embedder: embedder, Progress: os.Stderr}),
-		Vectors: schemas.Vectors{}, Logits: map[uint64]float32{},
+		Vectors: schemas.Vectors{}, unsaved: schemas.Vectors{},
 	}
 	<-c.set.Settled()
 	if problems := c.set.Degraded(); len(problems) > 0 {
 		return nil, errors.New(problems[0])
 	}
-	c.path = filepath.Join(dir, fmt.Sprintf("%x.gob", schemas.TextKey(c.set.EmbedderName()+models.DefaultReranker)))
-	file, err := os.Open(c.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return c, os.MkdirAll(dir, 0o750)
-	} else if err != nil {
-		return nil, err
+	c.dir = filepath.Join(dir, url.PathEscape(c.set.EmbedderName()))
+	paths, _ := filepath.Glob(filepath.Join(c.dir, "*.gob"))
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err == nil {
+			err = gob.NewDecoder(bytes.NewReader(data)).Decode(c)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the cache %s: %w", path, err)
+		}
 	}
-	defer file.Close()
-	return c, gob.NewDecoder(file).Decode(c)
+	return c, os.MkdirAll(c.dir, 0o750)
 }
 
+// save writes the new vectors to a file of their own, so that several runs can share the folder.
 func (c *cachedModels) save() error {
-	if !c.changed {
+	if len(c.unsaved) == 0 {
 		return nil
 	}
-	file, err := os.CreateTemp(filepath.Dir(c.path), "partial")
-	if err != nil {
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(cachedModels{Vectors: c.unsaved}); err != nil {
 		return err
 	}
-	if err := errors.Join(gob.NewEncoder(file).Encode(c), file.Close()); err != nil {
-		return err
-	}
-	c.changed = false
-	return os.Rename(file.Name(), c.path)
+	clear(c.unsaved)
+	return renameio.WriteFile(filepath.Join(c.dir, schemas.NewID().String()+".gob"), data.Bytes(), 0o600)
+}
+
+func (c *cachedModels) keep(key uint64, embedding []float32) {
+	c.Vectors[key] = schemas.Quantize(embedding)
+	c.unsaved[key] = c.Vectors[key]
 }
 
 // embed adds the texts' vectors to Vectors.
@@ -62,12 +70,12 @@ func (c *cachedModels) embed(ctx context.Context, texts []string) error {
 	var missing []string
 	for _, text := range texts {
 		if c.Vectors.Of(text).Values == nil {
-			missing, c.changed = append(missing, text), true
+			missing = append(missing, text)
 		}
 	}
 	embeddings, err := c.set.Embed(ctx, missing)
 	for i, embedding := range embeddings {
-		c.Vectors[schemas.TextKey(missing[i])] = schemas.Quantize(embedding)
+		c.keep(schemas.TextKey(missing[i]), embedding)
 	}
 	return err
 }
@@ -79,26 +87,7 @@ func (c *cachedModels) embedQuery(ctx context.Context, query string) (schemas.Ve
 		if err != nil {
 			return schemas.Vector{}, err
 		}
-		c.Vectors[key], c.changed = schemas.Quantize(embedding), true
+		c.keep(key, embedding)
 	}
 	return c.Vectors[key], nil
-}
-
-func (c *cachedModels) rerank(ctx context.Context, query string, passages []string) ([]float32, error) {
-	key := func(passage string) uint64 { return schemas.TextKey(query + "\x00" + passage) }
-	var missing []string
-	for _, passage := range passages {
-		if _, ok := c.Logits[key(passage)]; !ok {
-			missing, c.changed = append(missing, passage), true
-		}
-	}
-	made, err := c.set.Rerank(ctx, query, missing)
-	for i, logit := range made {
-		c.Logits[key(missing[i])] = logit
-	}
-	logits := make([]float32, len(passages))
-	for i, passage := range passages {
-		logits[i] = c.Logits[key(passage)]
-	}
-	return logits, err
 }

@@ -37,6 +37,8 @@ type item struct {
 	title, body, speaker string
 	// at is when a Moment occurred. Those of one time make a thread.
 	at time.Time
+	// claims, if any, take the place of the one claim that a Fact is by default.
+	claims []schemas.Claim
 }
 
 type question struct {
@@ -45,6 +47,8 @@ type question struct {
 	evidence []string
 	// misleading marks a question that names the wrong speaker on purpose.
 	misleading bool
+	// outdated holds the ids of the items that answered it once, and still say so.
+	outdated []string
 }
 
 func moment(id, speaker, text string, at time.Time) item {
@@ -87,7 +91,7 @@ func readConversations(path string) ([]corpus, error) {
 				qa.Answer = qa.Adversarial
 			}
 			if len(qa.Evidence) > 0 && !slices.ContainsFunc(qa.Evidence, unknown) {
-				c.questions = append(c.questions, question{qa.Question, fmt.Sprint(qa.Answer), qa.Evidence, qa.Adversarial != ""})
+				c.questions = append(c.questions, question{text: qa.Question, answer: fmt.Sprint(qa.Answer), evidence: qa.Evidence, misleading: qa.Adversarial != ""})
 			}
 		}
 	}
@@ -110,7 +114,7 @@ func readTurns(conversation map[string]json.RawMessage) ([]item, error) {
 		if err := json.Unmarshal(conversation[session], &turns); err != nil {
 			return nil, err
 		}
-		at, err := time.Parse(`"3:04 pm on 2 January, 2006"`, string(conversation[session+"_date_time"]))
+		at, err := time.Parse(`"3:04 pm on 2 January, 2006"`, strings.ToLower(string(conversation[session+"_date_time"])))
 		if err != nil {
 			return nil, err
 		}
@@ -129,9 +133,9 @@ var turnID = regexp.MustCompile(`D\d+:\d+`)
 func (c *corpus) readNotes(observations map[string]map[string][][2]any) {
 	for _, bySpeaker := range observations {
 		for _, observation := range slices.Concat(slices.Collect(maps.Values(bySpeaker))...) {
-			text, turns := fmt.Sprint(observation[0]), turnID.FindAllString(fmt.Sprint(observation[1]), -1)
+			said, turns := fmt.Sprint(observation[0]), turnID.FindAllString(fmt.Sprint(observation[1]), -1)
 			if at := slices.IndexFunc(c.items, func(turn item) bool { return slices.Contains(turns, turn.id) }); at >= 0 {
-				c.notes = append(c.notes, note{item{id: text, kind: schemas.Fact, title: schemas.Lead(text, 60), body: text, at: c.items[at].at}, turns})
+				c.notes = append(c.notes, note{item{id: said, kind: schemas.Fact, title: text.Shorten(said, 60), body: said, at: c.items[at].at}, turns})
 			}
 		}
 	}
@@ -232,7 +236,7 @@ func readAbstracts(dir, split string) (corpus, error) {
 		}
 	}
 	err = readLines(filepath.Join(dir, "corpus.jsonl"), func(r record) {
-		c.items = append(c.items, item{id: r.ID, kind: schemas.File, title: schemas.Lead(r.Title, 300), body: r.Text})
+		c.items = append(c.items, item{id: r.ID, kind: schemas.File, title: text.Shorten(r.Title, 300), body: r.Text})
 	})
 	if err != nil {
 		return c, err

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 
@@ -11,100 +12,92 @@ import (
 
 type fitCommand struct {
 	sources
-	Out    string `required:"" help:"Where to write the weights."`
-	Rerank bool   `default:"true" negatable:"" help:"Also fit the weights that follow reranking."`
-}
-
-// part is a set of questions, and how much each counts.
-type part struct {
-	weight      float64
-	trials      []trial
-	rerankEvery int
+	Out string `required:"" help:"Where to write the weights."`
 }
 
 func (f *fitCommand) Run(ctx context.Context) error {
-	l, err := openLab(ctx, f.sources)
+	examples, err := readExamples(ctx, f.sources)
 	if err != nil {
 		return err
 	}
-	first, _ := l.halves()
-	var parts []part
-	for _, layout := range layouts {
-		trials, err := l.load(ctx, layout.of, first...)
-		if err != nil {
-			return err
-		}
-		parts = append(parts, part{layout.weight, trials, layout.rerankEvery})
-	}
-	abstracts, err := l.loadAbstracts(ctx, "train")
-	if err != nil {
-		return err
-	}
-	parts = append(parts, part{1.5, abstracts, 16})
-
-	// The data has no entities, logs of events or long documents to speak of, so these weights are set by judgment.
+	// The data names no entities to speak of, so that weight is set by judgment.
 	var fixed retrieval.Signals
-	if err := json.Unmarshal([]byte(`{"entity": 0.5, "nearby_words": 2, "nearby_meaning": 4}`), &fixed); err != nil {
+	if err := json.Unmarshal([]byte(`{"entity": 0.5}`), &fixed); err != nil {
 		return err
 	}
-	examples, err := gather(ctx, parts, l.searchExample)
-	if err != nil {
-		return err
-	}
-	l.Weights.Search = fitSoftmax(examples, fixed)
-	if f.Rerank {
-		if l.Weights.Reranked, err = l.fitReranked(ctx, parts); err != nil {
-			return err
-		}
-	}
-	data, err := json.MarshalIndent(l.Weights, "", "  ")
+	data, err := json.MarshalIndent(fitSoftmax(examples, fixed), "", "  ")
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(f.Out, append(data, '\n'), 0o600)
 }
 
-// fitReranked fits, on fewer questions, only how much to trust the search's score and how much the reranker's.
-func (l *lab) fitReranked(ctx context.Context, parts []part) (retrieval.Signals, error) {
-	for i, p := range parts {
-		parts[i].trials = everyNth(p.trials, p.rerankEvery)
-	}
-	examples, err := gather(ctx, parts, l.rerankExample)
+type signalsCommand struct{ sources }
+
+// Run prints what each signal adds to the mean reciprocal rank on a kind of text, when the weights are fitted on the other kinds.
+func (c *signalsCommand) Run(ctx context.Context) error {
+	examples, err := readExamples(ctx, c.sources)
 	if err != nil {
-		return retrieval.Signals{}, err
+		return err
 	}
-	// The first signal's place holds the whole of the search's score. The reranker's signals are those without a weight in it.
-	search := l.Weights.Search
-	for _, e := range examples {
-		for i := range e.candidates {
-			c := &e.candidates[i]
-			score := c.Dot(&search)
-			for j, weight := range search {
-				c[j] *= float32(share(weight == 0))
+	heldOut := func(without int) (ranks []float64) {
+		for _, kind := range kinds {
+			var own, others []example
+			for _, e := range examples {
+				if e.kind == kind {
+					own = append(own, e)
+				} else {
+					others = append(others, e.without(without))
+				}
 			}
-			c[0] = score
+			ranks = append(ranks, reciprocalRank(own, fitSoftmax(others, retrieval.Signals{})))
 		}
+		return ranks
 	}
-	weights := fitSoftmax(examples, retrieval.Signals{})
-	trust := weights[0]
-	for j, weight := range search {
-		if weight != 0 {
-			weights[j] = rounded(trust * weight)
+	all := heldOut(-1)
+	fmt.Printf("%-20s %14s\n%-20s %14.3f\n", "", kinds, "all signals", all)
+	for signal := range signals {
+		gains := heldOut(signal)
+		for i := range gains {
+			gains[i] = all[i] - gains[i]
 		}
+		fmt.Printf("%-20s %+14.3f\n", retrieval.Signal(signal), gains)
 	}
-	return weights, l.models.save()
+	return nil
 }
 
-func gather(ctx context.Context, parts []part, exampleOf func(context.Context, trial) (example, error)) ([]example, error) {
+// readExamples returns the fitted half's questions, each with its best candidates under the present weights.
+func readExamples(ctx context.Context, from sources) ([]example, error) {
+	// Those far down the list have next to no part in the likelihood.
+	const candidatesMax = 80
+	l, err := openLab(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	sets, err := from.sets(fitted)
+	if err != nil {
+		return nil, err
+	}
 	var examples []example
-	for _, p := range parts {
-		for _, t := range p.trials {
-			e, err := exampleOf(ctx, t)
+	for _, s := range sets {
+		trials, err := l.load(ctx, s.corpora)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range trials {
+			candidates, err := l.Score(ctx, t.Request)
 			if err != nil {
 				return nil, err
 			}
 			// People seldom name the wrong speaker.
-			if e.weight = p.weight * (1 - 0.5*share(t.misleading)); slices.Contains(e.evidence, true) {
+			e := example{kind: s.kind, weight: 1000 * s.weight / float64(len(trials)) * (1 - 0.5*share(t.misleading))}
+			for _, c := range candidates[:min(len(candidates), candidatesMax)] {
+				// An outdated answer matches as well as the right one. Telling them apart is a later step's job.
+				if id := l.itemIDs[c.Memory]; !slices.Contains(t.outdated, id) {
+					e.candidates, e.evidence = append(e.candidates, c.Signals), append(e.evidence, slices.Contains(t.evidence, id))
+				}
+			}
+			if slices.Contains(e.evidence, true) {
 				examples = append(examples, e)
 			}
 		}
@@ -112,21 +105,31 @@ func gather(ctx context.Context, parts []part, exampleOf func(context.Context, t
 	return examples, nil
 }
 
-func (l *lab) searchExample(ctx context.Context, t trial) (e example, err error) {
-	// Those far down the list have next to no part in the likelihood.
-	const candidatesMax = 150
-	candidates, err := l.Score(ctx, t.Request)
-	for _, c := range candidates[:min(len(candidates), candidatesMax)] {
-		e.candidates, e.evidence = append(e.candidates, c.Signals), append(e.evidence, slices.Contains(t.evidence, l.itemIDs[c.Memory]))
+// without returns the example with one signal set to 0, or as it is for -1.
+func (e example) without(signal int) example {
+	if signal >= 0 {
+		e.candidates = slices.Clone(e.candidates)
+		for i := range e.candidates {
+			e.candidates[i][signal] = 0
+		}
 	}
-	return e, err
+	return e
 }
 
-func (l *lab) rerankExample(ctx context.Context, t trial) (e example, err error) {
-	t.Rerank = true
-	result, err := l.Search(ctx, t.Request)
-	for _, h := range result.Hits {
-		e.candidates, e.evidence = append(e.candidates, h.Signals), append(e.evidence, slices.Contains(t.evidence, l.itemIDs[h.Memory.ID]))
+// reciprocalRank returns the weighted mean of one over the place of each example's first evidence.
+func reciprocalRank(examples []example, weights retrieval.Signals) float64 {
+	var sum, total float64
+	for _, e := range examples {
+		best, place := float32(-1e9), 1.0
+		for i := range e.candidates {
+			if e.evidence[i] {
+				best = max(best, e.candidates[i].Dot(&weights))
+			}
+		}
+		for i := range e.candidates {
+			place += share(e.candidates[i].Dot(&weights) > best)
+		}
+		sum, total = sum+e.weight/place, total+e.weight
 	}
-	return e, err
+	return sum / total
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gyrus/internal/text/dates"
@@ -10,40 +11,14 @@ import (
 	"gyrus/schemas"
 )
 
-// sources are the flags that every command takes.
-type sources struct {
-	Locomo   string `required:"" type:"existingfile" help:"Conversations in the LoCoMo layout."`
-	Scifact  string `type:"existingdir" help:"SciFact in the BEIR layout."`
-	Cache    string `required:"" help:"A folder in which to keep the models' outputs between runs."`
-	Embedder string `help:"Another embedder than the default."`
-}
-
-// fitted is how many of the conversations are fitted on.
-const fitted = 5
-
-// layouts are the ways in which a conversation is stored, each with its weight in the fit.
-var layouts = []struct {
-	name   string
-	weight float64
-	// rerankEvery thins out the questions that the reranker reads for the fit.
-	rerankEvery int
-	of          func(corpus) corpus
-}{
-	{"turns", 1, 4, func(c corpus) corpus { return c }},
-	{"short messages", 1, 6, corpus.inShortMessages},
-	{"turns and Facts", 0.5, 12, func(c corpus) corpus { return c.withFacts(2) }},
-	{"Facts", 0.5, 12, func(c corpus) corpus { return c.withFacts(1) }},
-}
-
 // lab runs the retrieval package on corpora.
 type lab struct {
 	retrieval.Searcher
 	sources
-	conversations []corpus
-	models        *cachedModels
-	baseline      float32
-	store         memstore.Store
-	itemIDs       map[schemas.ID]string
+	models   *cachedModels
+	baseline float32
+	store    memstore.Store
+	itemIDs  map[schemas.ID]string
 }
 
 // trial is a question with the request that asks it.
@@ -57,14 +32,11 @@ const labModel = "lab"
 func openLab(ctx context.Context, from sources) (*lab, error) {
 	l := &lab{sources: from, itemIDs: map[schemas.ID]string{}}
 	var err error
-	if l.conversations, err = readConversations(from.Locomo); err != nil {
-		return nil, err
-	}
 	if l.models, err = openCachedModels(ctx, from.Cache, from.Embedder); err != nil {
 		return nil, err
 	}
 	l.Searcher = retrieval.Searcher{
-		Index: retrieval.NewLocal(&l.store, 1<<40), Load: l.store.Load, Rerank: l.models.rerank, Weights: new(*retrieval.DefaultWeights()),
+		Index: retrieval.NewLocal(&l.store, 1<<40), Load: l.store.Load, Weights: new(*retrieval.DefaultWeights()),
 	}
 	queries := schemas.Vectors{}
 	for _, text := range retrieval.Unrelated {
@@ -77,17 +49,10 @@ func openLab(ctx context.Context, from sources) (*lab, error) {
 	return l, err
 }
 
-// halves returns the conversations that are fitted on, and the others.
-func (l *lab) halves() (first, rest []corpus) {
-	cut := min(fitted, len(l.conversations))
-	return l.conversations[:cut], l.conversations[cut:]
-}
-
-// load stores each corpus, in a layout, in a workspace of its own, and returns their questions.
-func (l *lab) load(ctx context.Context, layout func(corpus) corpus, corpora ...corpus) ([]trial, error) {
+// load stores each corpus in a workspace of its own, and returns their questions.
+func (l *lab) load(ctx context.Context, corpora []corpus) ([]trial, error) {
 	var trials []trial
 	for _, c := range corpora {
-		c = layout(c)
 		scope, err := l.put(ctx, c.items)
 		if err != nil {
 			return nil, err
@@ -101,18 +66,6 @@ func (l *lab) load(ctx context.Context, layout func(corpus) corpus, corpora ...c
 	return trials, l.models.save()
 }
 
-// loadAbstracts stores SciFact and returns the queries of a split, or none if it was not given.
-func (l *lab) loadAbstracts(ctx context.Context, split string) ([]trial, error) {
-	if l.Scifact == "" {
-		return nil, nil
-	}
-	c, err := readAbstracts(l.Scifact, split)
-	if err != nil {
-		return nil, err
-	}
-	return l.load(ctx, layouts[0].of, c)
-}
-
 func (l *lab) put(ctx context.Context, items []item) (retrieval.Scope, error) {
 	workspace := schemas.NewID()
 	memories := make([]*schemas.Memory, len(items))
@@ -120,6 +73,12 @@ func (l *lab) put(ctx context.Context, items []item) (retrieval.Scope, error) {
 	for i, it := range items {
 		m := memstore.New(workspace, it.kind, it.at, it.body)
 		m.Title, m.VectorModel, m.Vectors = it.title, labModel, l.models.Vectors
+		if it.claims != nil {
+			m.Claims = it.claims
+			if !slices.ContainsFunc(m.Claims, func(c schemas.Claim) bool { return !c.Retired() }) {
+				m.Status, m.EndedAt = schemas.Superseded, m.Claims[0].Until
+			}
+		}
 		if !it.at.IsZero() {
 			for _, mention := range dates.Find(it.body, it.at) {
 				m.Dates = append(m.Dates, schemas.Period(mention.Period))
@@ -153,12 +112,4 @@ func (l *lab) ask(ctx context.Context, scope retrieval.Scope, questions []questi
 		trials[i] = trial{q, retrieval.Request{Scope: scope, Query: q.text, Vector: vector, Baseline: l.baseline, Limit: 20, Now: time.Now()}}
 	}
 	return trials, nil
-}
-
-// everyNth thins trials out, to spare the reranker.
-func everyNth(trials []trial, n int) (some []trial) {
-	for i := 0; i < len(trials); i += n {
-		some = append(some, trials[i])
-	}
-	return some
 }

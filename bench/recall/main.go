@@ -11,8 +11,9 @@ import (
 
 func main() {
 	var cli struct {
-		Fit     fitCommand     `cmd:"" help:"Fit the ranking's weights on the first five conversations and SciFact's training queries."`
-		Measure measureCommand `cmd:"" help:"Measure recall with the built-in weights."`
+		Fit     fitCommand     `cmd:"" help:"Fit the ranking's weights on half of each source."`
+		Signals signalsCommand `cmd:"" help:"Measure what each signal adds on a kind of text that it was not fitted on."`
+		Measure measureCommand `cmd:"" help:"Measure recall on the other half."`
 		Weak    weakCommand    `cmd:"" help:"Measure how well the weak-result signal tells questions asked of the wrong conversation."`
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,73 +12,67 @@ import (
 
 type measureCommand struct {
 	sources
-	Only      []string `help:"Only these layouts: turns, short messages, turns and Facts, Facts."`
-	Rerank    bool     `help:"Measure retrieve_memory, not search_memory."`
-	WordsOnly bool     `help:"Search as if there were no embedder."`
-	Every     int      `default:"1" help:"Ask only every nth question."`
+	Fitted bool `help:"Measure on the half that the weights were fitted on."`
 }
 
+// Run prints, for each set, how well the search does, then the search without an embedder, then BM25 alone.
 func (m *measureCommand) Run(ctx context.Context) error {
 	l, err := openLab(ctx, m.sources)
 	if err != nil {
 		return err
 	}
-	first, rest := l.halves()
-	for _, layout := range layouts {
-		if len(m.Only) > 0 && !slices.Contains(m.Only, layout.name) {
-			continue
-		}
-		var all tally
-		for i, half := range [...][]corpus{first, rest} {
-			trials, err := l.load(ctx, layout.of, half...)
-			if err != nil {
-				return err
-			}
-			if err := m.report(ctx, l, layout.name+[...]string{", first five", ", the others"}[i], trials, &all); err != nil {
-				return err
-			}
-		}
-		fmt.Printf("%-28s %v\n", layout.name+", all", all)
-	}
-	trials, err := l.loadAbstracts(ctx, "test")
+	sets, err := m.sets(half(m.Fitted))
 	if err != nil {
 		return err
 	}
-	return m.report(ctx, l, "SciFact, test queries", trials, new(tally))
-}
-
-// report prints how well some trials went, and counts them in all too.
-func (m *measureCommand) report(ctx context.Context, l *lab, name string, trials []trial, all *tally) error {
-	var part tally
-	for _, t := range everyNth(trials, max(m.Every, 1)) {
-		if m.WordsOnly {
-			t.Vector = schemas.Vector{}
-		}
-		ids, err := l.find(ctx, t.Request, m.Rerank)
+	for _, s := range sets {
+		trials, err := l.load(ctx, s.corpora)
 		if err != nil {
 			return err
 		}
-		hits := make([]string, len(ids))
-		for i, id := range ids {
-			hits[i] = l.itemIDs[id]
+		var search, wordsOnly, bm25 tally
+		for _, t := range trials {
+			err := l.count(ctx, &search, t, l.search)
+			t.Vector = schemas.Vector{}
+			if err = cmp.Or(err, l.count(ctx, &wordsOnly, t, l.search), l.count(ctx, &bm25, t, l.bm25)); err != nil {
+				return err
+			}
 		}
-		part.add(t.question, hits)
-		all.add(t.question, hits)
+		fmt.Printf("%-24s %v\n  %-22s %v\n  %-22s %v\n", s.name, search, "no embedder", wordsOnly, "BM25", bm25)
 	}
-	if len(trials) > 0 {
-		fmt.Printf("%-28s %v\n", name, part)
-	}
-	return l.models.save()
+	return nil
 }
 
-func (l *lab) find(ctx context.Context, req retrieval.Request, packet bool) (ids []schemas.ID, err error) {
-	if packet {
-		found, err := l.Retrieve(ctx, req, schemas.RetrieveArgs{Intent: schemas.IntentAnswer, Limit: &req.Limit}, nil)
-		return found.RetrievedIDs, err
+func (l *lab) count(ctx context.Context, sum *tally, t trial, find func(context.Context, retrieval.Request) ([]schemas.ID, error)) error {
+	ids, err := find(ctx, t.Request)
+	hits := make([]string, len(ids))
+	for i, id := range ids {
+		hits[i] = l.itemIDs[id]
 	}
+	sum.add(t.question, hits)
+	return err
+}
+
+func (l *lab) search(ctx context.Context, req retrieval.Request) (ids []schemas.ID, err error) {
 	found, err := l.Search(ctx, req)
 	for _, h := range found.Hits {
 		ids = append(ids, h.Memory.ID)
+	}
+	return ids, err
+}
+
+// bm25 ranks memories by their best passage's BM25 score, and by nothing else.
+func (l *lab) bm25(ctx context.Context, req retrieval.Request) (ids []schemas.ID, err error) {
+	searcher := l.Searcher
+	searcher.Weights = new(retrieval.Signals)
+	if err := searcher.Weights.UnmarshalJSON([]byte(`{"words": 1}`)); err != nil {
+		return nil, err
+	}
+	ranked, err := searcher.Score(ctx, req)
+	for _, c := range ranked {
+		if len(ids) < req.Limit && !slices.Contains(ids, c.Memory) {
+			ids = append(ids, c.Memory)
+		}
 	}
 	return ids, err
 }

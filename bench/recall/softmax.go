@@ -13,6 +13,7 @@ type example struct {
 	candidates []retrieval.Signals
 	evidence   []bool
 	weight     float64
+	kind       string
 }
 
 type (
@@ -24,7 +25,7 @@ type (
 // candidates is most likely to pick evidence. Weights that are set in
 // fixed stay as they are, and a ridge draws the others towards 0.
 func fitSoftmax(examples []example, fixed retrieval.Signals) retrieval.Signals {
-	const steps = 12
+	const steps = 9
 	weights := fixed
 	for step := range steps {
 		var gradient vector
@@ -61,8 +62,8 @@ func (e example) accumulate(weights *retrieval.Signals, gradient *vector, curvat
 	var mean vector
 	for i, c := range e.candidates {
 		p := odds[i] / all
-		// Half of the credit is for finding any evidence, and half for finding all of it.
-		target := share(e.evidence[i]) * (odds[i]/good + 1/count) / 2
+		// Most of the credit is for finding any evidence, and the rest for finding all of it.
+		target := share(e.evidence[i]) * (3*odds[i]/good + 1/count) / 4
 		for j, x := range c {
 			mean[j] += p * float64(x)
 			gradient[j] += e.weight * (target - p) * float64(x)

@@ -16,8 +16,11 @@ func (w *weakCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	first, rest := l.halves()
-	for i, half := range [...][]corpus{first, rest} {
+	conversations, err := readConversations(w.Locomo)
+	if err != nil {
+		return err
+	}
+	for i, half := range [...][]corpus{fitted.of(conversations), reported.of(conversations)} {
 		var own, foreign, renamed verdicts
 		for at, c := range half {
 			scope, err := l.put(ctx, c.items)
