@@ -14,7 +14,9 @@ const memoryInstructions = `Gyrus is your long-term memory. It outlasts this con
 3. Report outcomes. When a task ends, call record_outcome for the memories that you were given.
 4. Reflect at the end. Call reflect_session with what is worth keeping: Facts (what is true), Routines (how to do something) and Moments (what happened). Use draft_memory at once for a correction or a stated preference.
 
-Write sentences that stand alone and name their subject. You need not check for duplicates: the write gate discards what is known, merges what is partly new and supersedes what changed, so to correct a memory, write the new fact. Leave out secrets and passing status.
+Write sentences that stand alone and name their subject. Leave out secrets and passing status. You need not check for duplicates: the write gate discards what is known.
+
+To correct a memory, write what is true now and read the result's "similar" claims. If one is no longer true, write the same again with its claim_id in "replaces". If you have the id already, give it the first time.
 
 Confidence decides what happens: at 0.75 or more a memory is used at once; below that, or with none, it waits for approval. Give 0.9 for what you verified or the user told you, and less for a guess. What contradicts a pinned memory or a person's is quarantined; pass its review_url to the user.
 

@@ -20,6 +20,7 @@ var prompts = []struct{ name, description, text string }{
 		"Look back over this conversation, and store what would help next time in %s of Gyrus, with one call of reflect_session: " +
 			"decisions and preferences as Facts, how something was done as Routines, and what happened or failed as Moments. " +
 			"Write sentences that stand alone, give each an honest confidence, and leave out secrets and passing status. " +
+			"If a result's similar shows a claim that is no longer true, send that learning again with the claim_id in replaces. " +
 			"Call record_outcome for any memories that you retrieved. Then tell me each verdict, and pass on any review_url."},
 	{"review_inbox", "Go through the drafts that await approval.",
 		"Help me review the inbox of %s of Gyrus. Call get_workspace_context. For each draft in pending, read it with get_memory, " +

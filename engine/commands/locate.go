@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"strings"
 
 	"gyrus/schemas"
 	"gyrus/schemas/arguments"
@@ -27,8 +26,7 @@ func (p Parts) namedWorkspace(ctx context.Context, caller schemas.Caller, values
 func (p Parts) workspaceOf(argument string) locator {
 	return func(ctx context.Context, caller schemas.Caller, values map[string]any, needed schemas.Level) (schemas.Workspace, error) {
 		if id := arguments.Text(values, argument); id != "" {
-			memory, _, _ := strings.Cut(id, ".") // A claim's id starts with its memory's.
-			return p.Engine.Locate(ctx, caller, schemas.ParseID(memory), needed)
+			return p.Engine.Locate(ctx, caller, schemas.ParseClaimID(id).MemoryID, needed)
 		}
 		return p.namedWorkspace(ctx, caller, values, needed)
 	}

@@ -27,7 +27,8 @@ func memoryCommands(p Parts) []*Command {
 		{
 			Name: "get_memory", Title: "Read a memory", Route: "GET /memories/{id}",
 			Toolset: Memory, Access: schemas.Read, Effect: Reads, Handler: run(p.Engine.Get), In: p.workspaceOf("id"),
-			Description: "Read one memory whole, whatever its status: its text, claims, source, confidence, strength and relations.",
+			Description: "Read one memory whole, whatever its status: its text, source, confidence, strength, relations and claims. " +
+				"A claim's id can go in a write's replaces, or to manage_memory to retire it.",
 		},
 		{
 			Name: "retrieve_memory", Title: "Retrieve for a task", Route: "POST /workspaces/{workspace_id}/retrieve",
@@ -44,25 +45,30 @@ func memoryCommands(p Parts) []*Command {
 			Name: "draft_memory", Title: "Remember one thing", Route: "POST /workspaces/{workspace_id}/memories",
 			Toolset: Memory, Access: schemas.Write, Effect: Changes, Handler: run(p.Engine.Draft), AlwaysLoad: true,
 			Description: "Remember one Fact, Routine or Moment now. The gate answers create, merge (partly known), discard (known) or quarantine (contradicts a protected memory). " +
-				"To correct a memory, write the new fact and it supersedes the old. Give a confidence of 0.75 or more for it to be used at once; otherwise it is pending until approved.",
+				"If you know what it corrects, put those claim or memory ids in replaces. " +
+				"Then read the result: retired lists the claims that it ended, and similar lists close claims that are still current. " +
+				"If one in similar is no longer true, send the same learning again with its claim_id in replaces; leave those that are still true. " +
+				"Give a confidence of 0.75 or more for it to be used at once; otherwise it is pending until approved.",
 		},
 		{
 			Name: "reflect_session", Title: "Remember a session's learnings", Route: "POST /workspaces/{workspace_id}/reflections",
 			Toolset: Memory, Access: schemas.Write, Effect: Changes, Handler: run(p.Engine.Reflect),
 			Description: "At the end of a task or conversation, store up to 25 learnings that would help next time: decisions, preferences, how something was done, what failed and why. " +
-				"Each passes the gate as in draft_memory, in order. One invalid item refuses the whole batch.",
+				"Each passes the gate as in draft_memory, in order, and may name what it corrects in replaces. " +
+				"Read each result's similar: where a claim there is no longer true, send that learning again with the claim_id in replaces. One invalid item refuses the whole batch.",
 		},
 		{
 			Name: "manage_memory", Title: "Manage a memory", Route: "POST /memories/{id}/actions",
 			Toolset: Memory, Access: schemas.Write, Effect: Changes, Handler: run(p.Engine.Manage), In: p.workspaceOf("id"),
-			Description: "pin: stop decay, rank first and protect from contradiction; unpin. archive: hide; restore: show again. forget: purge for good, only when the user asks. rate: value 1 or -1. " +
+			Description: "edit: give a memory a new title or body, which passes the gate. retire: end one claim that is no longer true, by the claim's id; if something else is true now, use draft_memory with replaces instead. " +
+				"pin: stop decay, rank first and protect from contradiction; unpin. archive: hide; restore: show again. forget: purge for good, only when the user asks. rate: value 1 or -1. " +
 				"approve or reject a pending draft. revert: undo a decision, by its decision_id or by a memory's id for its latest. What a person wrote needs manage access.",
 		},
 		{
 			Name: "record_outcome", Title: "Report how memories served", Route: "POST /workspaces/{workspace_id}/outcomes",
 			Toolset: Memory, Access: schemas.Write, Effect: Changes, Handler: run(p.Engine.RecordOutcome), In: p.outcomeWorkspace,
 			Description: "When a task ends, say what each retrieved memory did, so that later retrieval improves. helpful: raises its confidence. unused: costs a little strength. " +
-				"misleading: lowers its confidence and warns later readers. outdated: expires it.",
+				"misleading: lowers its confidence and warns later readers. outdated: expires the whole memory, so if only one of its claims is outdated, give that claim_id from get_memory.",
 		},
 		{
 			Name: "edit_memory", Title: "Replace a memory's text", Route: "PUT /memories/{id}",
