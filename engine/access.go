@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gyrus/engine/change"
+	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
 
@@ -54,6 +55,14 @@ func (e *Engine) expireDue(ctx context.Context, workspace schemas.Workspace) (sc
 	after, err := e.DB.WorkspaceByID(ctx, workspace.ID)
 	workspace.Stamp, workspace.NextExpiry = after.Stamp, after.NextExpiry
 	return workspace, err
+}
+
+// Open validates a command's arguments, and authorizes it in a workspace.
+func (e *Engine) Open(ctx context.Context, caller schemas.Caller, args any, idOrName string, needed schemas.Level) (schemas.Workspace, error) {
+	if err := validate.Struct(args); err != nil {
+		return schemas.Workspace{}, err
+	}
+	return e.Authorize(ctx, caller, idOrName, needed)
 }
 
 func (e *Engine) findWorkspace(ctx context.Context, caller schemas.Caller, idOrName string) (schemas.Workspace, error) {

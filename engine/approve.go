@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gyrus/engine/files"
 	"gyrus/gate"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -21,8 +22,8 @@ func (e *Engine) approve(ctx context.Context, caller schemas.Caller, id schemas.
 		if err := w.mayApprove(m); err != nil {
 			return result, err
 		}
-		if m.Kind == schemas.File && e.files != nil {
-			result.ID, err = e.files.Approve(ctx, w.Change, id)
+		if m.Kind == schemas.File {
+			result.ID, err = files.Approve(ctx, w.Change, id)
 			return result, err
 		}
 		d, found, err := w.approvedDraft(ctx, m)
@@ -54,7 +55,7 @@ func (w *writer) mayApprove(m *schemas.Memory) error {
 		return needsPerson("releasing a memory from quarantine")
 	case w.Workspace.ReviewMode == schemas.Review:
 		return needsPerson("in review mode, approval")
-	case m.Vouched():
+	case m.BackedByPerson():
 		return needsPerson("approving a person's draft")
 	case screen(m) != "":
 		return needsPerson("approving a draft that states nothing or holds a secret")
@@ -89,7 +90,7 @@ func (w *writer) approvedDraft(ctx context.Context, m *schemas.Memory) (d draft,
 			}
 			stored := w.Peek(finding.Match.MemoryID)
 			quarantined := d.released && decision.Action == string(schemas.Quarantine) && opposes(finding) && !finding.HoldsLater &&
-				stored != nil && (stored.Pinned || stored.Vouched()) && stillStates(m, finding)
+				stored != nil && (stored.Pinned || stored.BackedByPerson()) && stillStates(m, finding)
 			if (quarantined || finding.Named && decision.Seq == firstSeq) && !slices.Contains(d.replaces, finding.Match) {
 				d.replaces = append(d.replaces, finding.Match)
 			}

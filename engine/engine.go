@@ -70,7 +70,6 @@ type Engine struct {
 	// not each hold a connection while they wait for its lock.
 	writers  sync.Map
 	baseline baseline
-	files    FileKeeper
 	// lastCommand is in Unix microseconds.
 	lastCommand atomic.Int64
 	llmFailure  atomic.Pointer[error]

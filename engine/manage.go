@@ -85,7 +85,7 @@ func (w *writer) manageResult(r schemas.WriteResult) schemas.ManageResult {
 
 // mayChange refuses an agent's action on a memory that a person stands behind.
 func mayChange(actor Actor, m *schemas.Memory, action string) error {
-	if m.Vouched() && !actor.Manages {
+	if m.BackedByPerson() && !actor.Manages {
 		return needsPerson("to " + action + " a memory that a person stands behind, this")
 	}
 	return nil
@@ -140,11 +140,11 @@ func (w *writer) retire(ctx context.Context, ref schemas.ClaimRef, action, reaso
 		return wrongStatus(m, "only a claim of an active memory can be retired")
 	case claim.Retired():
 		return nil
-	case !w.Actor.Manages && (m.Pinned || m.Authority == schemas.High || claim.Vouched):
+	case !w.Actor.Manages && (m.Pinned || m.Authority == schemas.High || claim.BackedByPerson):
 		return needsPerson("to retire a claim that is pinned or that a person stands behind, this")
 	}
 	ids := append([]int{ref.ClaimID}, gate.Dependents(m, ref.ClaimID)...)
-	ids = slices.DeleteFunc(ids, func(id int) bool { return m.Claim(id).Retired() || m.Claim(id).Vouched && !w.Actor.Manages })
+	ids = slices.DeleteFunc(ids, func(id int) bool { return m.Claim(id).Retired() || m.Claim(id).BackedByPerson && !w.Actor.Manages })
 	w.Decide(action, m.ID, reason)
 	if len(ids) == len(w.CurrentClaims(schemas.ClaimRef{MemoryID: m.ID})) {
 		w.SetStatus(m.ID, schemas.Expired)
@@ -209,7 +209,7 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 	case args.ExpectVersion != 0 && args.ExpectVersion != m.Version:
 		return none, schemas.Errorf(schemas.Conflict, "the memory was changed meanwhile, and is now at version %d; read it before you replace it", m.Version)
 	case m.Kind == schemas.File && !w.Actor.Manages:
-		return none, schemas.Errorf(schemas.Forbidden, "a File is changed with the tools of its own toolset, or with manage access")
+		return none, schemas.Errorf(schemas.Forbidden, "editing a File here needs manage access; write it with the tools of its own toolset")
 	}
 	if err := mayChange(w.Actor, m, "edit"); err != nil {
 		return none, err

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gyrus/internal/validate"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -23,10 +22,7 @@ const (
 // Context returns what an agent should know before it starts work in a workspace. It needs Read.
 // Being served counts as a use, which holds off decay.
 func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schemas.ContextArgs) (schemas.WorkspaceContext, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.WorkspaceContext{}, err
-	}
-	workspace, err := e.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := e.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return schemas.WorkspaceContext{}, err
 	}

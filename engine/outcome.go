@@ -79,12 +79,12 @@ func (w *writer) assess(ctx context.Context, ref schemas.ClaimRef, assessment, o
 	case assessment == "helpful":
 		w.SetConfidence(m.ID, m.Confidence+(1-m.Confidence)*helpfulGain)
 		m = w.Edit(m.ID)
-		m.Feedback, m.Uses, m.Vigour, m.LastUsedAt = m.Feedback+1, m.Uses+1, 1, w.Now
+		m.Feedback, m.Uses, m.BaseStrength, m.LastUsedAt = m.Feedback+1, m.Uses+1, 1, w.Now
 		return "Counted as helpful; confidence raised and strength renewed.", nil
 	case assessment == "unused" && m.HalfLifeDays() == 0:
 		return "None: it does not decay.", nil
 	case assessment == "unused":
-		w.Edit(m.ID).Vigour *= unusedStrength
+		w.Edit(m.ID).BaseStrength *= unusedStrength
 		return "Strength lowered a little.", nil
 	case assessment == "misleading":
 		w.Decide(assessment, m.ID, reported)
@@ -100,7 +100,7 @@ func (w *writer) assess(ctx context.Context, ref schemas.ClaimRef, assessment, o
 			return "That claim expired.", err
 		}
 		return protected, nil
-	case (m.Vouched() || m.Pinned) && !w.Actor.Manages:
+	case (m.BackedByPerson() || m.Pinned) && !w.Actor.Manages:
 		return protected, nil
 	}
 	w.Decide(assessment, m.ID, reported)

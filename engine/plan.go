@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"gyrus/engine/change"
+	"gyrus/engine/files"
 	"gyrus/gate"
 	"gyrus/internal/store"
 	"gyrus/schemas"
@@ -112,7 +113,11 @@ func (p *plan) catchUp(ctx context.Context, q store.Queries, workspace schemas.W
 // Update runs fn under the workspace's lock and stores what it changed, or nothing if it fails.
 // The caller has authorized the actor. It is for changes that make no claim current, and so need no plan.
 func (e *Engine) Update(ctx context.Context, workspace schemas.Workspace, actor Actor, fn func(*Change) error) error {
-	return e.apply(ctx, workspace, e.newEmbedder(embeddedAtOnce), func(q store.Queries, _ int64) (*Change, error) {
+	return e.update(ctx, workspace, actor, e.newEmbedder(embeddedAtOnce), fn)
+}
+
+func (e *Engine) update(ctx context.Context, workspace schemas.Workspace, actor Actor, vectors *embedder, fn func(*Change) error) error {
+	return e.apply(ctx, workspace, vectors, func(q store.Queries, _ int64) (*Change, error) {
 		c := change.New(workspace, actor, e.Now(), q, change.Rows{})
 		return c, fn(c)
 	})
@@ -128,7 +133,7 @@ func (e *Engine) apply(ctx context.Context, workspace schemas.Workspace, vectors
 			return err
 		}
 		c.EndDecision()
-		if err := e.followFiles(ctx, c); err != nil {
+		if err := files.Follow(ctx, c); err != nil {
 			return err
 		}
 		if err := c.DropStaleEntities(ctx); err != nil {
@@ -173,20 +178,4 @@ func (e *Engine) withLock(ctx context.Context, workspace schemas.ID, fn func(q s
 		}
 		return e.Mirrors.QueueJob(ctx, q, workspace)
 	})
-}
-
-// FileKeeper is the subject that looks after Files, which the gate does not judge.
-type FileKeeper interface {
-	Approve(ctx context.Context, c *Change, id schemas.ID) (schemas.ID, error)
-	Follow(ctx context.Context, c *Change) error
-}
-
-// KeepFiles sets the keeper. Call it before the first command.
-func (e *Engine) KeepFiles(keeper FileKeeper) { e.files = keeper }
-
-func (e *Engine) followFiles(ctx context.Context, c *Change) error {
-	if e.files == nil {
-		return nil
-	}
-	return e.files.Follow(ctx, c)
 }

@@ -56,11 +56,11 @@ func (h *history) memories() (all []*schemas.Memory) {
 }
 
 // current returns the claims that retrieval shows, or only those that a person stands behind.
-func (h *history) current(vouchedOnly bool) map[schemas.ClaimRef]string {
+func (h *history) current(backedOnly bool) map[schemas.ClaimRef]string {
 	claims := map[schemas.ClaimRef]string{}
 	for _, m := range h.memories() {
 		for _, claim := range m.Claims {
-			if m.Status == schemas.Active && !claim.Retired() && (!vouchedOnly || m.Authority == schemas.High || claim.Vouched) {
+			if m.Status == schemas.Active && !claim.Retired() && (!backedOnly || m.Authority == schemas.High || claim.BackedByPerson) {
 				claims[schemas.ClaimRef{MemoryID: m.ID, ClaimID: claim.ID}] = claim.Text
 			}
 		}

@@ -93,7 +93,7 @@ func (w *writer) mayRevert(decision *schemas.Decision) error {
 	}
 	harmless := []schemas.Op{schemas.OpRelate, schemas.OpUnrelate, schemas.OpConfidence, schemas.OpFailure, schemas.OpPeriod}
 	for _, effect := range decision.Effects {
-		if m := w.Peek(effect.MemoryID); m != nil && m.Vouched() && !slices.Contains(harmless, effect.Op) {
+		if m := w.Peek(effect.MemoryID); m != nil && m.BackedByPerson() && !slices.Contains(harmless, effect.Op) {
 			return needsPerson("changing a memory that a person stands behind")
 		}
 	}

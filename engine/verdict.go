@@ -107,7 +107,7 @@ func (w *writer) applyVerdict(ctx context.Context, d draft, c gate.Case, r gate.
 	w.EndDecision()
 	result.Reason, result.Status, result.Similar = decision.Reason, w.Peek(result.ID).Status, w.similar(c, r)
 	if w.Peek(result.ID).Waits() || len(result.Conflicts) > 0 {
-		result.ReviewURL = w.engine.PublicURL + "/inbox/" + result.ID.String()
+		result.ReviewURL = w.engine.reviewURL(result.ID)
 	}
 	if len(d.claims) > 0 {
 		result.Degraded = w.degraded

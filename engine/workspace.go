@@ -146,10 +146,7 @@ func (e *Engine) ListWorkspaces(ctx context.Context, caller schemas.Caller, _ sc
 
 // SelectWorkspace keeps a workspace on the caller's credential, for commands that name none.
 func (e *Engine) SelectWorkspace(ctx context.Context, caller schemas.Caller, args schemas.WorkspaceArgs) (schemas.Selection, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Selection{}, err
-	}
-	workspace, err := e.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := e.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return schemas.Selection{}, err
 	}

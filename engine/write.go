@@ -22,10 +22,7 @@ const (
 
 // Draft passes one learning through the gate. It needs Write.
 func (e *Engine) Draft(ctx context.Context, caller schemas.Caller, args schemas.DraftArgs) (schemas.WriteResult, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.WriteResult{}, err
-	}
-	workspace, err := e.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	workspace, err := e.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
 	if err != nil {
 		return schemas.WriteResult{}, err
 	}
@@ -38,10 +35,7 @@ func (e *Engine) Draft(ctx context.Context, caller schemas.Caller, args schemas.
 
 // Reflect passes learnings through the gate in order, and stores all of them or none. It needs Write.
 func (e *Engine) Reflect(ctx context.Context, caller schemas.Caller, args schemas.ReflectArgs) (schemas.ReflectResult, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.ReflectResult{}, err
-	}
-	workspace, err := e.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	workspace, err := e.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
 	if err != nil {
 		return schemas.ReflectResult{}, err
 	}

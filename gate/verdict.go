@@ -25,7 +25,7 @@ func Whole(m *schemas.Memory) Match {
 			whole.From, whole.LearntAt, whole.ConfirmedAt = claim.From, claim.LearntAt, claim.ConfirmedAt
 		}
 	}
-	whole.Text, whole.Vouched = m.Title, m.Vouched()
+	whole.Text, whole.BackedByPerson = m.Title, m.BackedByPerson()
 	return Match{Memory: m, Claim: whole}
 }
 
@@ -184,7 +184,7 @@ func (r *ruler) oppose(link Link) {
 
 // protects reports whether a stored claim is safe from the draft.
 func (r *ruler) protects(match Match) bool {
-	outranks := r.Draft.Authority != schemas.High && (match.Claim.Vouched || match.Memory.Authority == schemas.High)
+	outranks := r.Draft.Authority != schemas.High && (match.Claim.BackedByPerson || match.Memory.Authority == schemas.High)
 	return !r.Released && (match.Memory.Pinned || outranks)
 }
 
@@ -247,7 +247,7 @@ func (r *ruler) mayMergeInto(host *schemas.Memory) bool {
 	for _, claim := range r.Fresh {
 		size += len(claim.Text) + 1
 	}
-	guarded := r.Draft.Authority != schemas.High && (host.Pinned || host.Vouched())
+	guarded := r.Draft.Authority != schemas.High && (host.Pinned || host.BackedByPerson())
 	return !guarded && len(r.Conflicts) == 0 && size <= schemas.MaxBody && len(host.Claims)+len(r.Fresh) <= schemas.MaxClaims
 }
 

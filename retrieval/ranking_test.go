@@ -72,7 +72,7 @@ func TestStandingOrdersOnlyRelevantHits(t *testing.T) {
 	bothWays(t, func(s *space) {
 		s.add(schemas.Fact, "Lunch is served at noon", func(m *schemas.Memory) { m.Pinned, m.Feedback = true, 50 })
 		plain := s.add(schemas.Fact, "Backups run nightly on host alpha")
-		faded := s.add(schemas.Fact, "Backups run nightly on host gamma", func(m *schemas.Memory) { m.Failures, m.Vigour = 2, 0.1 })
+		faded := s.add(schemas.Fact, "Backups run nightly on host gamma", func(m *schemas.Memory) { m.Failures, m.BaseStrength = 2, 0.1 })
 		liked := s.add(schemas.Fact, "Backups run nightly on host delta", func(m *schemas.Memory) { m.Feedback = 8 })
 		pinned := s.add(schemas.Fact, "Nightly backups are also copied to the host in Oslo", func(m *schemas.Memory) { m.Pinned = true })
 		s.expectFirst("nightly backups host", pinned, liked, plain, faded)

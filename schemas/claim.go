@@ -30,8 +30,8 @@ type Claim struct {
 	SupersededBy ClaimRef `json:"superseded_by,omitzero"`
 	// MayReplace are current claims that this one may have replaced, though the gate was not sure enough to retire them.
 	MayReplace []MayReplace `json:"may_replace,omitempty"`
-	// Vouched marks a claim that a person stated, in a memory that an agent wrote.
-	Vouched bool `json:"vouched,omitempty"`
+	// BackedByPerson marks a claim that a person stated, in a memory that an agent wrote.
+	BackedByPerson bool `json:"vouched,omitempty"`
 }
 
 // ClaimRef names one claim of a memory, or with a ClaimID of 0 the whole memory.

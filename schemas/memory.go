@@ -109,10 +109,10 @@ type Memory struct {
 	// ExpiresAt, unless zero, is when an active memory becomes Expired.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
-	// Vigour is the strength at LastUsedAt, from which it decays.
-	Vigour     float64   `json:"vigour,omitzero"`
-	LastUsedAt time.Time `json:"last_used_at,omitzero"`
-	Uses       int       `json:"uses,omitzero"`
+	// BaseStrength is the strength at LastUsedAt, from which it decays.
+	BaseStrength float64   `json:"vigour,omitzero"`
+	LastUsedAt   time.Time `json:"last_used_at,omitzero"`
+	Uses         int       `json:"uses,omitzero"`
 	// Feedback is the sum of ratings and helpful outcomes; Failures counts misleading ones.
 	Feedback int `json:"feedback,omitzero"`
 	Failures int `json:"failures,omitzero"`
@@ -156,9 +156,9 @@ func (m *Memory) Clone() *Memory {
 	return &clone
 }
 
-// Vouched reports whether a person stands behind any part of the memory.
-func (m *Memory) Vouched() bool {
-	return m.Authority == High || slices.ContainsFunc(m.Claims, func(c Claim) bool { return c.Vouched })
+// BackedByPerson reports whether a person stands behind any part of the memory.
+func (m *Memory) BackedByPerson() bool {
+	return m.Authority == High || slices.ContainsFunc(m.Claims, func(c Claim) bool { return c.BackedByPerson })
 }
 
 // VisibleAt reports whether the memory was current at a time. The zero time means now.
@@ -192,10 +192,10 @@ func (m *Memory) HalfLifeDays() float64 {
 func (m *Memory) StrengthAt(at time.Time) float64 {
 	halfLife := m.HalfLifeDays()
 	if halfLife == 0 {
-		return m.Vigour
+		return m.BaseStrength
 	}
 	days := max(at.Sub(m.LastUsedAt).Hours()/24, 0)
-	return m.Vigour * math.Exp2(-days/halfLife)
+	return m.BaseStrength * math.Exp2(-days/halfLife)
 }
 
 // Version is the text that a memory had before a change.

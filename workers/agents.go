@@ -23,14 +23,14 @@ type runWorker struct {
 	agents *agents.Agents
 }
 
-// Timeout leaves room for a slow reply of the LLM at the end of a stint.
+// Timeout leaves room for a slow reply of the LLM at the end of a turn.
 func (*runWorker) Timeout(*river.Job[schemas.AgentRunJob]) time.Duration { return 4 * jobTimeout }
 
 func (*runWorker) NextRetry(job *river.Job[schemas.AgentRunJob]) time.Time {
 	return time.Now().Add(time.Duration(job.Attempt) * time.Second)
 }
 
-// Work takes steps for a stint, and then gives other runs a turn.
+// Work takes steps for a while, and then gives other runs a turn.
 func (w *runWorker) Work(ctx context.Context, job *river.Job[schemas.AgentRunJob]) error {
 	more := true
 	err := drain(ctx, func(ctx context.Context) (_ bool, err error) {

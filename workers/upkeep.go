@@ -16,8 +16,8 @@ const (
 	upkeepInterval = 5 * time.Second
 	// upkeepQueue has one worker on each replica, so that upkeep never takes more than one core's share.
 	upkeepQueue = "upkeep"
-	// stintMax is how long one workspace's job keeps that worker before it goes to the back of the queue.
-	stintMax = 5 * time.Second
+	// turnMax is how long one workspace's job keeps that worker before it goes to the back of the queue.
+	turnMax = 5 * time.Second
 	// upkeepTimeout leaves room for a last batch that waits for a slow LLM.
 	upkeepTimeout = 4 * jobTimeout
 )
@@ -35,20 +35,20 @@ func (s *Schedule) AddUpkeep(u *upkeep.Service) {
 	}))
 	s.every(upkeepInterval, schemas.UpkeepJob{})
 
-	addStints(s, u, func(ctx context.Context, job schemas.ExtractJob, _ func() bool) (bool, error) {
+	addInTurns(s, u, func(ctx context.Context, job schemas.ExtractJob, _ func() bool) (bool, error) {
 		more, err := u.Extract(ctx, job.WorkspaceID)
 		if more || err != nil {
 			return more, err
 		}
 		return false, enqueueUpkeep(ctx, schemas.ConsolidateJob(job))
 	})
-	addStints(s, u, func(ctx context.Context, job schemas.ConsolidateJob, _ func() bool) (bool, error) {
+	addInTurns(s, u, func(ctx context.Context, job schemas.ConsolidateJob, _ func() bool) (bool, error) {
 		return u.Consolidate(ctx, job.WorkspaceID)
 	})
-	addStints(s, u, func(ctx context.Context, job schemas.DecayJob, goOn func() bool) (bool, error) {
+	addInTurns(s, u, func(ctx context.Context, job schemas.DecayJob, goOn func() bool) (bool, error) {
 		return u.Decay(ctx, job.WorkspaceID, goOn)
 	})
-	addStints(s, u, func(ctx context.Context, job schemas.BriefingJob, _ func() bool) (bool, error) {
+	addInTurns(s, u, func(ctx context.Context, job schemas.BriefingJob, _ func() bool) (bool, error) {
 		return u.BriefWeek(ctx, job.WorkspaceID)
 	})
 }
@@ -70,20 +70,20 @@ func enqueueUpkeep(ctx context.Context, jobs ...schemas.Job) error {
 // step does some of a job's work, and reports whether there is more. One that does several batches calls goOn after each.
 type step[Job river.JobArgs] func(ctx context.Context, job Job, goOn func() bool) (more bool, err error)
 
-// stints works a job in short turns, with a rest after each batch.
-type stints[Job river.JobArgs] struct {
+// inTurns works a job in short turns, with a rest after each batch.
+type inTurns[Job river.JobArgs] struct {
 	river.WorkerDefaults[Job]
 	upkeep *upkeep.Service
 	step   step[Job]
 }
 
-func addStints[Job river.JobArgs](s *Schedule, u *upkeep.Service, work step[Job]) {
-	river.AddWorker(s.workers, &stints[Job]{upkeep: u, step: work})
+func addInTurns[Job river.JobArgs](s *Schedule, u *upkeep.Service, work step[Job]) {
+	river.AddWorker(s.workers, &inTurns[Job]{upkeep: u, step: work})
 }
 
-func (*stints[Job]) Timeout(*river.Job[Job]) time.Duration { return upkeepTimeout }
+func (*inTurns[Job]) Timeout(*river.Job[Job]) time.Duration { return upkeepTimeout }
 
-func (w *stints[Job]) Work(ctx context.Context, job *river.Job[Job]) error {
+func (w *inTurns[Job]) Work(ctx context.Context, job *river.Job[Job]) error {
 	began := time.Now()
 	rested := began
 	goOn := func() bool {
@@ -92,7 +92,7 @@ func (w *stints[Job]) Work(ctx context.Context, job *river.Job[Job]) error {
 		case <-ctx.Done():
 		}
 		rested = time.Now()
-		return rested.Sub(began) < stintMax
+		return rested.Sub(began) < turnMax
 	}
 	for {
 		more, err := w.step(ctx, job.Args, goOn)

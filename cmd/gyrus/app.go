@@ -10,7 +10,6 @@ import (
 	"gyrus/engine/accounts"
 	"gyrus/engine/chat"
 	"gyrus/engine/documents"
-	"gyrus/engine/files"
 	"gyrus/engine/hub"
 	"gyrus/engine/mirror"
 	"gyrus/engine/objects"
@@ -128,11 +127,10 @@ func (a *app) buildSubjects() {
 	a.upkeep = upkeep.New(e, a.llm)
 	a.chat = chat.New(e, a.llm)
 
-	keeper := files.New(e)
-	a.vault = vault.New(keeper)
-	a.documents = documents.New(keeper)
-	a.objects = objects.New(keeper)
-	a.transfer = transfer.New(keeper, a.objects)
+	a.vault = vault.New(e)
+	a.documents = documents.New(e)
+	a.objects = objects.New(e)
+	a.transfer = transfer.New(e, a.objects)
 }
 
 // buildHub builds the part that calls outside servers.

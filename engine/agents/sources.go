@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"gyrus/engine/vault"
+	"gyrus/engine/files"
 	"gyrus/schemas"
 )
 
@@ -31,10 +31,10 @@ func (t *turn) sources(ctx context.Context, step schemas.Step, result []byte, of
 		if json.Unmarshal(quoted, &path) != nil {
 			continue
 		}
-		if key, err := vault.Notes.Key(path); err == nil {
+		if key, err := files.Notes.Key(path); err == nil {
 			keys = append(keys, schemas.Storable(key))
 		}
 	}
-	notes, err := t.engine.DB.LiveFiles(context.WithoutCancel(ctx), t.workspace.ID, vault.Notes.Name, keys)
+	notes, err := t.engine.DB.LiveFiles(context.WithoutCancel(ctx), t.workspace.ID, files.Notes.Name, keys)
 	return slices.AppendSeq(ids, maps.Values(notes)), err
 }

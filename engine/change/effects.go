@@ -29,7 +29,7 @@ func (c *Change) setStatusAt(id schemas.ID, status schemas.Status, at time.Time)
 	effect := schemas.Effect{Op: schemas.OpStatus, MemoryID: id, Was: was, Now: status, Until: before.EndedAt}
 	renews := status == schemas.Active && c.stored[id] != nil
 	if renews {
-		effect.Strength, effect.UsedAt = before.Vigour, before.LastUsedAt
+		effect.Strength, effect.UsedAt = before.BaseStrength, before.LastUsedAt
 	}
 	m := c.record(effect)
 	m.Status, m.ArchivedFrom, m.UpdatedAt = status, "", c.Now
@@ -37,7 +37,7 @@ func (c *Change) setStatusAt(id schemas.ID, status schemas.Status, at time.Time)
 		m.ArchivedFrom = was
 	}
 	if renews {
-		m.Vigour, m.LastUsedAt = 1, c.Now
+		m.BaseStrength, m.LastUsedAt = 1, c.Now
 	}
 	switch {
 	case status == schemas.Active && !m.EndedAt.IsZero():
@@ -68,7 +68,7 @@ func followClaims(m *schemas.Memory) {
 // GiveAuthority gives a person's authority to some claims of a memory, or with none to all of it.
 func (c *Change) GiveAuthority(id schemas.ID, claims ...int) {
 	m := c.Peek(id)
-	lacking := slices.DeleteFunc(slices.Clone(claims), func(claim int) bool { return m.Claim(claim).Vouched })
+	lacking := slices.DeleteFunc(slices.Clone(claims), func(claim int) bool { return m.Claim(claim).BackedByPerson })
 	if m.Authority == schemas.High || len(claims) > 0 && len(lacking) == 0 {
 		return
 	}
@@ -81,7 +81,7 @@ func setAuthority(m *schemas.Memory, claims []int, authority schemas.Authority) 
 	}
 	for _, id := range claims {
 		if claim := m.Claim(id); claim != nil {
-			claim.Vouched = authority == schemas.High
+			claim.BackedByPerson = authority == schemas.High
 		}
 	}
 }
@@ -107,12 +107,12 @@ func (c *Change) SetPinned(id schemas.ID, pinned bool) {
 	if m.Pinned == pinned {
 		return
 	}
-	effect := schemas.Effect{Op: schemas.OpUnpin, MemoryID: id, Strength: m.Vigour, UsedAt: m.LastUsedAt}
+	effect := schemas.Effect{Op: schemas.OpUnpin, MemoryID: id, Strength: m.BaseStrength, UsedAt: m.LastUsedAt}
 	if pinned {
 		effect.Op = schemas.OpPin
 	}
 	m = c.record(effect)
-	m.Vigour, m.LastUsedAt, m.Pinned = m.StrengthAt(c.Now), c.Now, pinned
+	m.BaseStrength, m.LastUsedAt, m.Pinned = m.StrengthAt(c.Now), c.Now, pinned
 }
 
 // SetTags replaces a memory's tags.

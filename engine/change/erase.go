@@ -66,7 +66,7 @@ func (c *Change) derivedFrom(ctx context.Context, m *schemas.Memory) (ids []sche
 		return nil, err
 	}
 	err = c.Load(ctx, ids...)
-	return slices.DeleteFunc(ids, func(id schemas.ID) bool { return c.Peek(id) == nil || c.Peek(id).Vouched() }), err
+	return slices.DeleteFunc(ids, func(id schemas.ID) bool { return c.Peek(id) == nil || c.Peek(id).BackedByPerson() }), err
 }
 
 // sentences is a set of claims, by gate.Normalize.

@@ -30,7 +30,7 @@ func NewMemory(workspace schemas.ID, actor Actor, kind schemas.Kind, title, body
 		ID: schemas.NewID(), WorkspaceID: workspace, Kind: kind, Status: schemas.Pending,
 		Authority: schemas.Low, Confidence: confidenceUnstated, Title: strings.TrimSpace(title), Body: body, Version: 1,
 		Source: actor.Name, AuthorID: actor.ID, OccurredAt: now, CreatedAt: now, UpdatedAt: now,
-		Vigour: 1, LastUsedAt: now, Judged: true,
+		BaseStrength: 1, LastUsedAt: now, Judged: true,
 	}
 	if actor.Person {
 		m.Authority, m.Confidence = schemas.High, 1

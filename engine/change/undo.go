@@ -133,7 +133,7 @@ func (c *Change) undo(ctx context.Context, d *schemas.Decision, effect schemas.E
 	m.UpdatedAt = c.Now
 	// Decay counts from where it did, unless the memory has been used since.
 	if !effect.UsedAt.IsZero() && m.LastUsedAt.Equal(d.CreatedAt) {
-		m.Vigour, m.LastUsedAt = effect.Strength, effect.UsedAt
+		m.BaseStrength, m.LastUsedAt = effect.Strength, effect.UsedAt
 	}
 	switch effect.Op {
 	case schemas.OpStatus:
@@ -172,7 +172,7 @@ func (c *Change) undoStatus(m *schemas.Memory, d *schemas.Decision, effect schem
 		m.Gaps = append([]schemas.Period(nil), m.Gaps[:last]...)
 	}
 	if d.Action == "decay" {
-		m.Vigour, m.LastUsedAt = 1, c.Now // Or the next round would archive it again.
+		m.BaseStrength, m.LastUsedAt = 1, c.Now // Or the next round would archive it again.
 	}
 }
 

@@ -19,23 +19,17 @@ const (
 	bytesShown     = 7000
 )
 
-// Documents is the shelf of documents.
-var Documents = &files.Shelf{Name: "document", Linkable: true, Key: files.PathKey, Read: func(key, _ string) (files.Reading, error) {
-	return files.Reading{Names: []string{files.LinkName(key)}}, nil
-}}
-
 // Library runs the commands.
-type Library struct{ keeper *files.Keeper }
+type Library struct{ engine *engine.Engine }
 
-// New returns the library of a keeper's Files.
-func New(keeper *files.Keeper) *Library {
-	keeper.AddShelf(Documents)
-	return &Library{keeper}
+// New returns the library of an engine's Files.
+func New(e *engine.Engine) *Library {
+	return &Library{e}
 }
 
 // Save stores a document's text, as a new version if its name is taken. It needs Write.
 func (l *Library) Save(ctx context.Context, caller schemas.Caller, args schemas.SaveDocumentArgs) (saved schemas.SavedDocument, err error) {
-	workspace, err := l.keeper.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
+	workspace, err := l.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
 	if err != nil {
 		return saved, err
 	}
@@ -55,7 +49,7 @@ func (l *Library) Save(ctx context.Context, caller schemas.Caller, args schemas.
 		return saved, schemas.Errorf(schemas.Invalid, "%s cannot be read: %v", name, err)
 	}
 	saved.Warning = text.Warning
-	saved.FileResult, err = l.keeper.Put(ctx, workspace, engine.ActorOf(caller, workspace), Documents, files.Draft{Title: name, Body: text.Body})
+	saved.FileResult, err = l.engine.PutFile(ctx, workspace, engine.ActorOf(caller, workspace), files.Documents, files.Draft{Title: name, Body: text.Body})
 	return saved, err
 }
 
@@ -80,9 +74,9 @@ func fileOf(args schemas.SaveDocumentArgs) ([]byte, error) {
 
 // List returns a page of a workspace's documents. It needs Read.
 func (l *Library) List(ctx context.Context, caller schemas.Caller, args schemas.ListDocumentsArgs) (list schemas.DocumentList, err error) {
-	workspace, err := l.keeper.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
+	workspace, err := l.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err == nil {
-		list.Documents, list.NextCursor, err = l.keeper.List(ctx, workspace.ID, Documents, args.PageArgs, documentsShown)
+		list.Documents, list.NextCursor, err = files.List(ctx, l.engine.DB.Queries, workspace.ID, files.Documents, args.PageArgs, documentsShown)
 	}
 	return list, err
 }
@@ -105,7 +99,7 @@ func (l *Library) Get(ctx context.Context, caller schemas.Caller, args schemas.G
 			args.Offset += strings.IndexByte(m.Body[args.Offset:], '\f') + 1
 		}
 	}
-	document.Path = Documents.KeyOf(m)
+	document.Path = files.Documents.KeyOf(m)
 	document.Window, err = args.Cut(m.Body, bytesShown)
 	return document, err
 }
@@ -115,18 +109,18 @@ func (l *Library) find(ctx context.Context, caller schemas.Caller, args schemas.
 		return nil, err
 	}
 	if args.ID != "" {
-		m, _, err := l.keeper.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Read)
-		if schemas.CodeOf(err) == schemas.NotFound || err == nil && !Documents.Holds(m) {
-			return nil, Documents.Missing(args.ID)
+		m, _, err := l.engine.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Read)
+		if schemas.CodeOf(err) == schemas.NotFound || err == nil && !files.Documents.Holds(m) {
+			return nil, files.Documents.Missing(args.ID)
 		}
 		return m, err
 	}
 	if args.Name == "" {
 		return nil, schemas.Errorf(schemas.Invalid, "id or name is required")
 	}
-	workspace, err := l.keeper.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := l.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return nil, err
 	}
-	return l.keeper.Live(ctx, workspace.ID, Documents, args.Name)
+	return files.Live(ctx, l.engine.DB.Queries, workspace.ID, files.Documents, args.Name)
 }

@@ -5,16 +5,15 @@ import (
 	"context"
 	"slices"
 
-	"gyrus/engine"
+	"gyrus/engine/change"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
 
 // following is what one change does to the places of Files.
 type following struct {
-	*Keeper
-	change *engine.Change
-	seen   map[schemas.ID]bool
+	c    *change.Change
+	seen map[schemas.ID]bool
 	// places are to be stored, with the names and links of those that are live.
 	places []store.File
 	names  map[schemas.ID][]string
@@ -23,15 +22,15 @@ type following struct {
 	moved []string
 }
 
-// Follow implements engine.FileKeeper.
-func (k *Keeper) Follow(ctx context.Context, c *engine.Change) error {
-	f := following{Keeper: k, change: c, seen: map[schemas.ID]bool{}, names: map[schemas.ID][]string{}, links: map[schemas.ID][]store.Link{}}
+// Follow brings the keys, names, tags and links of a change's Files up to date with their text. It runs before each change is saved.
+func Follow(ctx context.Context, c *change.Change) error {
+	f := following{c: c, seen: map[schemas.ID]bool{}, names: map[schemas.ID][]string{}, links: map[schemas.ID][]store.Link{}}
 	for _, gone := range c.Forgotten() {
 		if gone.Kind == schemas.File {
 			f.places = append(f.places, store.File{ID: gone.ID})
 		}
 	}
-	// A shelf may change further Files when it hears of one.
+	// A category may change further Files when it hears of one.
 	for unseen := f.unseen(); len(unseen) > 0; unseen = f.unseen() {
 		places, err := c.DB.Files(ctx, unseen)
 		for i := 0; err == nil && i < len(unseen); i++ {
@@ -53,7 +52,7 @@ func (k *Keeper) Follow(ctx context.Context, c *engine.Change) error {
 
 func (f *following) unseen() []schemas.ID {
 	var ids []schemas.ID
-	for _, m := range f.change.Changed() {
+	for _, m := range f.c.Changed() {
 		if m.Kind == schemas.File && !f.seen[m.ID] {
 			f.seen[m.ID], ids = true, append(ids, m.ID)
 		}
@@ -63,26 +62,26 @@ func (f *following) unseen() []schemas.ID {
 
 // reread notes what follows from a File's text, if that or its status has changed since it had a place.
 func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.File) error {
-	shelf := cmp.Or(f.shelves[before.Shelf], f.ShelfOf(m))
+	category := cmp.Or(categoryNamed(before.Category), CategoryOf(m))
 	live := m.Status == schemas.Active
-	if shelf == nil || before.Version == m.Version && before.Live == live && shelf.Holds(m) {
+	if category == nil || before.Version == m.Version && before.Live == live && category.Holds(m) {
 		return nil
 	}
-	key, err := shelf.Key(m.Title)
+	key, err := category.Key(m.Title)
 	if err != nil {
 		return err
 	}
-	reading, err := shelf.Read(key, m.Body)
+	reading, err := category.Read(key, m.Body)
 	if err != nil {
 		return err
 	}
 	if reading.Tags == nil {
 		reading.Tags = OwnTags(m.Tags)
 	}
-	if m.Tags = append([]string{shelf.Tag()}, reading.Tags...); reading.Entities != nil {
+	if m.Tags = append([]string{category.Tag()}, reading.Tags...); reading.Entities != nil {
 		m.Entities = reading.Entities
 	}
-	f.places = append(f.places, store.File{ID: m.ID, Shelf: shelf.Name, Key: key, Live: live, Version: m.Version})
+	f.places = append(f.places, store.File{ID: m.ID, Category: category.Name, Key: key, Live: live, Version: m.Version})
 	if !live {
 		return nil
 	}
@@ -93,8 +92,8 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 	for _, link := range reading.Links {
 		f.links[m.ID] = append(f.links[m.ID], NewLink(m.ID, key, link))
 	}
-	if shelf.Changed == nil {
+	if category.Changed == nil {
 		return nil
 	}
-	return shelf.Changed(ctx, f.change, m, before.Key)
+	return category.Changed(ctx, f.c, m, before.Key)
 }

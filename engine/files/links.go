@@ -24,7 +24,7 @@ type candidate struct {
 }
 
 // Resolve sets the TargetID of each link.
-func (k *Keeper) Resolve(ctx context.Context, db store.Queries, workspace schemas.ID, links []store.Link) error {
+func Resolve(ctx context.Context, db store.Queries, workspace schemas.ID, links []store.Link) error {
 	if len(links) == 0 {
 		return nil
 	}
@@ -35,7 +35,7 @@ func (k *Keeper) Resolve(ctx context.Context, db store.Queries, workspace schema
 	found, err := db.FilesNamed(ctx, workspace, slices.Compact(slices.Sorted(slices.Values(names))))
 	named, aliased := map[string][]candidate{}, map[string][]candidate{}
 	for _, file := range found {
-		if shelf := k.shelves[file.Shelf]; shelf == nil || !shelf.Linkable {
+		if category := categoryNamed(file.Category); category == nil || !category.Linkable {
 			continue
 		}
 		list := aliased
@@ -91,7 +91,7 @@ func choose(link store.Link, named, aliased []candidate) schemas.ID {
 // relink stores the links of the Files that were read again, resolves anew those of
 // the notes that link to any of some names, and makes the relations agree with both.
 func (f *following) relink(ctx context.Context, names []string) error {
-	c := f.change
+	c := f.c
 	sources, err := c.DB.NotesLinking(ctx, c.Workspace.ID, names)
 	if err != nil {
 		return err
@@ -115,7 +115,7 @@ func (f *following) relink(ctx context.Context, names []string) error {
 			kept = append(kept, link)
 		}
 	}
-	if err := f.Resolve(ctx, c.DB, c.Workspace.ID, fresh); err != nil {
+	if err := Resolve(ctx, c.DB, c.Workspace.ID, fresh); err != nil {
 		return err
 	}
 	after := append(kept, fresh...)
@@ -127,7 +127,7 @@ func (f *following) relink(ctx context.Context, names []string) error {
 
 // relate turns one set of relations into another.
 func (f *following) relate(ctx context.Context, before, after []schemas.Edge) error {
-	c := f.change
+	c := f.c
 	gone := map[schemas.ID]bool{}
 	for _, m := range c.Forgotten() {
 		gone[m.ID] = true

@@ -46,7 +46,7 @@ func CleanPath(given string) (string, error) {
 	return clean, nil
 }
 
-// PathKey is the Key of a shelf whose titles are paths. Composed and decomposed accents are the same in it.
+// PathKey is the Key of a category whose titles are paths. Composed and decomposed accents are the same in it.
 func PathKey(title string) (string, error) {
 	clean, err := CleanPath(title)
 	return norm.NFC.String(clean), err

@@ -8,9 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"gyrus/engine"
+	"gyrus/engine/change"
 	"gyrus/gate"
-	"gyrus/internal/store"
 	"gyrus/schemas"
 )
 
@@ -30,13 +29,11 @@ type Draft struct {
 	PartOf []schemas.ID
 	// Hold, unless empty, is the reason for which the draft must wait for approval, whoever writes it.
 	Hold string
-	// embedded holds vectors that were made before the lock was taken.
-	embedded *schemas.Memory
 }
 
-// Check returns the draft's key on a shelf, or says why it cannot be stored.
-func (d *Draft) Check(shelf *Shelf) (string, error) {
-	key, err := shelf.Key(d.Title)
+// Check returns the draft's key in a category, or says why it cannot be stored.
+func (d *Draft) Check(category *Category) (string, error) {
+	key, err := category.Key(d.Title)
 	return key, cmp.Or(err, checkText(d.Body))
 }
 
@@ -50,70 +47,22 @@ func checkText(text string) error {
 	return nil
 }
 
-// embeddedFirstMax is the size in bytes of the longest text that a request waits to have embedded.
-const embeddedFirstMax = 48 << 10
-
-// Put stores one draft in a workspace where the actor may write. A long text is found by words until it is embedded.
-func (k *Keeper) Put(ctx context.Context, workspace schemas.Workspace, actor engine.Actor, shelf *Shelf, draft Draft) (schemas.FileResult, error) {
-	if _, err := draft.Check(shelf); err != nil {
-		return schemas.FileResult{}, err
-	}
-	drafts := []Draft{draft}
-	if !draft.Appends && len(draft.Body) <= embeddedFirstMax {
-		if err := k.EmbedDrafts(ctx, workspace.ID, shelf, drafts); err != nil {
-			return schemas.FileResult{}, err
-		}
-	}
-	results, err := k.PutAll(ctx, workspace, actor, shelf, drafts)
-	if err != nil {
-		return schemas.FileResult{}, err
-	}
-	return results[0], nil
-}
-
-// EmbedDrafts makes the drafts' vectors, but for those that the live Files already have.
-func (k *Keeper) EmbedDrafts(ctx context.Context, workspace schemas.ID, shelf *Shelf, drafts []Draft) error {
-	ids, err := liveIDs(ctx, k.DB.Queries, workspace, shelf, drafts)
-	if err != nil {
-		return err
-	}
-	found, err := k.DB.Memories(ctx, workspace, ids)
-	texts := make([]*schemas.Memory, len(drafts))
-	for i, draft := range drafts {
-		texts[i] = &schemas.Memory{Title: draft.Title, Body: draft.Body}
-		for _, live := range found {
-			if live.ID == ids[i] {
-				texts[i].Title, texts[i].Vectors, texts[i].VectorModel = live.Title, live.Vectors, live.VectorModel
-			}
-		}
-		drafts[i].embedded = texts[i]
-	}
-	k.Embed(ctx, texts...)
-	return err
-}
-
-// liveIDs returns, for each draft, the id of the live File that has its key, or the zero id.
-func liveIDs(ctx context.Context, db store.Queries, workspace schemas.ID, shelf *Shelf, drafts []Draft) ([]schemas.ID, error) {
+// LoadLive returns, for each draft, the live File that has its key, or nil.
+func LoadLive(ctx context.Context, c *change.Change, category *Category, drafts ...Draft) ([]*schemas.Memory, error) {
 	keys := make([]string, len(drafts))
 	for i, draft := range drafts {
 		var err error
-		if keys[i], err = shelf.Key(draft.Title); err != nil {
+		if keys[i], err = category.Key(draft.Title); err != nil {
 			return nil, err
 		}
 	}
-	byKey, err := db.LiveFiles(ctx, workspace, shelf.Name, keys)
+	byKey, err := c.DB.LiveFiles(ctx, c.Workspace.ID, category.Name, keys)
+	if err != nil {
+		return nil, fmt.Errorf("finding Files by their keys: %w", err)
+	}
 	ids := make([]schemas.ID, len(keys))
 	for i, key := range keys {
 		ids[i] = byKey[key]
-	}
-	return ids, err
-}
-
-// LoadLive returns, for each draft, the live File that has its key, or nil.
-func LoadLive(ctx context.Context, c *engine.Change, shelf *Shelf, drafts ...Draft) ([]*schemas.Memory, error) {
-	ids, err := liveIDs(ctx, c.DB, c.Workspace.ID, shelf, drafts)
-	if err != nil {
-		return nil, err
 	}
 	err = c.Load(ctx, ids...)
 	live := make([]*schemas.Memory, len(ids))
@@ -123,28 +72,13 @@ func LoadLive(ctx context.Context, c *engine.Change, shelf *Shelf, drafts ...Dra
 	return live, err
 }
 
-// PutAll stores drafts with distinct keys: all of them or none.
-func (k *Keeper) PutAll(ctx context.Context, workspace schemas.Workspace, actor engine.Actor, shelf *Shelf, drafts []Draft) ([]schemas.FileResult, error) {
-	results := make([]schemas.FileResult, len(drafts))
-	return results, k.Update(ctx, workspace, actor, func(c *engine.Change) error {
-		live, err := LoadLive(ctx, c, shelf, drafts...)
-		for i := 0; err == nil && i < len(drafts); i++ {
-			if live[i] != nil {
-				drafts[i].Title = live[i].Title
-			}
-			results[i], err = k.Write(ctx, c, shelf, live[i], drafts[i])
-		}
-		return err
-	})
-}
-
 // Write applies a draft to a loaded File, which is nil if there is none yet, or leaves it for approval.
-func (k *Keeper) Write(ctx context.Context, c *engine.Change, shelf *Shelf, live *schemas.Memory, d Draft) (schemas.FileResult, error) {
-	key, err := d.Check(shelf)
+func Write(ctx context.Context, c *change.Change, category *Category, live *schemas.Memory, d Draft) (schemas.FileResult, error) {
+	key, err := d.Check(category)
 	if err != nil {
 		return schemas.FileResult{}, err
 	}
-	body, err := d.outcome(shelf, live)
+	body, err := d.outcome(category, live)
 	if err != nil {
 		return schemas.FileResult{}, err
 	}
@@ -158,44 +92,35 @@ func (k *Keeper) Write(ctx context.Context, c *engine.Change, shelf *Shelf, live
 	defer c.EndDecision()
 	if held := holdReason(c, live, d); held != "" {
 		result.Status, result.Reason = schemas.Pending, "It waits for approval. "+held
-		err = propose(ctx, c, shelf, live, d, &result)
-		result.ReviewURL = k.PublicURL + "/inbox/" + result.ID.String()
+		err = propose(ctx, c, category, live, d, &result)
 		return result, err
 	}
 	if live == nil {
-		result.ID = add(c, shelf, d).ID
-		result.DecisionID = c.Decide(string(schemas.Create), result.ID, "A new "+shelf.Name+".").ID
+		result.ID = add(c, category, d).ID
+		result.DecisionID = c.Decide(string(schemas.Create), result.ID, "A new "+category.Name+".").ID
 		written := c.Peek(result.ID).UpdatedAt
 		c.SetStatus(result.ID, schemas.Active)
 		c.Edit(result.ID).UpdatedAt = written
 	} else {
-		result.DecisionID = c.Decide("edit", live.ID, fmt.Sprintf("Version %d of the %s.", live.Version+1, shelf.Name)).ID
+		result.DecisionID = c.Decide("edit", live.ID, fmt.Sprintf("Version %d of the %s.", live.Version+1, category.Name)).ID
 		c.Rewrite(live.ID, d.Title, body)
 		if c.Actor.Person {
 			c.GiveAuthority(live.ID)
 		}
 	}
-	m := c.Edit(result.ID)
-	d.lendVectors(m)
-	result.Version = m.Version
+	result.Version = c.Peek(result.ID).Version
 	return result, nil
 }
 
-func (d *Draft) lendVectors(m *schemas.Memory) {
-	if d.embedded != nil {
-		m.Vectors, m.VectorModel = d.embedded.Vectors, d.embedded.VectorModel
-	}
-}
-
 // outcome returns the text that the draft gives a File, which may be nil.
-func (d *Draft) outcome(shelf *Shelf, live *schemas.Memory) (string, error) {
+func (d *Draft) outcome(category *Category, live *schemas.Memory) (string, error) {
 	version, body := 0, d.Body
 	if live != nil {
 		version = live.Version
 	}
 	if d.Expects != nil && *d.Expects != version {
 		return "", &schemas.Error{Code: schemas.Conflict, CurrentVersion: &version, Message: fmt.Sprintf(
-			"the %s is at version %d, and this write expects version %d, so nothing was written; read it and write again", shelf.Name, version, *d.Expects)}
+			"the %s is at version %d, and this write expects version %d, so nothing was written; read it and write again", category.Name, version, *d.Expects)}
 	}
 	if d.Appends && live != nil {
 		body = Joined(live.Body, d.Body)
@@ -215,13 +140,13 @@ func Joined(text, more string) string {
 }
 
 // holdReason says why a draft must wait for approval, or is empty.
-func holdReason(c *engine.Change, live *schemas.Memory, d Draft) string {
+func holdReason(c *change.Change, live *schemas.Memory, d Draft) string {
 	switch {
 	case d.Hold != "" || c.Actor.Person:
 		return d.Hold
 	case c.Workspace.ReviewMode == schemas.Review:
 		return "In this workspace a person approves what agents write."
-	case live != nil && live.Pinned && live.Vouched() && !c.Actor.Manages:
+	case live != nil && live.Pinned && live.BackedByPerson() && !c.Actor.Manages:
 		return "It changes what a person has pinned."
 	}
 	return gate.Screen(schemas.File, d.Title, addedLines(live, d))
@@ -246,14 +171,13 @@ func addedLines(live *schemas.Memory, d Draft) string {
 }
 
 // add puts a draft into the change as a pending File.
-func add(c *engine.Change, shelf *Shelf, d Draft) *schemas.Memory {
+func add(c *change.Change, category *Category, d Draft) *schemas.Memory {
 	written := c.Now
 	if !d.Written.IsZero() && d.Written.Before(written) {
 		written = d.Written.UTC().Truncate(time.Microsecond)
 	}
 	m := c.NewFile(d.Title, d.Body, written)
-	m.Tags, m.Confidence = []string{shelf.Tag()}, max(m.Confidence, confidence)
-	d.lendVectors(m)
+	m.Tags, m.Confidence = []string{category.Tag()}, max(m.Confidence, confidence)
 	c.Add(m)
 	for _, whole := range d.PartOf {
 		c.Relate(schemas.Edge{From: m.ID, To: whole, Relation: schemas.PartOf})

@@ -34,8 +34,8 @@ type Metadata struct {
 // GrantTypes are those that the token endpoint takes.
 var GrantTypes = []string{"authorization_code", "refresh_token"}
 
-// admit returns the metadata as the server will honour it.
-func (s *Server) admit(m Metadata) (Metadata, error) {
+// checkMetadata returns the metadata as the server will honour it.
+func (s *Server) checkMetadata(m Metadata) (Metadata, error) {
 	if err := validate.Struct(m); err != nil {
 		return m, refuse("invalid_client_metadata", "%v", err)
 	}
@@ -61,9 +61,9 @@ func (s *Server) admit(m Metadata) (Metadata, error) {
 
 // Register gives a client its id (RFC 7591). The id itself holds the name and
 // the redirect URIs, so strangers can fill no table and no registration lapses.
-// It needs no signature: anyone may register anything that admit accepts.
+// It needs no signature: anyone may register anything that checkMetadata accepts.
 func (s *Server) Register(m Metadata) (Metadata, error) {
-	m, err := s.admit(m)
+	m, err := s.checkMetadata(m)
 	if err != nil {
 		return m, err
 	}
@@ -89,5 +89,5 @@ func (s *Server) client(ctx context.Context, id string) (Metadata, error) {
 	if !ours || err != nil || json.Unmarshal(decoded, &fields) != nil || len(fields) < 3 {
 		return Metadata{}, refuse("invalid_client", "client_id is not one that this server gave out; remove the server from the app and add it again")
 	}
-	return s.admit(Metadata{ClientID: id, Name: fields[1], RedirectURIs: fields[2:]})
+	return s.checkMetadata(Metadata{ClientID: id, Name: fields[1], RedirectURIs: fields[2:]})
 }

@@ -38,7 +38,7 @@ func (s *Server) document(ctx context.Context, id string) (Metadata, error) {
 	}
 	m, err := s.fetch(ctx, id)
 	if err == nil {
-		m, err = s.admit(m)
+		m, err = s.checkMetadata(m)
 	}
 	if err != nil {
 		return m, refuse("invalid_client", "the app's metadata document cannot be used: %v", err)

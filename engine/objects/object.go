@@ -6,100 +6,35 @@
 package objects
 
 import (
-	"encoding/json"
 	"maps"
 	"math"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
+	"gyrus/engine"
 	"gyrus/engine/files"
 	"gyrus/schemas"
 )
 
-const (
-	nameMax = 200
-	// textMax is the size in bytes of the longest text of an object.
-	textMax = 32 << 10
-)
-
-// Objects is the shelf of objects.
-var Objects = &files.Shelf{Name: "object", Key: nameKey, Read: read, Changed: followName}
-
 // Graph runs the commands.
-type Graph struct{ keeper *files.Keeper }
+type Graph struct{ engine *engine.Engine }
 
-// New returns the graph of a keeper's Files.
-func New(keeper *files.Keeper) *Graph {
-	keeper.AddShelf(Objects)
-	keeper.AddShelf(Relationships)
-	return &Graph{keeper}
+// New returns the graph of an engine's Files.
+func New(e *engine.Engine) *Graph {
+	return &Graph{e}
 }
 
-func tidy(name string) string { return strings.Join(strings.Fields(name), " ") }
-
-func nameKey(name string) (string, error) {
-	name = tidy(name)
-	if name == "" || utf8.RuneCountInString(name) > nameMax || strings.Contains(name, arrow) || strings.ContainsFunc(name, unicode.IsControl) {
-		return "", schemas.Errorf(schemas.Invalid, "the name %q must have 1 to %d characters, and no %s or control character", name, nameMax, arrow)
-	}
-	return files.Fold(name), nil
-}
-
-func typeTag(name string) string { return "type:" + files.Fold(tidy(name)) }
-
-// text is the YAML form of an object.
-type text struct {
-	Type        string         `yaml:"type"`
-	Aliases     []string       `yaml:"aliases,omitempty,flow"`
-	Description string         `yaml:"description,omitempty"`
-	Properties  map[string]any `yaml:"properties,omitempty"`
-}
-
-func parse(body string) (t text, err error) {
-	if len(body) > textMax {
-		return t, schemas.Errorf(schemas.TooLarge, "an object must have at most %d bytes of text, not %d", textMax, len(body))
-	}
-	decoder := yaml.NewDecoder(strings.NewReader(body))
-	decoder.KnownFields(true)
-	if err = decoder.Decode(&t); err == nil {
-		_, err = json.Marshal(t.Properties)
-	}
-	if err != nil {
-		return t, schemas.Errorf(schemas.Invalid, "an object's text must be YAML with type, aliases, description and properties: %v", err)
-	}
-	return t, nil
-}
-
-func read(key, body string) (files.Reading, error) {
-	t, err := parse(body)
-	if err != nil {
-		return files.Reading{}, err
-	}
-	reading := files.Reading{Names: []string{key}, Tags: []string{typeTag(t.Type)}, Entities: append([]string{key}, t.Aliases...)}
-	for _, alias := range t.Aliases {
-		name, err := nameKey(alias)
-		if err != nil {
-			return reading, err
-		}
-		reading.Names = append(reading.Names, name)
-	}
-	_, err = nameKey(t.Type)
-	return reading, err
-}
-
-// apply changes the fields that are given.
-func (t *text) apply(fields schemas.ObjectFields) {
+// setFields changes the fields that are given.
+func setFields(t *files.ObjectText, fields schemas.ObjectFields) {
 	if fields.Description != nil {
 		t.Description = strings.TrimSpace(*fields.Description)
 	}
 	if fields.Aliases != nil {
 		t.Aliases = nil
 		for _, alias := range fields.Aliases {
-			if alias = tidy(alias); !slices.ContainsFunc(t.Aliases, func(other string) bool { return files.Fold(other) == files.Fold(alias) }) {
+			if alias = files.Tidy(alias); !slices.ContainsFunc(t.Aliases, func(other string) bool { return files.Fold(other) == files.Fold(alias) }) {
 				t.Aliases = append(t.Aliases, alias)
 			}
 		}
@@ -141,6 +76,6 @@ func writable(value any) any {
 
 // describe returns a stored object, whose text is known to be valid.
 func describe(m *schemas.Memory) schemas.Object {
-	t, _ := parse(m.Body)
+	t, _ := files.ParseObject(m.Body)
 	return schemas.Object{ID: m.ID, Name: m.Title, Type: t.Type, Description: t.Description, Aliases: t.Aliases, Properties: t.Properties}
 }

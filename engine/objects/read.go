@@ -25,20 +25,20 @@ const (
 
 // Get returns an object with its relationships and the memories that mention it. By its id, it may have any status. It needs Read.
 func (g *Graph) Get(ctx context.Context, caller schemas.Caller, args schemas.ObjectArgs) (detail schemas.ObjectDetail, err error) {
-	workspace, err := g.keeper.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
+	workspace, err := g.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return detail, err
 	}
-	id, err := idOf(ctx, g.keeper.DB.Queries, workspace.ID, args.Object)
+	id, err := idOf(ctx, g.engine.DB.Queries, workspace.ID, args.Object)
 	if err != nil {
 		return detail, err
 	}
-	found, err := g.keeper.DB.Memories(ctx, workspace.ID, []schemas.ID{id})
+	found, err := g.engine.DB.Memories(ctx, workspace.ID, []schemas.ID{id})
 	if err != nil {
 		return detail, err
 	}
-	if len(found) == 0 || !Objects.Holds(found[0]) {
-		return detail, Objects.Missing(args.Object)
+	if len(found) == 0 || !files.Objects.Holds(found[0]) {
+		return detail, files.Objects.Missing(args.Object)
 	}
 	detail = schemas.ObjectDetail{Object: describe(found[0]), Status: found[0].Status, Version: found[0].Version}
 	if detail.Relationships, detail.MoreRelationships, err = g.relationships(ctx, workspace.ID, id); err != nil {
@@ -50,18 +50,18 @@ func (g *Graph) Get(ctx context.Context, caller schemas.Caller, args schemas.Obj
 
 // relationships returns the first of an object's active relationships between active objects, and counts the rest.
 func (g *Graph) relationships(ctx context.Context, workspace, object schemas.ID) (shown []schemas.Relationship, more int, err error) {
-	db := g.keeper.DB
+	db := g.engine.DB
 	parts, err := db.Parts(ctx, object)
 	if err != nil {
 		return nil, 0, err
 	}
-	parts = slices.DeleteFunc(parts, func(part store.File) bool { return !part.Live || part.Shelf != Relationships.Name })
+	parts = slices.DeleteFunc(parts, func(part store.File) bool { return !part.Live || part.Category != files.Relationships.Name })
 	var names []string
 	for _, part := range parts {
-		from, _, to := Ends(part.Key)
+		from, _, to := files.Ends(part.Key)
 		names = append(names, from, to)
 	}
-	live, err := db.LiveFiles(ctx, workspace, Objects.Name, names)
+	live, err := db.LiveFiles(ctx, workspace, files.Objects.Name, names)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -74,21 +74,21 @@ func (g *Graph) relationships(ctx context.Context, workspace, object schemas.ID)
 	found, err := g.inOrder(ctx, workspace, ids[:min(len(ids), relationshipsShown)])
 	shown = []schemas.Relationship{}
 	for _, m := range found {
-		from, name, to := Ends(m.Title)
+		from, name, to := files.Ends(m.Title)
 		shown = append(shown, schemas.Relationship{ID: m.ID, From: from, Name: name, To: to, Description: schemas.Lead(m.Body, textShown)})
 	}
 	return shown, len(ids) - len(shown), err
 }
 
 func (g *Graph) inOrder(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error) {
-	found, err := g.keeper.DB.Memories(ctx, workspace, ids)
+	found, err := g.engine.DB.Memories(ctx, workspace, ids)
 	slices.SortFunc(found, func(a, b *schemas.Memory) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	return found, err
 }
 
 // mentions returns the best memories that have one of some names among their entities or in their current text.
 func (g *Graph) mentions(ctx context.Context, workspace schemas.Workspace, names []string) ([]schemas.Summary, error) {
-	found, err := g.keeper.Find(ctx, workspace, retrieval.Request{Query: strings.Join(names, ", "), Entities: names, Limit: mentionsSought})
+	found, err := g.engine.Find(ctx, workspace, retrieval.Request{Query: strings.Join(names, ", "), Entities: names, Limit: mentionsSought})
 	folded := retrieval.FoldAll(names)
 	quoted := make([]string, len(names))
 	for i, name := range names {
@@ -103,7 +103,7 @@ func (g *Graph) mentions(ctx context.Context, workspace schemas.Workspace, names
 		// The entities may be those of a claim that has been retired.
 		_, current := m.TextAt(time.Time{})
 		named := current == m.Body && slices.ContainsFunc(retrieval.FoldAll(m.Entities), func(entity string) bool { return slices.Contains(folded, entity) })
-		if len(summaries) == memoriesShown || Objects.Holds(m) || Relationships.Holds(m) ||
+		if len(summaries) == memoriesShown || files.Objects.Holds(m) || files.Relationships.Holds(m) ||
 			!named && !mention.MatchString(files.Fold(hit.Title+"\n"+hit.Body[hit.Start:hit.End])) {
 			continue
 		}
@@ -117,21 +117,21 @@ func (g *Graph) mentions(ctx context.Context, workspace schemas.Workspace, names
 // Search returns the objects that best fit a query or a type, or with neither a page of them all. It needs Read.
 func (g *Graph) Search(ctx context.Context, caller schemas.Caller, args schemas.SearchObjectsArgs) (schemas.ObjectList, error) {
 	list := schemas.ObjectList{Results: []schemas.Object{}}
-	workspace, err := g.keeper.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
+	workspace, err := g.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return list, err
 	}
-	request := retrieval.Request{Query: cmp.Or(tidy(args.Query), tidy(args.Type)), Tags: []string{Objects.Tag()}, Limit: *cmp.Or(args.Limit, new(10))}
+	request := retrieval.Request{Query: cmp.Or(files.Tidy(args.Query), files.Tidy(args.Type)), Tags: []string{files.Objects.Tag()}, Limit: *cmp.Or(args.Limit, new(10))}
 	var found []*schemas.Memory
 	if request.Query == "" {
 		found, list.NextCursor, err = g.page(ctx, workspace.ID, args.Cursor, request.Limit)
 	} else {
-		if tidy(args.Type) != "" {
-			request.Tags = append(request.Tags, typeTag(args.Type))
+		if files.Tidy(args.Type) != "" {
+			request.Tags = append(request.Tags, files.TypeTag(args.Type))
 		}
 		var result retrieval.Result
-		result, err = g.keeper.Find(ctx, workspace, request)
-		list.Weak, list.Degraded = result.Weak && tidy(args.Query) != "", result.Degraded
+		result, err = g.engine.Find(ctx, workspace, request)
+		list.Weak, list.Degraded = result.Weak && files.Tidy(args.Query) != "", result.Degraded
 		for _, hit := range result.Hits {
 			found = append(found, hit.Memory)
 		}
@@ -145,7 +145,7 @@ func (g *Graph) Search(ctx context.Context, caller schemas.Caller, args schemas.
 }
 
 func (g *Graph) page(ctx context.Context, workspace schemas.ID, cursor string, limit int) ([]*schemas.Memory, string, error) {
-	entries, next, err := g.keeper.List(ctx, workspace, Objects, schemas.PageArgs{Cursor: cursor}, limit)
+	entries, next, err := files.List(ctx, g.engine.DB.Queries, workspace, files.Objects, schemas.PageArgs{Cursor: cursor}, limit)
 	if err != nil {
 		return nil, "", err
 	}

@@ -15,11 +15,11 @@ import (
 
 // change runs a command that needs Write under its workspace's lock.
 func change[Result any](ctx context.Context, g *Graph, caller schemas.Caller, args any, idOrName string, fn func(*engine.Change) (Result, error)) (result Result, err error) {
-	workspace, err := g.keeper.Open(ctx, caller, args, idOrName, schemas.Write)
+	workspace, err := g.engine.Open(ctx, caller, args, idOrName, schemas.Write)
 	if err != nil {
 		return result, err
 	}
-	err = g.keeper.Update(ctx, workspace, engine.ActorOf(caller, workspace), func(c *engine.Change) (err error) {
+	err = g.engine.Update(ctx, workspace, engine.ActorOf(caller, workspace), func(c *engine.Change) (err error) {
 		result, err = fn(c)
 		return err
 	})
@@ -28,11 +28,11 @@ func change[Result any](ctx context.Context, g *Graph, caller schemas.Caller, ar
 
 // idOf returns the id that is given, or that of the live object with a name or an alias.
 func idOf(ctx context.Context, db store.Queries, workspace schemas.ID, given string) (id schemas.ID, err error) {
-	name := files.Fold(tidy(given))
+	name := files.Fold(files.Tidy(given))
 	named, err := db.FilesNamed(ctx, workspace, []string{name})
 	id = schemas.ParseID(given)
 	for _, file := range named {
-		if file.Shelf == Objects.Name && (id == schemas.ID{} || file.Key == name) {
+		if file.Category == files.Objects.Name && (id == schemas.ID{} || file.Key == name) {
 			id = file.ID
 		}
 	}
@@ -46,8 +46,8 @@ func load(ctx context.Context, c *engine.Change, given string) (*schemas.Memory,
 		err = c.Load(ctx, id)
 	}
 	m := c.Peek(id)
-	if err == nil && (m == nil || !Objects.Holds(m) || m.Status != schemas.Active && m.Status != schemas.Pending) {
-		err = Objects.Missing(given)
+	if err == nil && (m == nil || !files.Objects.Holds(m) || m.Status != schemas.Active && m.Status != schemas.Pending) {
+		err = files.Objects.Missing(given)
 	}
 	return m, err
 }
@@ -55,8 +55,8 @@ func load(ctx context.Context, c *engine.Change, given string) (*schemas.Memory,
 // Create adds an object. It needs Write.
 func (g *Graph) Create(ctx context.Context, caller schemas.Caller, args schemas.CreateObjectArgs) (schemas.FileResult, error) {
 	return change(ctx, g, caller, args, args.WorkspaceID, func(c *engine.Change) (schemas.FileResult, error) {
-		t := text{Type: tidy(args.Type)}
-		t.apply(args.ObjectFields)
+		t := files.ObjectText{Type: files.Tidy(args.Type)}
+		setFields(&t, args.ObjectFields)
 		return g.write(ctx, c, nil, args.Name, t)
 	})
 }
@@ -71,49 +71,49 @@ func (g *Graph) Update(ctx context.Context, caller schemas.Caller, args schemas.
 		if m.Status != schemas.Active {
 			return schemas.FileResult{}, schemas.Errorf(schemas.Conflict, "the object waits for approval, and can be changed after that")
 		}
-		t, err := parse(m.Body)
+		t, err := files.ParseObject(m.Body)
 		if err != nil {
 			return schemas.FileResult{}, err
 		}
-		t.Type = cmp.Or(tidy(args.Type), t.Type)
-		t.apply(args.ObjectFields)
-		return g.write(ctx, c, m, cmp.Or(tidy(args.Name), m.Title), t)
+		t.Type = cmp.Or(files.Tidy(args.Type), t.Type)
+		setFields(&t, args.ObjectFields)
+		return g.write(ctx, c, m, cmp.Or(files.Tidy(args.Name), m.Title), t)
 	})
 }
 
 // write stores an object in the place of another version of it, which may be nil.
-func (g *Graph) write(ctx context.Context, c *engine.Change, live *schemas.Memory, name string, t text) (result schemas.FileResult, err error) {
-	key, err := nameKey(name)
+func (g *Graph) write(ctx context.Context, c *engine.Change, live *schemas.Memory, name string, t files.ObjectText) (result schemas.FileResult, err error) {
+	key, err := files.NameKey(name)
 	if err != nil {
 		return result, err
 	}
 	// Writing YAML is slow, so far too much is refused before that.
-	if size := len(fmt.Sprint(t.Properties)); size > 8*textMax {
-		return result, schemas.Errorf(schemas.TooLarge, "an object's properties must have at most %d bytes, not about %d", textMax, size)
+	if size := len(fmt.Sprint(t.Properties)); size > 8*files.ObjectTextMax {
+		return result, schemas.Errorf(schemas.TooLarge, "an object's properties must have at most %d bytes, not about %d", files.ObjectTextMax, size)
 	}
 	body, err := yaml.Marshal(t)
 	if err != nil {
 		return result, err
 	}
-	reading, err := read(key, string(body))
+	reading, err := files.ReadObject(key, string(body))
 	if err != nil {
 		return result, err
 	}
-	rivals, err := c.DB.FilesNamed(ctx, c.Workspace.ID, reading.Names)
+	named, err := c.DB.FilesNamed(ctx, c.Workspace.ID, reading.Names)
 	if err != nil {
 		return result, err
 	}
-	for _, rival := range rivals {
-		if rival.Shelf == Objects.Name && (live == nil || rival.ID != live.ID) {
-			return result, schemas.Errorf(schemas.Conflict, "object %s already goes by the name %q; update that one, or choose another name", rival.ID, rival.Name)
+	for _, other := range named {
+		if other.Category == files.Objects.Name && (live == nil || other.ID != live.ID) {
+			return result, schemas.Errorf(schemas.Conflict, "object %s already goes by the name %q; update that one, or choose another name", other.ID, other.Name)
 		}
 	}
 	// If the write has to wait for approval, it must not undo one that is made meanwhile.
-	draft := files.Draft{Title: tidy(name), Body: string(body), Expects: new(0)}
+	draft := files.Draft{Title: files.Tidy(name), Body: string(body), Expects: new(0)}
 	if live != nil {
 		draft.Expects = new(live.Version)
 	}
-	result, err = g.keeper.Write(ctx, c, Objects, live, draft)
+	result, err = g.engine.WriteFile(ctx, c, files.Objects, live, draft)
 	result.Path = draft.Title
 	return result, err
 }
@@ -146,7 +146,7 @@ func archive(ctx context.Context, c *engine.Change, ids ...schemas.ID) (schemas.
 	}
 	decision := c.Decide("archive", ids[0], "Deleted from the graph.")
 	for _, id := range ids {
-		if m := c.Peek(id); m.Vouched() && !c.Actor.Manages {
+		if m := c.Peek(id); m.BackedByPerson() && !c.Actor.Manages {
 			return schemas.ManageResult{}, schemas.Errorf(schemas.Forbidden, "a person stands behind %q, so deleting it needs a person, or a credential with manage access", m.Title)
 		}
 		c.SetStatus(id, schemas.Archived)

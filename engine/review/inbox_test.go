@@ -7,7 +7,6 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/enginetest"
-	"gyrus/engine/files"
 	"gyrus/engine/review"
 	"gyrus/engine/vault"
 	"gyrus/schemas"
@@ -164,7 +163,7 @@ func TestAConflictLeavesWithEitherSide(t *testing.T) {
 
 func TestANoteWaitsBesideItsCurrentText(t *testing.T) {
 	f := on(t, enginetest.New(t, enginetest.WithoutModels).Fresh(t, schemas.Review))
-	notes, agent := vault.New(files.New(f.Engine)), vault.In(f.Agent, f.Workspace.ID)
+	notes, agent := vault.New(f.Engine), vault.In(f.Agent, f.Workspace.ID)
 	path, long := schemas.NotePath{Path: "stack.md"}, strings.Repeat("We use Valkey. ", 200)
 	enginetest.Must(notes.Write(t.Context(), vault.In(f.Person, f.Workspace.ID), schemas.WriteNoteArgs{NotePath: path, Content: new("We use Redis.")}))(t)
 	enginetest.Must(notes.Write(t.Context(), agent, schemas.WriteNoteArgs{NotePath: path, Content: &long}))(t)

@@ -120,7 +120,7 @@ func (e evidence) draft(q store.Question, m *schemas.Memory) schemas.InboxItem {
 		case edge.From != m.ID || other == nil || other.Status != schemas.Active:
 		case edge.Relation == schemas.Contradicts:
 			touchWhole(&item, other, schemas.Contradiction)
-		case edge.Relation != schemas.PartOf || e.files[m.ID].Shelf != e.files[other.ID].Shelf:
+		case edge.Relation != schemas.PartOf || e.files[m.ID].Category != e.files[other.ID].Category:
 		case e.files[m.ID].Appends:
 			touchWhole(&item, other, schemas.Addition)
 		default:

@@ -63,7 +63,7 @@ func recast[To, From int8 | byte](values []From) []To {
 
 // Export writes a whole workspace as it is at one moment, as JSONL, and counts its memories. It needs Read.
 func (s *Service) Export(ctx context.Context, caller schemas.Caller, idOrName string, w io.Writer) (memories int, err error) {
-	workspace, err := s.keeper.Authorize(ctx, caller, idOrName, schemas.Read)
+	workspace, err := s.engine.Authorize(ctx, caller, idOrName, schemas.Read)
 	if err != nil {
 		return 0, err
 	}
@@ -74,8 +74,8 @@ func (s *Service) Export(ctx context.Context, caller schemas.Caller, idOrName st
 		records++
 		return encoder.Encode(record[any]{kind, data})
 	}
-	err = s.keeper.DB.Snapshot(ctx, func(q store.Queries) error {
-		err := write(headRecord, head{format, workspace.ID, workspace.Name, workspace.ReviewMode, s.keeper.Now()})
+	err = s.engine.DB.Snapshot(ctx, func(q store.Queries) error {
+		err := write(headRecord, head{format, workspace.ID, workspace.Name, workspace.ReviewMode, s.engine.Now()})
 		err = cmp.Or(err, q.EachMemory(ctx, workspace.ID, func(m *schemas.Memory) error {
 			memories++
 			whole := exported{Memory: m}

@@ -9,9 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gyrus/engine/documents"
 	"gyrus/engine/files"
-	"gyrus/engine/vault"
 	"gyrus/internal/doctext"
 	"gyrus/internal/store"
 	"gyrus/schemas"
@@ -88,10 +86,10 @@ func (im *importer) batch(ctx context.Context, entries []entry) error {
 			docs = append(docs, f)
 		}
 	}
-	if err := im.store(ctx, vault.Notes, notes); err != nil {
+	if err := im.store(ctx, files.Notes, notes); err != nil {
 		return err
 	}
-	if err := im.store(ctx, documents.Documents, docs); err != nil {
+	if err := im.store(ctx, files.Documents, docs); err != nil {
 		return err
 	}
 	im.advance(len(entries))
@@ -101,9 +99,9 @@ func (im *importer) batch(ctx context.Context, entries []entry) error {
 // read makes the draft of a file from its bytes.
 func (im *importer) read(ctx context.Context, f *changedFile, data []byte) (err error) {
 	var text doctext.Text
-	shelf := documents.Documents
+	category := files.Documents
 	if files.IsMarkdown(f.path) {
-		shelf = vault.Notes
+		category = files.Notes
 		text.Body, err = doctext.Plain(data)
 	} else if text, err = doctext.Read(ctx, f.path, data); err == nil && isTable(f.path) {
 		text.Body, err = labelRows(text.Body)
@@ -112,34 +110,31 @@ func (im *importer) read(ctx context.Context, f *changedFile, data []byte) (err 
 		return err
 	}
 	f.draft, f.record.Stored = files.Draft{Title: f.path, Body: text.Body, Written: f.info.ModTime()}, hash(text.Body)
-	if _, err = f.draft.Check(shelf); err == nil && text.Warning != "" {
+	if _, err = f.draft.Check(category); err == nil && text.Warning != "" {
 		im.warn(f.path, text.Warning)
 	}
 	return err
 }
 
-// store writes some files to their shelf, and records them.
-func (im *importer) store(ctx context.Context, shelf *files.Shelf, changed []*changedFile) error {
+// store writes some files to their category, and records them.
+func (im *importer) store(ctx context.Context, category *files.Category, changed []*changedFile) error {
 	if len(changed) == 0 {
 		return nil
 	}
-	if err := im.place(ctx, shelf, changed); err != nil {
+	if err := im.place(ctx, category, changed); err != nil {
 		return err
 	}
 	drafts := make([]files.Draft, len(changed))
 	for i, f := range changed {
 		drafts[i] = f.draft
 	}
-	if err := im.keeper.EmbedDrafts(ctx, im.workspace.ID, shelf, drafts); err != nil {
-		return err
-	}
-	results, err := im.keeper.PutAll(ctx, im.workspace, im.actor(), shelf, drafts)
+	results, err := im.engine.PutFiles(ctx, im.workspace, im.actor(), category, drafts)
 	if err != nil {
 		return fmt.Errorf("storing %s and the files after it: %w", changed[0].path, err)
 	}
 	records := make([]store.Imported, len(changed))
 	for i, f := range changed {
-		im.count(shelf.Name, results[i].Unchanged)
+		im.count(category.Name, results[i].Unchanged)
 		if f.remark != "" {
 			im.warn(f.path, f.remark, results[i].ReviewURL)
 		}
@@ -147,20 +142,20 @@ func (im *importer) store(ctx context.Context, shelf *files.Shelf, changed []*ch
 			records[i].Memory = &results[i].ID
 		}
 	}
-	return im.keeper.DB.SaveImports(ctx, im.workspace.ID, records...)
+	return im.engine.DB.SaveImports(ctx, im.workspace.ID, records...)
 }
 
 // place chooses where each file goes, so that it replaces nothing but its own earlier text. If another
 // file has its path, it goes under its folder's name. If text written in Gyrus is there, it waits for approval.
-func (im *importer) place(ctx context.Context, shelf *files.Shelf, changed []*changedFile) error {
+func (im *importer) place(ctx context.Context, category *files.Category, changed []*changedFile) error {
 	keys, ids := make([]string, len(changed)), []schemas.ID{}
 	for i, f := range changed {
-		keys[i], _ = shelf.Key(f.path) // The draft was checked.
+		keys[i], _ = category.Key(f.path) // The draft was checked.
 		if f.earlier != nil && f.earlier.Memory != nil {
 			ids = append(ids, *f.earlier.Memory)
 		}
 	}
-	live, err := im.keeper.DB.LiveFiles(ctx, im.workspace.ID, shelf.Name, keys)
+	live, err := im.engine.DB.LiveFiles(ctx, im.workspace.ID, category.Name, keys)
 	if err != nil {
 		return fmt.Errorf("looking up the files' paths: %w", err)
 	}
@@ -176,7 +171,7 @@ func (im *importer) place(ctx context.Context, shelf *files.Shelf, changed []*ch
 		} else if f.earlier != nil {
 			// It may have been renamed in Gyrus.
 			if m := memories[*f.earlier.Memory]; m != nil && m.Status == schemas.Active {
-				there, key, own = m, shelf.KeyOf(m), true
+				there, key, own = m, category.KeyOf(m), true
 				sources[m.ID]--
 			}
 		}
@@ -184,17 +179,17 @@ func (im *importer) place(ctx context.Context, shelf *files.Shelf, changed []*ch
 		case there == nil && !taken[key]:
 			f.draft.Expects = new(0)
 		case taken[key] || sources[there.ID] > 0 && there.Body != f.draft.Body:
-			if key, err = im.freePath(ctx, shelf, f.path, taken); err != nil {
+			if key, err = im.freePath(ctx, category, f.path, taken); err != nil {
 				return err
 			}
 			f.draft.Title, f.draft.Expects = key, new(0)
-			f.remark = fmt.Sprintf("another folder's %s has that path, so this one is at %s", shelf.Name, key)
+			f.remark = fmt.Sprintf("another folder's %s has that path, so this one is at %s", category.Name, key)
 		case there.Body == f.draft.Body || own && isAsImported(there, *f.earlier):
 			f.draft.Title, f.draft.Expects = there.Title, &there.Version
 		default:
 			f.draft.Title, f.draft.Hold = there.Title, "An imported file would replace text that was written in Gyrus."
 			f.record.Memory = &there.ID
-			f.remark = fmt.Sprintf("the %s has text that was written in Gyrus, so the file's text waits for approval", shelf.Name)
+			f.remark = fmt.Sprintf("the %s has text that was written in Gyrus, so the file's text waits for approval", category.Name)
 		}
 		taken[key] = true
 	}
@@ -210,14 +205,14 @@ func isAsImported(m *schemas.Memory, record store.Imported) bool {
 }
 
 // freePath returns the key of a path under the imported folder's name that nothing has or will want.
-func (im *importer) freePath(ctx context.Context, shelf *files.Shelf, name string, taken map[string]bool) (string, error) {
+func (im *importer) freePath(ctx context.Context, category *files.Category, name string, taken map[string]bool) (string, error) {
 	folder := fileName(filepath.Base(im.root))
 	for number := 2; ; number++ {
-		key, err := shelf.Key(path.Join(folder, name))
+		key, err := category.Key(path.Join(folder, name))
 		if err != nil {
 			return "", err
 		}
-		live, err := im.keeper.DB.LiveFiles(ctx, im.workspace.ID, shelf.Name, []string{key})
+		live, err := im.engine.DB.LiveFiles(ctx, im.workspace.ID, category.Name, []string{key})
 		if err != nil {
 			return "", fmt.Errorf("looking up the path %s: %w", key, err)
 		}

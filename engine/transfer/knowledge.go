@@ -182,7 +182,7 @@ func (l *lineImport) entity(ctx context.Context, e entity) error {
 	}
 	record := l.recordOf(0, 0, &id)
 	record.Source, record.Origin = origin, origin
-	return l.keeper.DB.SaveImports(ctx, l.workspace.ID, record)
+	return l.engine.DB.SaveImports(ctx, l.workspace.ID, record)
 }
 
 // relation also creates an end that the file has no entity for, which that server allows.
@@ -205,5 +205,5 @@ func (l *lineImport) relation(ctx context.Context, r relation) error {
 		return err
 	}
 	l.count("relationship", result.Unchanged)
-	return l.keeper.DB.SaveImports(ctx, l.workspace.ID, l.recordOf(r.digest(), 0, &result.ID))
+	return l.engine.DB.SaveImports(ctx, l.workspace.ID, l.recordOf(r.digest(), 0, &result.ID))
 }

@@ -103,7 +103,7 @@ func (l *lineImport) shareKnown(ctx context.Context, lines []line) (unknown []li
 	for i, line := range lines {
 		texts[i] = storedHash(line.Title, line.Body)
 	}
-	others, err := l.keeper.DB.ImportsStoring(ctx, l.workspace.ID, texts)
+	others, err := l.engine.DB.ImportsStoring(ctx, l.workspace.ID, texts)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (l *lineImport) shareKnown(ctx context.Context, lines []line) (unknown []li
 		if at >= 0 {
 			memory = others[at].Memory
 		} else if slices.Contains(l.vanished, "") {
-			if id, err := l.keeper.DB.ClaimUnplacedLine(ctx, l.workspace.ID, line.Body); err != nil {
+			if id, err := l.engine.DB.ClaimUnplacedLine(ctx, l.workspace.ID, line.Body); err != nil {
 				return nil, err
 			} else if id != (schemas.ID{}) {
 				memory = &id
@@ -127,7 +127,7 @@ func (l *lineImport) shareKnown(ctx context.Context, lines []line) (unknown []li
 		records = append(records, l.recordOf(line.digest, texts[i], memory))
 		l.passOver(l.placeOf(line.Body), records[len(records)-1])
 	}
-	return unknown, l.keeper.DB.SaveImports(ctx, l.workspace.ID, records...)
+	return unknown, l.engine.DB.SaveImports(ctx, l.workspace.ID, records...)
 }
 
 // admit passes some lines through the gate. If it refuses them together, each is tried alone.
@@ -137,10 +137,10 @@ func (l *lineImport) admit(ctx context.Context, lines []line) (err error) {
 		learnings[i] = line.Learning
 	}
 	// The gate judges against what the workspace holds at its stamp.
-	if l.workspace, err = l.keeper.Authorize(ctx, l.caller, l.workspace.ID.String(), schemas.Manage); err != nil {
+	if l.workspace, err = l.engine.Authorize(ctx, l.caller, l.workspace.ID.String(), schemas.Manage); err != nil {
 		return err
 	}
-	results, err := l.keeper.Submit(ctx, l.workspace, l.actor(), engine.Batch{Learnings: learnings, Imported: true})
+	results, err := l.engine.Submit(ctx, l.workspace, l.actor(), engine.Batch{Learnings: learnings, Imported: true})
 	switch refused := schemas.CodeOf(err) == schemas.Invalid; {
 	case refused && len(lines) == 1:
 		l.skip(l.placeOf(lines[0].Body), strings.TrimPrefix(err.Error(), "learnings[0]."))
@@ -164,7 +164,7 @@ func (l *lineImport) admit(ctx context.Context, lines []line) (err error) {
 		}
 		records[i] = l.recordOf(lines[i].digest, storedHash(lines[i].Title, lines[i].Body), &result.ID)
 	}
-	return l.keeper.DB.SaveImports(ctx, l.workspace.ID, records...)
+	return l.engine.DB.SaveImports(ctx, l.workspace.ID, records...)
 }
 
 // retireGone retires the lines that have changed in the file or left it.
@@ -199,7 +199,7 @@ func (l *lineImport) retireGone(ctx context.Context) error {
 			l.report.Retired = append(l.report.Retired, schemas.Remark{Path: l.placeOf(textOf(m)), Reason: "the line has changed in the file or left it"})
 		}
 	}
-	return l.keeper.DB.DeleteImports(ctx, l.workspace.ID, gone)
+	return l.engine.DB.DeleteImports(ctx, l.workspace.ID, gone)
 }
 
 // textOf returns what a line's memory says. A relationship says it in its title.
@@ -216,7 +216,7 @@ func (l *lineImport) retire(ctx context.Context, m *schemas.Memory) error {
 	if m.Status != schemas.Active {
 		status = schemas.Archived
 	}
-	return l.keeper.Update(ctx, l.workspace, l.actor(), func(c *engine.Change) error {
+	return l.engine.Update(ctx, l.workspace, l.actor(), func(c *engine.Change) error {
 		if _, err := c.Get(ctx, m.ID); err != nil {
 			return err
 		}

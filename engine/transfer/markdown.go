@@ -14,10 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"gyrus/engine/documents"
 	"gyrus/engine/files"
-	"gyrus/engine/objects"
-	"gyrus/engine/vault"
 	"gyrus/internal/doctext"
 	"gyrus/internal/store"
 	"gyrus/schemas"
@@ -28,7 +25,7 @@ const ownFolder = "Gyrus"
 
 // ExportVault writes a workspace's active memories as Markdown files in a new or empty folder, and counts them. It needs Read.
 func (s *Service) ExportVault(ctx context.Context, caller schemas.Caller, idOrName, folder string) (written int, err error) {
-	workspace, err := s.keeper.Authorize(ctx, caller, idOrName, schemas.Read)
+	workspace, err := s.engine.Authorize(ctx, caller, idOrName, schemas.Read)
 	if err != nil {
 		return 0, err
 	}
@@ -43,11 +40,11 @@ func (s *Service) ExportVault(ctx context.Context, caller schemas.Caller, idOrNa
 		return 0, err
 	}
 	defer root.Close()
-	err = s.keeper.DB.Snapshot(ctx, func(q store.Queries) (err error) {
+	err = s.engine.DB.Snapshot(ctx, func(q store.Queries) (err error) {
 		// Notes go first, so that nothing else takes their paths.
 		for _, notes := range []bool{true, false} {
 			err = cmp.Or(err, q.EachMemory(ctx, workspace.ID, func(m *schemas.Memory) error {
-				if m.Status != schemas.Active || vault.Notes.Holds(m) != notes {
+				if m.Status != schemas.Active || files.Notes.Holds(m) != notes {
 					return nil
 				}
 				written++
@@ -78,18 +75,18 @@ func fileOf(m *schemas.Memory) (name, content string) {
 	title, body := m.TextAt(time.Time{})
 	own := func(folder string) string { return path.Join(ownFolder, folder, fileName(title)+".md") }
 	switch {
-	case vault.Notes.Holds(m):
-		name, _ = vault.TitleOf(title)
+	case files.Notes.Holds(m):
+		name, _ = files.NoteTitle(title)
 		return name, body
-	case documents.Documents.Holds(m):
+	case files.Documents.Holds(m):
 		if name, _ = files.CleanPath(title); !doctext.IsPlain(name) {
 			name += ".md"
 		}
 		return name, body
-	case objects.Objects.Holds(m):
+	case files.Objects.Holds(m):
 		return own("Objects"), "---\n" + strings.TrimSpace(body) + "\n---\n"
-	case objects.Relationships.Holds(m):
-		from, relationship, to := objects.Ends(title)
+	case files.Relationships.Holds(m):
+		from, relationship, to := files.Ends(title)
 		return own("Relationships"), strings.TrimSpace(fmt.Sprintf("[[%s]] %s [[%s]]\n\n%s", fileName(from), relationship, fileName(to), body)) + "\n"
 	}
 	// The fields are all of types that YAML can write.

@@ -38,7 +38,7 @@ func (im *importer) folderName() string {
 // findVanishedFolders notes the folders of earlier imports that are no longer there, any of which this
 // one may be after a move. Gyrus 0.1.0 recorded no folder, and its empty name is among them.
 func (im *importer) findVanishedFolders(ctx context.Context) error {
-	folders, err := im.keeper.DB.ImportedFolders(ctx, im.workspace.ID)
+	folders, err := im.engine.DB.ImportedFolders(ctx, im.workspace.ID)
 	if err != nil {
 		return fmt.Errorf("reading the records of earlier imports: %w", err)
 	}
@@ -58,14 +58,14 @@ func (im *importer) followMove(ctx context.Context, way string, names []string, 
 			from[i], to[i] = originOf(way, folder, name), originOf(way, im.folderName(), name)
 			nameOf[from[i]] = name
 		}
-		records, err := im.keeper.DB.ImportsFrom(ctx, im.workspace.ID, from)
+		records, err := im.engine.DB.ImportsFrom(ctx, im.workspace.ID, from)
 		if err != nil {
 			return fmt.Errorf("reading the records of earlier imports: %w", err)
 		}
 		all := len(records)
 		changed := slices.DeleteFunc(records, func(r store.Imported) bool { return unchanged(nameOf[r.Origin], r.Digest) })
 		if 2*len(changed) < all {
-			return im.keeper.DB.MoveImports(ctx, im.workspace.ID, from, to, im.folderName())
+			return im.engine.DB.MoveImports(ctx, im.workspace.ID, from, to, im.folderName())
 		}
 	}
 	return nil
@@ -73,7 +73,7 @@ func (im *importer) followMove(ctx context.Context, way string, names []string, 
 
 // recordsOf returns what earlier imports recorded of some files, by Source.
 func (im *importer) recordsOf(ctx context.Context, origins ...int64) (map[int64]store.Imported, error) {
-	records, err := im.keeper.DB.ImportsFrom(ctx, im.workspace.ID, origins)
+	records, err := im.engine.DB.ImportsFrom(ctx, im.workspace.ID, origins)
 	if err != nil {
 		return nil, fmt.Errorf("reading the records of earlier imports: %w", err)
 	}
@@ -94,11 +94,11 @@ func (im *importer) passOver(place string, record store.Imported) {
 
 // memories loads memories by id, with the number of records that lead to each.
 func (im *importer) memories(ctx context.Context, ids []schemas.ID) (map[schemas.ID]*schemas.Memory, map[schemas.ID]int, error) {
-	found, err := im.keeper.DB.Memories(ctx, im.workspace.ID, ids)
+	found, err := im.engine.DB.Memories(ctx, im.workspace.ID, ids)
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading what earlier imports stored: %w", err)
 	}
-	records, err := im.keeper.DB.ImportsInto(ctx, im.workspace.ID, ids)
+	records, err := im.engine.DB.ImportsInto(ctx, im.workspace.ID, ids)
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading the records of earlier imports: %w", err)
 	}

@@ -48,14 +48,14 @@ func (im *importer) restore(ctx context.Context) error {
 	if err := r.eachBatch(ctx, r.add); err != nil {
 		return err
 	}
-	err = r.keeper.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error { return c.DB.UpgradeImported(ctx, r.workspace.ID) })
+	err = r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error { return c.DB.UpgradeImported(ctx, r.workspace.ID) })
 	if err != nil {
 		return err
 	}
 	if r.head.ReviewMode == schemas.Review && im.workspace.ReviewMode != schemas.Review {
 		im.warn(im.Path, "it comes from a workspace in review mode, and this one is not")
 	}
-	return im.keeper.DB.SaveImports(ctx, im.workspace.ID, store.Imported{Source: origin, Origin: origin, Folder: im.folderName()})
+	return im.engine.DB.SaveImports(ctx, im.workspace.ID, store.Imported{Source: origin, Origin: origin, Folder: im.folderName()})
 }
 
 // chooseIDs keeps the export's ids, unless another workspace of this database has them.
@@ -81,7 +81,7 @@ func (r *restoration) chooseIDs(ctx context.Context) error {
 	if r.head.Format != format {
 		return r.unreadable(fmt.Errorf("it is in export format %d, and this Gyrus reads format %d", r.head.Format, format))
 	}
-	sightings, err := r.keeper.DB.Sightings(ctx, slices.Concat(kept, copied))
+	sightings, err := r.engine.DB.Sightings(ctx, slices.Concat(kept, copied))
 	r.ids = renaming{workspace: r.workspace.ID}
 	keptHere := func(s store.Sighting) bool { return s.Workspace == r.workspace.ID && slices.Contains(kept, s.ID) }
 	if len(sightings) > 0 && !slices.ContainsFunc(sightings, keptHere) {
@@ -138,9 +138,9 @@ func (r *restoration) eachBatch(ctx context.Context, visit func(ctx context.Cont
 // check refuses a batch that could not be added, and counts what the workspace has of it.
 func (r *restoration) check(ctx context.Context, kind string, batch []json.RawMessage) error {
 	if r.total += len(batch); kind != memoryRecord {
-		return r.keeper.DB.CheckRows(ctx, store.CarriedAs(kind), batch)
+		return r.engine.DB.CheckRows(ctx, store.CarriedAs(kind), batch)
 	}
-	memories, known, err := r.memories(ctx, r.keeper.DB.Queries, batch)
+	memories, known, err := r.memories(ctx, r.engine.DB.Queries, batch)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (r *restoration) check(ctx context.Context, kind string, batch []json.RawMe
 	for id := range known {
 		ids = append(ids, id)
 	}
-	here, err := r.keeper.DB.Memories(ctx, r.workspace.ID, ids)
+	here, err := r.engine.DB.Memories(ctx, r.workspace.ID, ids)
 	for _, m := range here {
 		if known[m.ID].UpdatedAt.After(m.UpdatedAt) {
 			return r.unreadable(fmt.Errorf("the workspace has an older copy of memory %s, and two histories cannot be merged; import into a new workspace", m.ID))
@@ -197,8 +197,8 @@ func (r *restoration) memory(data []byte) (*schemas.Memory, error) {
 			return nil, fmt.Errorf("the claims of %s do not fit its body", m.ID)
 		}
 	}
-	if shelf := r.keeper.ShelfOf(m); shelf != nil {
-		if _, err := (&files.Draft{Title: m.Title, Body: m.Body}).Check(shelf); err != nil {
+	if category := files.CategoryOf(m); category != nil {
+		if _, err := (&files.Draft{Title: m.Title, Body: m.Body}).Check(category); err != nil {
 			return nil, err
 		}
 	}
@@ -212,20 +212,20 @@ func (r *restoration) memory(data []byte) (*schemas.Memory, error) {
 func (r *restoration) add(ctx context.Context, kind string, batch []json.RawMessage) error {
 	defer r.advance(len(batch))
 	if kind != memoryRecord {
-		return r.keeper.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
+		return r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
 			return c.DB.AddRows(ctx, r.workspace.ID, store.CarriedAs(kind), batch)
 		})
 	}
-	memories, _, err := r.memories(ctx, r.keeper.DB.Queries, batch)
+	memories, _, err := r.memories(ctx, r.engine.DB.Queries, batch)
 	if err != nil || len(memories) == 0 {
 		return err
 	}
-	r.keeper.Embed(ctx, memories...)
-	err = r.keeper.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
+	r.engine.Embed(ctx, memories...)
+	err = r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
 		for _, m := range memories {
 			c.Add(m)
 		}
-		return r.holdRivals(ctx, c, memories)
+		return r.holdDuplicates(ctx, c, memories)
 	})
 	if err == nil {
 		r.report.Imported[memoryRecord] += len(memories)
@@ -233,28 +233,28 @@ func (r *restoration) add(ctx context.Context, kind string, batch []json.RawMess
 	return err
 }
 
-// holdRivals leaves for approval each File whose path or name the workspace has already.
-func (r *restoration) holdRivals(ctx context.Context, c *engine.Change, memories []*schemas.Memory) error {
-	shelved, drafts := map[*files.Shelf][]*schemas.Memory{}, map[*files.Shelf][]files.Draft{}
+// holdDuplicates leaves for approval each File whose path or name the workspace has already.
+func (r *restoration) holdDuplicates(ctx context.Context, c *engine.Change, memories []*schemas.Memory) error {
+	byCategory, drafts := map[*files.Category][]*schemas.Memory{}, map[*files.Category][]files.Draft{}
 	for _, m := range memories {
-		if shelf := r.keeper.ShelfOf(m); shelf != nil && m.Status == schemas.Active {
-			shelved[shelf], drafts[shelf] = append(shelved[shelf], m), append(drafts[shelf], files.Draft{Title: m.Title})
+		if category := files.CategoryOf(m); category != nil && m.Status == schemas.Active {
+			byCategory[category], drafts[category] = append(byCategory[category], m), append(drafts[category], files.Draft{Title: m.Title})
 		}
 	}
-	for shelf, incoming := range shelved {
-		rivals, err := files.LoadLive(ctx, c, shelf, drafts[shelf]...)
+	for category, incoming := range byCategory {
+		existing, err := files.LoadLive(ctx, c, category, drafts[category]...)
 		if err != nil {
 			return err
 		}
 		for i, m := range incoming {
-			if rivals[i] == nil {
+			if existing[i] == nil {
 				continue
 			}
-			c.Relate(schemas.Edge{From: m.ID, To: rivals[i].ID, Relation: schemas.PartOf})
-			if m.Status = schemas.Pending; m.Body == rivals[i].Body {
+			c.Relate(schemas.Edge{From: m.ID, To: existing[i].ID, Relation: schemas.PartOf})
+			if m.Status = schemas.Pending; m.Body == existing[i].Body {
 				m.Status, m.ArchivedFrom = schemas.Archived, schemas.Pending
 			} else {
-				r.warn(m.Title, "the workspace has another "+shelf.Name+" of this name, so this one waits in the inbox")
+				r.warn(m.Title, "the workspace has another "+category.Name+" of this name, so this one waits in the inbox")
 			}
 		}
 	}

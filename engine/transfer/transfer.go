@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"gyrus/engine"
-	"gyrus/engine/files"
 	"gyrus/engine/objects"
 	"gyrus/internal/doctext"
 	"gyrus/schemas"
@@ -20,12 +19,12 @@ import (
 
 // Service runs imports and exports.
 type Service struct {
-	keeper  *files.Keeper
+	engine  *engine.Engine
 	objects *objects.Graph
 }
 
-// New returns the service for a keeper that has every shelf.
-func New(keeper *files.Keeper, graph *objects.Graph) *Service { return &Service{keeper, graph} }
+// New returns the service on an engine.
+func New(e *engine.Engine, graph *objects.Graph) *Service { return &Service{e, graph} }
 
 // ImportArgs say what to import, and how.
 type ImportArgs struct {
@@ -58,7 +57,7 @@ func (s *Service) Import(ctx context.Context, caller schemas.Caller, args Import
 	im := &importer{Service: s, ImportArgs: args, caller: caller}
 	im.report = schemas.ImportReport{Imported: map[string]int{}, Skipped: []schemas.Remark{}, Warnings: []schemas.Remark{}, Retired: []schemas.Remark{}}
 	var err error
-	if im.workspace, err = s.keeper.Authorize(ctx, caller, args.WorkspaceID, schemas.Manage); err == nil {
+	if im.workspace, err = s.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Manage); err == nil {
 		err = im.run(ctx)
 	}
 	if err == nil {

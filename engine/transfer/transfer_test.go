@@ -33,7 +33,7 @@ func (f fixture) fresh(tb testing.TB) fixture {
 	return fixture{f.Fresh(tb, schemas.Autonomous), f.upkeep, tb}
 }
 
-func (f fixture) service() *transfer.Service { return transfer.New(f.Keeper, f.Objects) }
+func (f fixture) service() *transfer.Service { return transfer.New(f.Engine, f.Objects) }
 
 func (f fixture) try(path string) (schemas.ImportReport, error) {
 	return f.service().Import(f.tb.Context(), f.Person, transfer.ImportArgs{Path: path})

@@ -44,7 +44,7 @@ func (s *Service) Decay(ctx context.Context, id schemas.ID, goOn func() bool) (m
 }
 
 func faded(m *schemas.Memory, now time.Time) bool {
-	return m.Status == schemas.Active && !m.Pinned && !m.Vouched() && m.StrengthAt(now) < schemas.ArchiveBelow
+	return m.Status == schemas.Active && !m.Pinned && !m.BackedByPerson() && m.StrengthAt(now) < schemas.ArchiveBelow
 }
 
 func archiveFaded(ctx context.Context, c *engine.Change, ids []schemas.ID) error {

@@ -17,7 +17,7 @@ func (v *Vault) Folder(ctx context.Context, caller schemas.Caller, args schemas.
 	if err != nil {
 		return list, err
 	}
-	if list.Paths, err = v.keeper.DB.ListFolder(ctx, workspace.ID, Notes.Name, args.Prefix, args.Cursor, pathsShown+1); len(list.Paths) > pathsShown {
+	if list.Paths, err = v.engine.DB.ListFolder(ctx, workspace.ID, files.Notes.Name, args.Prefix, args.Cursor, pathsShown+1); len(list.Paths) > pathsShown {
 		list.Paths, list.NextCursor = list.Paths[:pathsShown], list.Paths[pathsShown-1]
 	}
 	return list, err
@@ -63,7 +63,7 @@ func (v *Vault) Render(ctx context.Context, caller schemas.Caller, args schemas.
 
 // destinations returns where each of a note's links leads. The Path of one that leads nowhere is its target.
 func (v *Vault) destinations(ctx context.Context, note schemas.ID) (map[markdown.Link]Destination, error) {
-	links, err := v.keeper.DB.LinksFrom(ctx, []schemas.ID{note})
+	links, err := v.engine.DB.LinksFrom(ctx, []schemas.ID{note})
 	if err != nil {
 		return nil, err
 	}
@@ -71,12 +71,12 @@ func (v *Vault) destinations(ctx context.Context, note schemas.ID) (map[markdown
 	for i, link := range links {
 		targets[i] = link.TargetID
 	}
-	places, err := v.keeper.DB.Files(ctx, targets)
+	places, err := v.engine.DB.Files(ctx, targets)
 	destinations := map[markdown.Link]Destination{}
 	for _, link := range links {
 		place, exists := places[link.TargetID]
 		destinations[markdown.Link{Target: link.Target, Relative: link.Relative}] = Destination{
-			Path: cmp.Or(place.Key, link.Target), Exists: exists, Document: exists && place.Shelf != Notes.Name,
+			Path: cmp.Or(place.Key, link.Target), Exists: exists, Document: exists && place.Category != files.Notes.Name,
 		}
 	}
 	return destinations, err

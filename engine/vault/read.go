@@ -28,7 +28,7 @@ func (v *Vault) read(ctx context.Context, caller schemas.Caller, args schemas.Re
 	if err != nil {
 		return schemas.Note{}, err
 	}
-	note := schemas.Note{ID: m.ID, Path: Notes.KeyOf(m), Version: cmp.Or(args.Version, m.Version)}
+	note := schemas.Note{ID: m.ID, Path: files.Notes.KeyOf(m), Version: cmp.Or(args.Version, m.Version)}
 	text, err := v.textOf(ctx, m, note.Version)
 	if err != nil {
 		return note, err
@@ -45,7 +45,7 @@ func (v *Vault) textOf(ctx context.Context, m *schemas.Memory, version int) (str
 	if version == m.Version {
 		return m.Body, nil
 	}
-	earlier, err := v.keeper.DB.Versions(ctx, m.ID, version+1, 1)
+	earlier, err := v.engine.DB.Versions(ctx, m.ID, version+1, 1)
 	if err != nil {
 		return "", err
 	}
@@ -73,7 +73,7 @@ func (v *Vault) addLinks(ctx context.Context, note *schemas.Note) error {
 		return paths[:min(len(paths), linksShown)]
 	}
 	note.Links, note.Unresolved = first(note.Links), first(note.Unresolved)
-	backlinks, err := v.keeper.DB.Backlinks(ctx, []schemas.ID{note.ID}, linksShown)
+	backlinks, err := v.engine.DB.Backlinks(ctx, []schemas.ID{note.ID}, linksShown)
 	if err == nil {
 		note.Backlinks = backlinks[0]
 	}
@@ -87,7 +87,7 @@ func (v *Vault) List(ctx context.Context, caller schemas.Caller, args schemas.Pa
 	if err != nil {
 		return list, err
 	}
-	entries, next, err := v.keeper.List(ctx, workspace.ID, Notes, args, pathsShown)
+	entries, next, err := files.List(ctx, v.engine.DB.Queries, workspace.ID, files.Notes, args, pathsShown)
 	for _, entry := range entries {
 		list.Paths = append(list.Paths, entry.Path)
 	}
@@ -101,8 +101,8 @@ func (v *Vault) History(ctx context.Context, caller schemas.Caller, args schemas
 	if err != nil {
 		return schemas.NoteHistory{}, err
 	}
-	versions, err := v.keeper.DB.FileVersions(ctx, m.ID, cmp.Or(args.Before, m.Version+1), versionsShown)
-	history := schemas.NoteHistory{Path: Notes.KeyOf(m), Version: m.Version, Versions: versions}
+	versions, err := v.engine.DB.FileVersions(ctx, m.ID, cmp.Or(args.Before, m.Version+1), versionsShown)
+	history := schemas.NoteHistory{Path: files.Notes.KeyOf(m), Version: m.Version, Versions: versions}
 	if len(versions) > 0 && versions[len(versions)-1].Version > 1 {
 		history.NextBefore = versions[len(versions)-1].Version
 	}
@@ -128,8 +128,8 @@ func (v *Vault) Search(ctx context.Context, caller schemas.Caller, args schemas.
 		return schemas.NoteHits{}, err
 	}
 	limit := *cmp.Or(args.Limit, new(10))
-	found, err := v.keeper.Find(ctx, workspace, retrieval.Request{
-		Query: args.Query, Kinds: []schemas.Kind{schemas.File}, Tags: []string{Notes.Tag()}, Limit: limit + spare,
+	found, err := v.engine.Find(ctx, workspace, retrieval.Request{
+		Query: args.Query, Kinds: []schemas.Kind{schemas.File}, Tags: []string{files.Notes.Tag()}, Limit: limit + spare,
 	})
 	if err != nil {
 		return schemas.NoteHits{}, err
@@ -138,11 +138,11 @@ func (v *Vault) Search(ctx context.Context, caller schemas.Caller, args schemas.
 	for i, hit := range found.Hits {
 		ids[i] = hit.Memory.ID
 	}
-	backlinks, err := v.keeper.DB.Backlinks(ctx, ids, linksEnough)
+	backlinks, err := v.engine.DB.Backlinks(ctx, ids, linksEnough)
 	if err != nil {
 		return schemas.NoteHits{}, err
 	}
-	hits, now := []schemas.NoteHit{}, v.keeper.Now()
+	hits, now := []schemas.NoteHit{}, v.engine.Now()
 	for i, hit := range found.Hits {
 		recent := math.Exp2(-max(now.Sub(hit.Memory.UpdatedAt).Hours(), 0) / 24 / recencyDays)
 		linked := math.Log1p(float64(len(backlinks[i]))) / math.Log1p(linksEnough)
@@ -150,7 +150,7 @@ func (v *Vault) Search(ctx context.Context, caller schemas.Caller, args schemas.
 			recent, linked = 0, 0
 		}
 		score := hit.Score * (1 - recencyShare*(1-recent) - linksShare*(1-linked))
-		hits = append(hits, schemas.NoteHit{Path: Notes.KeyOf(hit.Memory), Snippet: hit.Snippet, Score: math.Round(score*1e3) / 1e3, Place: *hit.Place()})
+		hits = append(hits, schemas.NoteHit{Path: files.Notes.KeyOf(hit.Memory), Snippet: hit.Snippet, Score: math.Round(score*1e3) / 1e3, Place: *hit.Place()})
 	}
 	slices.SortStableFunc(hits, func(a, b schemas.NoteHit) int { return cmp.Compare(b.Score, a.Score) })
 	return schemas.NoteHits{Results: hits[:min(len(hits), limit)], Weak: found.Weak, Degraded: found.Degraded}, nil

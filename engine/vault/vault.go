@@ -5,48 +5,18 @@ import (
 	"context"
 	"slices"
 
+	"gyrus/engine"
 	"gyrus/engine/files"
-	"gyrus/internal/markdown"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
 
-// Notes is the shelf of notes.
-var Notes = &files.Shelf{Name: "note", Linkable: true, Key: key, Read: read}
-
-// TitleOf returns the title of the note at a path, to which ".md" is added if need be.
-func TitleOf(path string) (string, error) {
-	clean, err := files.CleanPath(path)
-	if err != nil || files.IsMarkdown(clean) {
-		return clean, err
-	}
-	return files.CleanPath(clean + ".md")
-}
-
-func key(path string) (string, error) {
-	title, err := TitleOf(path)
-	if err != nil {
-		return "", err
-	}
-	return files.PathKey(title)
-}
-
-func read(key, body string) (files.Reading, error) {
-	note := markdown.Parse(body)
-	reading := files.Reading{Names: []string{files.LinkName(key)}, Tags: append([]string{}, note.Tags...), Links: note.Links}
-	for _, alias := range note.Aliases {
-		reading.Names = append(reading.Names, files.Fold(alias))
-	}
-	return reading, nil
-}
-
 // Vault runs the commands. None of them names a workspace: the caller is bound to one.
-type Vault struct{ keeper *files.Keeper }
+type Vault struct{ engine *engine.Engine }
 
-// New returns the vault of a keeper's Files.
-func New(keeper *files.Keeper) *Vault {
-	keeper.AddShelf(Notes)
-	return &Vault{keeper}
+// New returns the vault of an engine's Files.
+func New(e *engine.Engine) *Vault {
+	return &Vault{e}
 }
 
 // In returns a caller that is bound to one of the workspaces that it reaches.
@@ -68,7 +38,7 @@ func (v *Vault) open(ctx context.Context, caller schemas.Caller, args any, neede
 	id, err := v.bound(ctx, caller)
 	var workspace schemas.Workspace
 	if err == nil {
-		workspace, err = v.keeper.Authorize(ctx, caller, id.String(), needed)
+		workspace, err = v.engine.Authorize(ctx, caller, id.String(), needed)
 	}
 	if schemas.CodeOf(err) == schemas.NotFound {
 		err = schemas.Errorf(schemas.NotFound, "the workspace that holds this key's vault is gone; make a key for another")
@@ -81,11 +51,11 @@ func (v *Vault) bound(ctx context.Context, caller schemas.Caller) (schemas.ID, e
 		return caller.Workspaces[0], nil
 	}
 	caller.Selected = schemas.ID{}
-	first, err := v.keeper.DB.DefaultWorkspace(ctx, caller)
+	first, err := v.engine.DB.DefaultWorkspace(ctx, caller)
 	if err != nil {
 		return first.ID, err
 	}
-	return v.keeper.DB.BindVault(ctx, caller.ID, first.ID)
+	return v.engine.DB.BindVault(ctx, caller.ID, first.ID)
 }
 
 // note is open for a command about one note, which must exist.
@@ -94,6 +64,6 @@ func (v *Vault) note(ctx context.Context, caller schemas.Caller, args any, path 
 	if err != nil {
 		return nil, workspace, err
 	}
-	m, err := v.keeper.Live(ctx, workspace.ID, Notes, path)
+	m, err := files.Live(ctx, v.engine.DB.Queries, workspace.ID, files.Notes, path)
 	return m, workspace, err
 }

@@ -44,10 +44,10 @@ func (v *Vault) Restore(ctx context.Context, caller schemas.Caller, args schemas
 }
 
 func (v *Vault) put(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace, draft files.Draft) (result schemas.FileResult, err error) {
-	if draft.Title, err = TitleOf(draft.Title); err != nil {
+	if draft.Title, err = files.NoteTitle(draft.Title); err != nil {
 		return result, err
 	}
-	return v.keeper.Put(ctx, workspace, engine.ActorOf(caller, workspace), Notes, draft)
+	return v.engine.PutFile(ctx, workspace, engine.ActorOf(caller, workspace), files.Notes, draft)
 }
 
 // Link adds a wikilink at the end of a note, unless one of its links already leads to the same place. It needs Write.
@@ -64,17 +64,17 @@ func (v *Vault) Link(ctx context.Context, caller schemas.Caller, args schemas.Li
 	if wanted.Target == "" || strings.ContainsAny(target, "[]|#") {
 		return result, schemas.Errorf(schemas.Invalid, "to must be a note's path or name; a wikilink cannot hold [, ], | or # in one")
 	}
-	err = v.keeper.Update(ctx, workspace, engine.ActorOf(caller, workspace), func(c *engine.Change) error {
-		live, err := files.LoadLive(ctx, c, Notes, files.Draft{Title: args.From})
+	err = v.engine.Update(ctx, workspace, engine.ActorOf(caller, workspace), func(c *engine.Change) error {
+		live, err := files.LoadLive(ctx, c, files.Notes, files.Draft{Title: args.From})
 		if err != nil {
 			return err
 		}
 		if live[0] == nil {
-			return Notes.Missing(args.From)
+			return files.Notes.Missing(args.From)
 		}
 		draft, err := v.linking(ctx, c, live[0], wanted)
 		if err == nil {
-			result, err = v.keeper.Write(ctx, c, Notes, live[0], draft)
+			result, err = v.engine.WriteFile(ctx, c, files.Notes, live[0], draft)
 		}
 		return err
 	})
@@ -87,8 +87,8 @@ func (v *Vault) linking(ctx context.Context, c *engine.Change, from *schemas.Mem
 	if err != nil {
 		return files.Draft{}, err
 	}
-	added := []store.Link{files.NewLink(from.ID, Notes.KeyOf(from), wanted)}
-	if err := v.keeper.Resolve(ctx, c.DB, c.Workspace.ID, added); err != nil {
+	added := []store.Link{files.NewLink(from.ID, files.Notes.KeyOf(from), wanted)}
+	if err := files.Resolve(ctx, c.DB, c.Workspace.ID, added); err != nil {
 		return files.Draft{}, err
 	}
 	if slices.ContainsFunc(links, func(link store.Link) bool {

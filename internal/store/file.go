@@ -10,9 +10,9 @@ import (
 
 // File is the place of a reference memory.
 type File struct {
-	ID         schemas.ID
-	Shelf, Key string
-	Live       bool
+	ID            schemas.ID
+	Category, Key string
+	Live          bool
 	// Version is the one from which the key, the names and the links were read.
 	Version int
 	// Appends and Expects say how a proposal is to be applied.
@@ -38,7 +38,7 @@ type Link struct {
 }
 
 const (
-	fileColumns = `f.memory_id, f.shelf, f.key, f.live, f.version, f.appends, f.expects`
+	fileColumns = `f.memory_id, f.shelf AS category, f.key, f.live, f.version, f.appends, f.expects`
 	linkColumns = `l.source_id, (SELECT key FROM files WHERE memory_id = l.source_id), l.target, l.relative, l.name, l.target_id`
 )
 
@@ -54,10 +54,10 @@ func (q Queries) Files(ctx context.Context, ids []schemas.ID) (map[schemas.ID]Fi
 	return files, err
 }
 
-// LiveFiles returns the ids of a shelf's live files, by those of the keys that have one.
-func (q Queries) LiveFiles(ctx context.Context, workspace schemas.ID, shelf string, keys []string) (map[string]schemas.ID, error) {
+// LiveFiles returns the ids of a category's live files, by those of the keys that have one.
+func (q Queries) LiveFiles(ctx context.Context, workspace schemas.ID, category string, keys []string) (map[string]schemas.ID, error) {
 	found, err := collect(ctx, q, scanFile, `SELECT `+fileColumns+` FROM unnest($3::text[]) wanted, LATERAL (
-		SELECT * FROM files WHERE workspace_id = $1 AND shelf = $2 AND key = wanted COLLATE "C" AND live LIMIT 1) f`, workspace, shelf, keys)
+		SELECT * FROM files WHERE workspace_id = $1 AND shelf = $2 AND key = wanted COLLATE "C" AND live LIMIT 1) f`, workspace, category, keys)
 	ids := make(map[string]schemas.ID, len(found))
 	for _, file := range found {
 		ids[file.Key] = file.ID
@@ -68,19 +68,19 @@ func (q Queries) LiveFiles(ctx context.Context, workspace schemas.ID, shelf stri
 // lastCharacter sorts after any that a key holds.
 const lastCharacter = "\U0010FFFF"
 
-// ListFiles returns a shelf's live files whose keys start with a prefix and sort after another, in that order.
-func (q Queries) ListFiles(ctx context.Context, workspace schemas.ID, shelf, prefix, after string, limit int) ([]schemas.FileEntry, error) {
+// ListFiles returns a category's live files whose keys start with a prefix and sort after another, in that order.
+func (q Queries) ListFiles(ctx context.Context, workspace schemas.ID, category, prefix, after string, limit int) ([]schemas.FileEntry, error) {
 	return collect(ctx, q, pgx.RowToStructByPos[schemas.FileEntry], `
 		SELECT m.id, f.key, m.version, octet_length(m.body), m.updated_at FROM (
 			SELECT memory_id, key FROM files WHERE workspace_id = $1 AND shelf = $2 AND live
 			AND key >= $3 AND key < $4 AND key > $5 ORDER BY key LIMIT $6) f,
 		LATERAL (SELECT * FROM memories WHERE id = f.memory_id LIMIT 1) m ORDER BY f.key`,
-		workspace, shelf, prefix, prefix+lastCharacter, after, limit)
+		workspace, category, prefix, prefix+lastCharacter, after, limit)
 }
 
 // ListFolder returns the keys directly under a folder, which is empty or ends in a slash, that sort after
 // another. A folder within it is given once, with a final slash, and what it holds is not read.
-func (q Queries) ListFolder(ctx context.Context, workspace schemas.ID, shelf, folder, after string, limit int) ([]string, error) {
+func (q Queries) ListFolder(ctx context.Context, workspace schemas.ID, category, folder, after string, limit int) ([]string, error) {
 	return collect(ctx, q, pgx.RowTo[string], `
 		WITH RECURSIVE walk (entry, step) AS (
 			SELECT $4::text COLLATE "C", 0 UNION ALL
@@ -89,7 +89,7 @@ func (q Queries) ListFolder(ctx context.Context, workspace schemas.ID, shelf, fo
 				WHERE workspace_id = $1 AND shelf = $2 AND live AND key < $3 || $6
 				AND key > greatest($3, entry || CASE WHEN entry LIKE '%/' THEN $6 ELSE '' END) ORDER BY key LIMIT 1
 			), step + 1 FROM walk WHERE entry IS NOT NULL AND step < $5)
-		SELECT entry FROM walk WHERE step > 0 AND entry IS NOT NULL ORDER BY step`, workspace, shelf, folder, after, limit, lastCharacter)
+		SELECT entry FROM walk WHERE step > 0 AND entry IS NOT NULL ORDER BY step`, workspace, category, folder, after, limit, lastCharacter)
 }
 
 // FilesNamed returns the live files that answer to any of some names.
@@ -120,7 +120,7 @@ func (q Queries) SaveFiles(ctx context.Context, workspace schemas.ID, files []Fi
 			if f.Live == live {
 				batch.Queue(`INSERT INTO files (memory_id, workspace_id, shelf, key, live, version, appends, expects)
 					VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (memory_id) DO UPDATE SET key = $4, live = $5, version = $6`,
-					f.ID, workspace, f.Shelf, f.Key, f.Live, f.Version, f.Appends, f.Expects)
+					f.ID, workspace, f.Category, f.Key, f.Live, f.Version, f.Appends, f.Expects)
 			}
 		}
 	}

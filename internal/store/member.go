@@ -40,13 +40,13 @@ func (q Queries) DropWorkspaceRole(ctx context.Context, workspace, user schemas.
 // none can no longer sign in, and their keys and grants are revoked.
 func (q Queries) RemoveMember(ctx context.Context, organization, user schemas.ID, now time.Time) error {
 	_, err := q.Exec(ctx, `
-		WITH homeless AS (
+		WITH without_organization AS (
 			SELECT $2::uuid id WHERE NOT EXISTS (SELECT FROM organization_members WHERE user_id = $2 AND organization_id <> $1)),
 		roles AS (DELETE FROM workspace_members WHERE user_id = $2 AND workspace_id IN (SELECT id FROM workspaces WHERE organization_id = $1)),
-		login AS (DELETE FROM logins WHERE user_id IN (TABLE homeless)),
-		session AS (DELETE FROM sessions WHERE user_id IN (TABLE homeless)),
-		link AS (DELETE FROM sign_in_links WHERE user_id IN (TABLE homeless)),
-		credential AS (UPDATE credentials SET revoked_at = $3 WHERE user_id IN (TABLE homeless) AND revoked_at = $4)
+		login AS (DELETE FROM logins WHERE user_id IN (TABLE without_organization)),
+		session AS (DELETE FROM sessions WHERE user_id IN (TABLE without_organization)),
+		link AS (DELETE FROM sign_in_links WHERE user_id IN (TABLE without_organization)),
+		credential AS (UPDATE credentials SET revoked_at = $3 WHERE user_id IN (TABLE without_organization) AND revoked_at = $4)
 		DELETE FROM organization_members WHERE organization_id = $1 AND user_id = $2`, organization, user, now, time.Time{})
 	return err
 }

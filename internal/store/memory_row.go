@@ -65,7 +65,7 @@ var fields = map[string]func(*memoryRow) any{
 	"ended_at":      func(r *memoryRow) any { return &r.EndedAt },
 	"gaps":          func(r *memoryRow) any { return &r.Gaps },
 	"expires_at":    func(r *memoryRow) any { return &r.ExpiresAt },
-	"vigour":        func(r *memoryRow) any { return &r.Vigour },
+	"vigour":        func(r *memoryRow) any { return &r.BaseStrength },
 	"last_used_at":  func(r *memoryRow) any { return &r.LastUsedAt },
 	"uses":          func(r *memoryRow) any { return &r.Uses },
 	"feedback":      func(r *memoryRow) any { return &r.Feedback },

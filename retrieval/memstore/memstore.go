@@ -83,7 +83,7 @@ func (s *Store) Load(_ context.Context, workspace schemas.ID, ids []schemas.ID) 
 func New(workspace schemas.ID, kind schemas.Kind, at time.Time, sentences ...string) *schemas.Memory {
 	m := &schemas.Memory{
 		ID: schemas.NewID(), WorkspaceID: workspace, Kind: kind, Status: schemas.Active, Authority: schemas.Low,
-		Confidence: 0.9, Vigour: 1, OccurredAt: at, CreatedAt: at, LastUsedAt: time.Now(),
+		Confidence: 0.9, BaseStrength: 1, OccurredAt: at, CreatedAt: at, LastUsedAt: time.Now(),
 	}
 	for i, sentence := range sentences {
 		if i > 0 {

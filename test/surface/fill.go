@@ -9,11 +9,9 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/change"
-	"gyrus/engine/documents"
 	"gyrus/engine/enginetest"
 	"gyrus/engine/files"
 	"gyrus/engine/objects"
-	"gyrus/engine/vault"
 	"gyrus/gate"
 	"gyrus/internal/store"
 	"gyrus/retrieval"
@@ -112,10 +110,8 @@ func (f *filler) withVectors(m *schemas.Memory) *schemas.Memory {
 // addFiles writes through an engine that has no models, and then adds the vectors.
 func (f *filler) addFiles(sentences []string) {
 	ctx, db := f.tb.Context(), f.Engine.DB
-	keeper := files.New(engine.New(engine.Config{DB: db, Log: f.Engine.Log}))
-	vault.New(keeper)
-	documents.New(keeper)
-	graph, drafts := objects.New(keeper), map[*files.Shelf][]files.Draft{}
+	e := engine.New(engine.Config{DB: db, Log: f.Engine.Log})
+	graph, drafts := objects.New(e), map[*files.Category][]files.Draft{}
 	for n, sentence := range sentences {
 		draft := files.Draft{Title: fmt.Sprintf("area-%d/topic-%d.md", n%20, n), Body: sentence, Written: time.Now().AddDate(0, -1, -n/40)}
 		switch n % 8 {
@@ -124,15 +120,15 @@ func (f *filler) addFiles(sentences []string) {
 				Name: fmt.Sprint("service-", n), Type: "service", ObjectFields: schemas.ObjectFields{Description: &sentence},
 			}))(f.tb)
 		case 7:
-			drafts[documents.Documents] = append(drafts[documents.Documents], draft)
+			drafts[files.Documents] = append(drafts[files.Documents], draft)
 		default:
 			draft.Body += fmt.Sprintf(" See [[topic-%d]] and [[topic-1]].", f.random.IntN(len(sentences)))
-			drafts[vault.Notes] = append(drafts[vault.Notes], draft)
+			drafts[files.Notes] = append(drafts[files.Notes], draft)
 		}
 	}
-	for shelf, all := range drafts {
+	for category, all := range drafts {
 		for batch := range slices.Chunk(all, fillBatch) {
-			enginetest.Must(keeper.PutAll(ctx, f.workspace, engine.ActorOf(f.owner, f.workspace), shelf, batch))(f.tb)
+			enginetest.Must(e.PutFiles(ctx, f.workspace, engine.ActorOf(f.owner, f.workspace), category, batch))(f.tb)
 		}
 	}
 	writes := store.Writes{Workspace: f.workspace.ID}

@@ -35,12 +35,12 @@ func plotStrength(m *schemas.Memory, now time.Time) strengthPlot {
 		p.From = now
 	}
 	height := func(strength float64) float64 { return round(plotTop + plotHeight*(1-strength)) }
-	if m.HalfLifeDays() > 0 && m.Vigour > schemas.ArchiveBelow {
-		faded := m.LastUsedAt.Add(time.Duration(m.HalfLifeDays() * math.Log2(m.Vigour/schemas.ArchiveBelow) * float64(day)))
+	if m.HalfLifeDays() > 0 && m.BaseStrength > schemas.ArchiveBelow {
+		faded := m.LastUsedAt.Add(time.Duration(m.HalfLifeDays() * math.Log2(m.BaseStrength/schemas.ArchiveBelow) * float64(day)))
 		if faded.After(p.Until) {
 			p.Until = faded
 		}
-		if m.Status == schemas.Active && !m.Vouched() {
+		if m.Status == schemas.Active && !m.BackedByPerson() {
 			p.FadesAt, p.Floor = faded, height(schemas.ArchiveBelow)
 		}
 	}

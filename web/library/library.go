@@ -23,8 +23,8 @@ type library struct {
 }
 
 // Register adds the pages to a site.
-func Register(site *web.Site, notes *vault.Vault, shelf *documents.Library) {
-	l := &library{vault: notes, documents: shelf, pages: site.Pages(files, template.FuncMap{
+func Register(site *web.Site, notes *vault.Vault, category *documents.Library) {
+	l := &library{vault: notes, documents: category, pages: site.Pages(files, template.FuncMap{
 		"name": vault.Name, "base": path.Base, "folders": folders, "isFolder": func(entry string) bool { return strings.HasSuffix(entry, "/") },
 		"isNote": vault.IsPath, "size": size,
 		// The vault renders Markdown to HTML that is safe to show.

@@ -8,16 +8,14 @@ import (
 	"gyrus/engine"
 	"gyrus/engine/documents"
 	"gyrus/engine/enginetest"
-	"gyrus/engine/files"
 	"gyrus/engine/objects"
 	"gyrus/engine/vault"
 	"gyrus/schemas"
 )
 
-// Fixture is an engine with every shelf. Its Person and Agent are bound to its workspace.
+// Fixture is an engine with every category. Its Person and Agent are bound to its workspace.
 type Fixture struct {
 	*enginetest.Fixture
-	Keeper    *files.Keeper
 	Vault     *vault.Vault
 	Documents *documents.Library
 	Objects   *objects.Graph
@@ -31,8 +29,7 @@ type Fixture struct {
 func New(tb testing.TB, options ...func(*engine.Config)) *Fixture {
 	tb.Helper()
 	base := enginetest.New(tb, options...)
-	keeper := files.New(base.Engine)
-	f := &Fixture{Unbound: base, Keeper: keeper, Vault: vault.New(keeper), Documents: documents.New(keeper), Objects: objects.New(keeper)}
+	f := &Fixture{Unbound: base, Vault: vault.New(base.Engine), Documents: documents.New(base.Engine), Objects: objects.New(base.Engine)}
 	return f.Fresh(tb, schemas.Autonomous)
 }
 

@@ -99,7 +99,7 @@ func worthOf(m *schemas.Memory) float64 {
 	if m.Pinned {
 		worth += 2
 	}
-	if m.Vouched() {
+	if m.BackedByPerson() {
 		worth++
 	}
 	return worth

@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"context"
+
+	"gyrus/engine/files"
+	"gyrus/schemas"
+)
+
+// Files hold no claims, so the gate has nothing to judge in them and they need no plan.
+
+// PutFile stores one draft in a workspace where the actor may write. A long text is found by words until it is embedded.
+func (e *Engine) PutFile(ctx context.Context, workspace schemas.Workspace, actor Actor, category *files.Category, draft files.Draft) (schemas.FileResult, error) {
+	if _, err := draft.Check(category); err != nil {
+		return schemas.FileResult{}, err
+	}
+	results, err := e.putFiles(ctx, workspace, actor, category, []files.Draft{draft}, embeddedAtOnce)
+	return results[0], err
+}
+
+// PutFiles stores drafts with distinct keys, all of them or none, and embeds them however long they are.
+func (e *Engine) PutFiles(ctx context.Context, workspace schemas.Workspace, actor Actor, category *files.Category, drafts []files.Draft) ([]schemas.FileResult, error) {
+	return e.putFiles(ctx, workspace, actor, category, drafts, unlimited)
+}
+
+func (e *Engine) putFiles(
+	ctx context.Context, workspace schemas.Workspace, actor Actor, category *files.Category, drafts []files.Draft, budget int,
+) ([]schemas.FileResult, error) {
+	results := make([]schemas.FileResult, len(drafts))
+	return results, e.update(ctx, workspace, actor, e.newEmbedder(budget), func(c *Change) error {
+		live, err := files.LoadLive(ctx, c, category, drafts...)
+		for i := 0; err == nil && i < len(drafts); i++ {
+			if live[i] != nil {
+				drafts[i].Title = live[i].Title
+			}
+			results[i], err = e.WriteFile(ctx, c, category, live[i], drafts[i])
+		}
+		return err
+	})
+}
+
+// WriteFile applies a draft to a loaded File, which is nil if there is none yet, or leaves it for approval.
+func (e *Engine) WriteFile(ctx context.Context, c *Change, category *files.Category, live *schemas.Memory, draft files.Draft) (schemas.FileResult, error) {
+	result, err := files.Write(ctx, c, category, live, draft)
+	if result.Status == schemas.Pending {
+		result.ReviewURL = e.reviewURL(result.ID)
+	}
+	return result, err
+}
+
+func (e *Engine) reviewURL(id schemas.ID) string { return e.PublicURL + "/inbox/" + id.String() }
