@@ -14,7 +14,7 @@ import (
 
 // packFormat is part of a pack's file name. Raise it when the layout or the
 // conversion changes, so that older packs are left alone and not misread.
-const packFormat = 3
+const packFormat = 4
 
 // A pack file is its sections, then the index, then a trailer: the index's
 // offset and a checksum of all that comes before the checksum.

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Quantized values are kept four to an int32 word. Word i of a row of n words
 // holds the row's values i, n+i, 2n+i and 3n+i, lowest byte first, so that
@@ -29,13 +32,7 @@ func NewDense(weights, bias []float32) *Dense {
 	copy(d.Bias, bias)
 	for output := range bias {
 		copy(row, weights[output*inputs:][:inputs])
-		// AVX2 adds the products of a word's neighbouring bytes in 16 bits. That
-		// cannot overflow while the two weights add up to at most 128.
-		largest := Largest(row)
-		for i := range words {
-			largest = max(largest, abs(row[i]+row[words+i]), abs(row[2*words+i]+row[3*words+i]))
-		}
-		d.Scales[output] = largest / 127
+		d.Scales[output] = weightStep(row)
 		panel := d.Words[output/panelOutputs*panelOutputs*words+output%panelOutputs:]
 		for i, weight := range row {
 			value := Round(weight, d.Scales[output])
@@ -44,6 +41,24 @@ func NewDense(weights, bias []float32) *Dense {
 		}
 	}
 	return d
+}
+
+// weightStep returns the finest step for an output's weights that AVX2 can use.
+// It adds four products in 16 bits: those of two neighbouring bytes in two
+// neighbouring words. That cannot overflow while their weights of one sign add
+// up to at most 128, of which rounding may take 2.
+func weightStep(row []float32) float32 {
+	step, words := Largest(row)/127, len(row)/wordValues
+	for half := range slices.Chunk(row, 2*words) {
+		for i := 0; i < words; i += 2 {
+			var positive, negative float32
+			for _, weight := range [...]float32{half[i], half[i+1], half[words+i], half[words+i+1]} {
+				positive, negative = positive+max(weight, 0), negative+max(-weight, 0)
+			}
+			step = max(step, positive/126, negative/126)
+		}
+	}
+	return step
 }
 
 // Largest returns the greatest magnitude in x. It is never zero.

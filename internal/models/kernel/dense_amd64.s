@@ -1,10 +1,10 @@
 #include "textflag.h"
 
-// Each step of a tile takes one word of each of four input rows, and multiplies
-// it with that word of every output in a panel.
+// Each step of a tile takes a word or two of each of four input rows, and
+// multiplies them with those words of every output in a panel.
 //
 // DI: out. R8: bytes in a row of out. SI: in. R9: bytes in a row of in, and DX
-// three times that. BX: weights. R12: the weights to fetch ahead. CX: steps left.
+// three times that. BX: weights. R12: the weights to fetch ahead. CX: words left.
 #define ARGUMENTS \
 	MOVQ out+0(FP), DI; \
 	MOVQ outStride+8(FP), R8; \
@@ -19,24 +19,19 @@
 
 #define CLEAR(a, b, c, d) VPXOR a, a, a; VPXOR b, b, b; VPXOR c, c, c; VPXOR d, d, d
 
-// PANELS computes the tile's four panels in turn. ROW adds a word times the
-// weights in Y8 and Y9 to two of the sums in Y0 to Y7, given by name and by number.
-#define PANELS(ROW) \
+// PANELS computes the tile's four panels in turn. STEP adds the products of two
+// words to the sums in Y0 to Y7, of which each row has two.
+#define PANELS(STEP) \
 	MOVQ $4, R13; \
 panel: \
 	CLEAR(Y0, Y1, Y2, Y3); CLEAR(Y4, Y5, Y6, Y7); \
 step: \
-	VMOVDQU (BX), Y8; \
-	VMOVDQU 32(BX), Y9; \
 	PREFETCHT1 (R12); \
-	ROW((SI), Y0, Y1, 0); \
-	ROW((SI)(R9*1), Y2, Y3, 2); \
-	ROW((SI)(R9*2), Y4, Y5, 4); \
-	ROW((SI)(DX*1), Y6, Y7, 6); \
-	ADDQ $4, SI; \
-	ADDQ $64, BX; \
-	ADDQ $16, R12; \
-	DECQ CX; \
+	STEP; \
+	ADDQ $8, SI; \
+	ADDQ $128, BX; \
+	ADDQ $32, R12; \
+	SUBQ $2, CX; \
 	JNZ step; \
 	LEAQ (DI)(R8*2), AX; \
 	VMOVDQU Y0, (DI); VMOVDQU Y1, 32(DI); \
@@ -51,24 +46,46 @@ step: \
 	JNZ panel; \
 	VZEROUPPER
 
-// Y13 holds 16-bit ones, which widen and add neighbouring sums.
-#define ROW_AVX2(word, sum1, sum2, number) \
-	VPBROADCASTD word, Y10; \
+// Y13 holds 16-bit ones, which widen and add neighbouring sums. No register is
+// left for the last quarter of the weights.
+#define ROW_AVX2(first, second, sum1, sum2) \
+	VPBROADCASTD first, Y10; \
 	VPMADDUBSW Y8, Y10, Y11; \
 	VPMADDUBSW Y9, Y10, Y12; \
+	VPBROADCASTD second, Y10; \
+	VPMADDUBSW Y14, Y10, Y15; \
+	VPMADDUBSW 96(BX), Y10, Y10; \
+	VPADDW Y15, Y11, Y11; \
+	VPADDW Y10, Y12, Y12; \
 	VPMADDWD Y13, Y11, Y11; \
 	VPMADDWD Y13, Y12, Y12; \
 	VPADDD Y11, sum1, sum1; \
 	VPADDD Y12, sum2, sum2
 
+#define STEP_AVX2 \
+	VMOVDQU (BX), Y8; \
+	VMOVDQU 32(BX), Y9; \
+	VMOVDQU 64(BX), Y14; \
+	ROW_AVX2((SI), 4(SI), Y0, Y1); \
+	ROW_AVX2((SI)(R9*1), 4(SI)(R9*1), Y2, Y3); \
+	ROW_AVX2((SI)(R9*2), 4(SI)(R9*2), Y4, Y5); \
+	ROW_AVX2((SI)(DX*1), 4(SI)(DX*1), Y6, Y7)
+
 // Go's assembler has only the AVX-512 encoding of VPDPBUSD. These bytes are
 // the AVX one of VPDPBUSD Y(8+half), Y10, Y(sum).
 #define DOT(half, sum) BYTE $0xC4; BYTE $0xC2; BYTE $0x2D; BYTE $0x50; BYTE $(0xC0+8*(sum)+half)
 
-#define ROW_VNNI(word, sum1, sum2, number) \
-	VPBROADCASTD word, Y10; \
-	DOT(0, number); \
-	DOT(1, number+1)
+#define ROW_VNNI(word, sum) VPBROADCASTD word, Y10; DOT(0, sum); DOT(1, sum+1)
+
+#define WORD_VNNI(at) \
+	VMOVDQU (16*at)(BX), Y8; \
+	VMOVDQU (16*at+32)(BX), Y9; \
+	ROW_VNNI(at(SI), 0); \
+	ROW_VNNI(at(SI)(R9*1), 2); \
+	ROW_VNNI(at(SI)(R9*2), 4); \
+	ROW_VNNI(at(SI)(DX*1), 6)
+
+#define STEP_VNNI WORD_VNNI(0); WORD_VNNI(4)
 
 #define ROW_AVX512(word, a, b, c, d) \
 	VPBROADCASTD word, Z20; \
@@ -88,12 +105,12 @@ TEXT ·tileAVX2(SB), NOSPLIT, $0-48
 	ARGUMENTS
 	VPCMPEQW Y13, Y13, Y13
 	VPSRLW $15, Y13, Y13
-	PANELS(ROW_AVX2)
+	PANELS(STEP_AVX2)
 	RET
 
 TEXT ·tileAVXVNNI(SB), NOSPLIT, $0-48
 	ARGUMENTS
-	PANELS(ROW_VNNI)
+	PANELS(STEP_VNNI)
 	RET
 
 // This one has the registers for all four panels at once. R10 is the bytes in

@@ -84,8 +84,25 @@ func TestDenseDoesNotOverflowOnTheLargestValues(t *testing.T) {
 	withEachVersion(t, func(t *testing.T, _ *rand.Rand) {
 		ones := slices.Repeat([]float32{1}, Align)
 		d := NewDense(slices.Concat(ones, slices.Repeat([]float32{-1}, Align)), []float32{0, 0})
-		checkClose(t, apply(d, ones, Align), []float32{Align, -Align}, 0.6)
+		halfAStepEach := Align * d.Scales[0] / 2
+		checkClose(t, apply(d, ones, Align), []float32{Align, -Align}, halfAStepEach+1e-3)
 		checkClose(t, apply(d, make([]float32, Align), Align), []float32{0, 0}, 0)
+	})
+}
+
+func TestEveryVersionAddsExactly(t *testing.T) {
+	withEachVersion(t, func(t *testing.T, source *rand.Rand) {
+		// All inputs but one are the highest byte, which is where 16 bits would overflow.
+		const width = 6 * Align
+		x := slices.Repeat([]float32{1}, width)
+		x[source.IntN(width)] = -0.001
+		d := NewDense(random(source, Align*width, 1), make([]float32, Align))
+		got := apply(d, x, width)
+		version := integers
+		integers = plainIntegers
+		want := apply(d, x, width)
+		integers = version
+		checkClose(t, got, want, 1e-3)
 	})
 }
 
