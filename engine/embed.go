@@ -40,6 +40,9 @@ func (e *Engine) EmbedderName() string {
 	return e.Models.EmbedderName()
 }
 
+// EmbedderNamed reports whether EmbedderName is final. It may not be until the embedder is downloaded.
+func (e *Engine) EmbedderNamed() bool { return e.Models != nil && e.Models.EmbedderNamed() }
+
 // embeddedAtOnce is how many bytes of text a caller waits to have embedded. The backfill job does the rest.
 const embeddedAtOnce, unlimited = 64 << 10, math.MaxInt
 
@@ -61,7 +64,7 @@ func (e *Engine) newEmbedder(budget int) *embedder {
 
 // reuse takes the vectors that a memory already has.
 func (b *embedder) reuse(m *schemas.Memory) {
-	if m.VectorModel == b.engine.EmbedderName() {
+	if b.engine.Models != nil && b.engine.Models.Comparable(m.VectorModel) {
 		maps.Copy(b.made, m.Vectors)
 	}
 }

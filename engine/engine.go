@@ -31,6 +31,8 @@ type Models interface {
 	Settled() <-chan struct{}
 	Degraded() []string
 	EmbedderName() string
+	EmbedderNamed() bool
+	Comparable(name string) bool
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	EmbedQuery(ctx context.Context, query string) ([]float32, error)
 	Rerank(ctx context.Context, query string, passages []string) ([]float32, error)

@@ -53,7 +53,7 @@ func tlsTrusting(setting, path string) (*tls.Config, error) {
 	return config, nil
 }
 
-func (a *app) openQdrant(shared mirror.Config, installation schemas.ID, model string) (*mirror.Index, error) {
+func (a *app) openQdrant(shared mirror.Config, installation schemas.ID) (*mirror.Index, error) {
 	s := &a.Scale
 	trust, err := tlsTrusting("GYRUS_QDRANT_CA", s.QdrantCA)
 	if err != nil {
@@ -64,7 +64,7 @@ func (a *app) openQdrant(shared mirror.Config, installation schemas.ID, model st
 		return nil, fmt.Errorf("GYRUS_QDRANT_URL: %w", err)
 	}
 	a.onClose(func() { _ = store.Close() })
-	index := mirror.NewIndex(shared, store, model, mirror.NewStandby(shared.DB, s.QdrantFallback, a.IndexBudget<<20))
+	index := mirror.NewIndex(shared, store, a.engine, mirror.NewStandby(shared.DB, s.QdrantFallback, a.IndexBudget<<20))
 	a.stores.qdrant, a.stores.mirrors = store, append(a.stores.mirrors, index.Mirror)
 	return index, nil
 }

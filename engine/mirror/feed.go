@@ -20,10 +20,10 @@ const (
 var batchSize = store.PageSize{Memories: 250, Bytes: 1 << 20}
 
 // CatchUp brings a workspace's copy up to date, or removes it if the workspace
-// is gone. It does nothing while the store is down or another worker is at it:
-// Sweep finds whatever is left.
+// is gone. It does nothing while the store is down, the format is unknown or
+// another worker is at it: Sweep finds whatever is left.
 func (m *Mirror) CatchUp(ctx context.Context, workspace schemas.ID) error {
-	if !m.breaker.closed() {
+	if !m.breaker.closed() || m.format() == "" {
 		return nil
 	}
 	err := m.leased(ctx, workspace, func(ctx context.Context, lease *store.Lease) error { return m.follow(ctx, lease, func(int64) {}) })
@@ -35,6 +35,9 @@ func (m *Mirror) CatchUp(ctx context.Context, workspace schemas.ID) error {
 
 // Rebuild makes a workspace's copy anew, and tells progress each stamp that it reaches.
 func (m *Mirror) Rebuild(ctx context.Context, workspace schemas.ID, progress func(stamp int64)) error {
+	if m.format() == "" {
+		return fmt.Errorf("rebuild %s: the embedder has not been downloaded yet", m.Name)
+	}
 	for {
 		err := m.leased(ctx, workspace, func(ctx context.Context, lease *store.Lease) error {
 			lease.Format = ""
@@ -119,7 +122,7 @@ func (m *Mirror) reconcile(ctx context.Context, lease *store.Lease) error {
 	if err != nil {
 		return err
 	}
-	if lease.Format == m.format && mark.Generation == lease.Generation && mark.Stamp <= lease.Sent {
+	if lease.Format == m.format() && mark.Generation == lease.Generation && mark.Stamp <= lease.Sent {
 		if mark.Stamp < lease.Stamp {
 			m.config.Log.InfoContext(ctx, "a copy has lost changes, which are sent again", "store", m.Name, "workspace", lease.Workspace)
 		} else if !lease.Doubted {
@@ -131,7 +134,7 @@ func (m *Mirror) reconcile(ctx context.Context, lease *store.Lease) error {
 	if lease.Format != "" {
 		m.config.Log.InfoContext(ctx, "a copy does not match Postgres, and is rebuilt", "store", m.Name, "workspace", lease.Workspace)
 	}
-	lease.MirrorCursor = store.MirrorCursor{Mark: schemas.Mark{Workspace: lease.Workspace, Generation: schemas.NewID()}, Format: m.format}
+	lease.MirrorCursor = store.MirrorCursor{Mark: schemas.Mark{Workspace: lease.Workspace, Generation: schemas.NewID()}, Format: m.format()}
 	if err := m.save(ctx, lease, func(q store.Queries) error { return m.target.clear(ctx, q, lease.Workspace) }); err != nil {
 		return err
 	}

@@ -53,7 +53,8 @@ type Mirror struct {
 	// key names the store in Postgres and in the backlog.
 	key string
 	// format is stored with each copy. One in another format is rebuilt.
-	format    string
+	// It is empty while it is not known, and then no copy is read or changed.
+	format    func() string
 	withEdges bool
 	// instead says what serves reads while the store cannot.
 	instead string
@@ -62,7 +63,7 @@ type Mirror struct {
 	audit   audit
 }
 
-func newMirror(config Config, name string, t target, format, instead string) *Mirror {
+func newMirror(config Config, name string, t target, format func() string, instead string) *Mirror {
 	m := &Mirror{Name: name, config: config, target: t, key: strings.ToLower(name), format: format, instead: instead}
 	m.breaker.name, m.breaker.log = name, config.Log
 	m.breaker.probe = func() error {
@@ -76,7 +77,7 @@ func newMirror(config Config, name string, t target, format, instead string) *Mi
 
 // Backlog counts the changes that the store has yet to apply.
 func (m *Mirror) Backlog(ctx context.Context) (int, error) {
-	return m.config.DB.MirrorBacklog(ctx, m.key, m.format)
+	return m.config.DB.MirrorBacklog(ctx, m.key, m.format())
 }
 
 // agrees reports whether a store's mark is one that a cursor allows for.
@@ -87,7 +88,7 @@ func agrees(mark schemas.Mark, cursor store.MirrorCursor) bool {
 // cursor returns a workspace's cursor, or one at the start if its copy is in another format.
 func (m *Mirror) cursor(ctx context.Context, workspace schemas.ID) (store.MirrorCursor, error) {
 	cursor, err := m.config.DB.MirrorCursor(ctx, m.key, workspace)
-	if cursor.Format != m.format {
+	if cursor.Format != m.format() {
 		cursor = store.MirrorCursor{Mark: schemas.Mark{Workspace: workspace}}
 	}
 	return cursor, err

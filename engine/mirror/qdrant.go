@@ -25,8 +25,8 @@ type Index struct {
 	// Fallback answers when Qdrant cannot. It drops a workspace as soon as Qdrant answers for it again.
 	Fallback retrieval.Index
 
-	store *qdrant.Store
-	model string
+	store    *qdrant.Store
+	embedder Embedder
 
 	mu    sync.Mutex
 	tails map[schemas.ID]keptTail
@@ -38,10 +38,23 @@ type keptTail struct {
 	after int64
 }
 
+// Embedder names the vectors that an index holds. The engine is one.
+type Embedder interface {
+	EmbedderName() string
+	// EmbedderNamed reports whether the name is final.
+	EmbedderNamed() bool
+}
+
 // NewIndex returns the mirror of the search index in a store, with one embedder's vectors.
-func NewIndex(config Config, s *qdrant.Store, model string, fallback retrieval.Index) *Index {
-	m := newMirror(config, "Qdrant", qdrantTarget{s, config.DB, model}, qdrant.Format+" "+model, "searches use the in-process index")
-	return &Index{Mirror: m, Fallback: fallback, store: s, model: model, tails: map[schemas.ID]keptTail{}}
+func NewIndex(config Config, s *qdrant.Store, embedder Embedder, fallback retrieval.Index) *Index {
+	format := func() string {
+		if !embedder.EmbedderNamed() {
+			return ""
+		}
+		return qdrant.Format + " " + embedder.EmbedderName()
+	}
+	m := newMirror(config, "Qdrant", qdrantTarget{s, config.DB, embedder}, format, "searches use the in-process index")
+	return &Index{Mirror: m, Fallback: fallback, store: s, embedder: embedder, tails: map[schemas.ID]keptTail{}}
 }
 
 // Candidates implements retrieval.Index.
@@ -107,7 +120,7 @@ func (x *Index) notePartial(ctx context.Context, workspace schemas.ID) {
 // answers asks a question of the copy and its tail, and reports whether the answer holds.
 func (x *Index) answers(ctx context.Context, scope retrieval.Scope, ask func(context.Context, qdrant.View) error) bool {
 	cursor, err := x.cursor(ctx, scope.Workspace)
-	if err != nil || scope.Model != x.model || !x.breaker.closed() {
+	if err != nil || scope.Model != x.embedder.EmbedderName() || !x.breaker.closed() {
 		return false
 	}
 	view := qdrant.View{Count: x.config.DB.TermCounts, Workspace: scope.Workspace, Tail: x.tail(ctx, scope, cursor.Stamp)}
@@ -160,8 +173,8 @@ func (x *Index) tail(ctx context.Context, scope retrieval.Scope, after int64) *q
 
 type qdrantTarget struct {
 	*qdrant.Store
-	db    *store.DB
-	model string
+	db       *store.DB
+	embedder Embedder
 }
 
 func (t qdrantTarget) apply(ctx context.Context, batch schemas.Batch) (func(store.Queries) error, error) {
@@ -169,12 +182,12 @@ func (t qdrantTarget) apply(ctx context.Context, batch schemas.Batch) (func(stor
 	if err != nil {
 		return nil, err
 	}
-	tallies, err := t.Apply(ctx, batch, t.model, counts)
+	tallies, err := t.Apply(ctx, batch, t.embedder.EmbedderName(), counts)
 	return func(q store.Queries) error { return q.SaveTallies(ctx, batch.Workspace, tallies) }, err
 }
 
 func (t qdrantTarget) compare(ctx context.Context, batch schemas.Batch) (expected, wrong int, err error) {
-	return t.Compare(ctx, batch, t.model)
+	return t.Compare(ctx, batch, t.embedder.EmbedderName())
 }
 
 func (qdrantTarget) clear(ctx context.Context, q store.Queries, workspace schemas.ID) error {

@@ -35,7 +35,7 @@ func (m *Mirror) Sweep(ctx context.Context) ([]schemas.ID, error) {
 	if err := m.config.DB.Doubt(ctx, m.key, doubtful...); err != nil {
 		return nil, err
 	}
-	return m.config.DB.MirrorsDue(ctx, m.key, m.format, dueMax)
+	return m.config.DB.MirrorsDue(ctx, m.key, m.format(), dueMax)
 }
 
 // disagreeing compares the marks and the cursors from one id on. It returns the

@@ -82,7 +82,7 @@ func (x *follower) NearestClaims(ctx context.Context, scope retrieval.Scope, kin
 func TestQdrantIsAnIndex(t *testing.T) {
 	t.Parallel()
 	f := enginetest.New(t, enginetest.WithoutModels)
-	index := mirror.NewIndex(mirrorConfig(t, f.DB), openQdrant(t, f.DB, anyQdrant(t)), indextest.Model, unwanted{})
+	index := mirror.NewIndex(mirrorConfig(t, f.DB), openQdrant(t, f.DB, anyQdrant(t)), named(indextest.Model), unwanted{})
 	open := func(jobAfter func(i, count int) bool) func(*testing.T, retrieval.Feed) retrieval.Index {
 		return func(t *testing.T, feed retrieval.Feed) retrieval.Index {
 			return &follower{Index: index, t: t, f: f, feed: feed, copied: map[schemas.ID]int64{}, jobAfter: jobAfter}
@@ -195,9 +195,9 @@ func TestQdrantIsRebuiltForAnotherEmbedder(t *testing.T) {
 	f := enginetest.New(t)
 	config, s := mirrorConfig(t, f.DB), openQdrant(t, f.DB, anyQdrant(t))
 	fact := f.Fact("Builds run on Debian 12")
-	must(t, mirror.NewIndex(config, s, "an earlier embedder", unwanted{}).CatchUp(t.Context(), f.Workspace.ID))
+	must(t, mirror.NewIndex(config, s, named("an earlier embedder"), unwanted{}).CatchUp(t.Context(), f.Workspace.ID))
 
-	index := mirror.NewIndex(config, s, f.EmbedderName(), unwanted{})
+	index := mirror.NewIndex(config, s, named(f.EmbedderName()), unwanted{})
 	f.Index = index
 	for _, wantDue := range []int{1, 0} {
 		if hits := f.Hits(schemas.SearchArgs{Query: "Which Linux distribution does CI use?"}); len(hits) != 1 || hits[0].ID != fact.ID {
@@ -209,3 +209,28 @@ func TestQdrantIsRebuiltForAnotherEmbedder(t *testing.T) {
 		must(t, index.CatchUp(t.Context(), f.Workspace.ID))
 	}
 }
+
+func TestQdrantIsLeftAloneUntilTheEmbedderIsNamed(t *testing.T) {
+	t.Parallel()
+	f := enginetest.New(t)
+	config, s := mirrorConfig(t, f.DB), openQdrant(t, f.DB, anyQdrant(t))
+	f.Fact("Builds run on Debian 12")
+	index := mirror.NewIndex(config, s, f.Engine, unwanted{})
+	must(t, index.CatchUp(t.Context(), f.Workspace.ID))
+
+	must(t, mirror.NewIndex(config, s, downloading{"a model"}, unwanted{}).CatchUp(t.Context(), f.Workspace.ID))
+	if due := enginetest.Must(index.Sweep(t.Context()))(t); len(due) != 0 {
+		t.Error("a server that has yet to download its embedder changed the copy")
+	}
+}
+
+// downloading is an embedder whose name is not final.
+type downloading struct{ named }
+
+func (downloading) EmbedderNamed() bool { return false }
+
+// named is an embedder whose name is known from the start.
+type named string
+
+func (n named) EmbedderName() string { return string(n) }
+func (named) EmbedderNamed() bool    { return true }

@@ -148,7 +148,7 @@ func request(b *testing.B, name string, server *stack.Server, do func() error) {
 func BenchmarkQdrant(b *testing.B) {
 	server := ownQdrant(b)
 	f, c, _ := fill(b)
-	index := mirror.NewIndex(mirrorConfig(b, f.DB), openQdrant(b, f.DB, server), costModel, unwanted{})
+	index := mirror.NewIndex(mirrorConfig(b, f.DB), openQdrant(b, f.DB, server), named(costModel), unwanted{})
 	copyAll(b, f, index.Mirror, server)
 	scope := retrieval.Scope{Workspace: f.Workspace.ID, Stamp: f.Workspace.Stamp, Model: costModel}
 	searcher := retrieval.Searcher{Index: index, Load: f.DB.Memories}

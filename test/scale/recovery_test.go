@@ -34,7 +34,7 @@ func eachStore(t *testing.T, tests map[string]func(*copied)) {
 	for name, open := range map[string]func(*testing.T, *enginetest.Fixture) copied{
 		"Qdrant": func(t *testing.T, f *enginetest.Fixture) copied {
 			s := openQdrant(t, f.DB, anyQdrant(t))
-			index := mirror.NewIndex(mirrorConfig(t, f.DB), s, "", unwanted{})
+			index := mirror.NewIndex(mirrorConfig(t, f.DB), s, named(""), unwanted{})
 			f.Index = index
 			return copied{Mirror: index.Mirror, raw: s, apply: func(batch schemas.Batch) error {
 				_, err := s.Apply(t.Context(), batch, "", schemas.TermCounts{})

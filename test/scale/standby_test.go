@@ -21,7 +21,7 @@ func TestALargeWorkspaceFallsBackInPartAndIsJudgedLater(t *testing.T) {
 	}
 	down := enginetest.Must(qdrant.Open(qdrant.Config{URL: "http://" + gyrustest.FreeAddress(t)}, schemas.NewID()))(t)
 	t.Cleanup(func() { _ = down.Close() })
-	index := mirror.NewIndex(mirrorConfig(t, f.DB), down, f.EmbedderName(), mirror.NewStandby(f.DB, 2, 1<<20))
+	index := mirror.NewIndex(mirrorConfig(t, f.DB), down, named(f.EmbedderName()), mirror.NewStandby(f.DB, 2, 1<<20))
 	if f.Index = index; index.Ping(t.Context()) == nil {
 		t.Fatal("something answers in Qdrant's place")
 	}
