@@ -35,7 +35,6 @@ type Models interface {
 	Comparable(name string) bool
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	EmbedQuery(ctx context.Context, query string) ([]float32, error)
-	Rerank(ctx context.Context, query string, passages []string) ([]float32, error)
 	Entail(ctx context.Context, pairs [][2]string) ([]models.Entailment, error)
 }
 

@@ -26,8 +26,7 @@ type settings struct {
 
 	ModelCache    string `env:"GYRUS_MODEL_CACHE" hidden:"" type:"path" help:"Where downloaded models are kept. Default: gyrus/models in the user's cache folder."`
 	Embedder      string `env:"GYRUS_EMBEDDER" hidden:"" help:"The embedding model: a Hugging Face name, a folder, or a model at GYRUS_EMBEDDINGS_URL."`
-	Reranker      string `env:"GYRUS_RERANKER" hidden:"" help:"The reranking model: a Hugging Face name or a folder."`
-	NLI           string `env:"GYRUS_NLI" hidden:"" help:"The entailment model: a Hugging Face name or a folder."`
+	NLI           string `env:"GYRUS_NLI" hidden:"" help:"A copy of the judge's base model, cross-encoder/nli-deberta-v3-xsmall: a folder or a Hugging Face name. Any other model is refused."`
 	EmbeddingsURL string `env:"GYRUS_EMBEDDINGS_URL" hidden:"" help:"The base of an OpenAI-compatible API to embed with, such as http://localhost:11434/v1."`
 	EmbeddingsKey string `env:"GYRUS_EMBEDDINGS_KEY" hidden:"" help:"The key of the API at GYRUS_EMBEDDINGS_URL."`
 
@@ -78,7 +77,7 @@ func (s *settings) logger() *slog.Logger {
 
 func (s *settings) modelConfig(log *slog.Logger) models.Config {
 	return models.Config{
-		CacheDir: s.ModelCache, Embedder: s.Embedder, Reranker: s.Reranker, NLI: s.NLI,
+		CacheDir: s.ModelCache, Embedder: s.Embedder, NLI: s.NLI,
 		EmbeddingsURL: s.EmbeddingsURL, EmbeddingsKey: s.EmbeddingsKey, Progress: os.Stderr, Log: log,
 	}
 }

@@ -65,9 +65,8 @@ func BenchmarkEmbed(b *testing.B) {
 }
 
 func BenchmarkCrossEncoders(b *testing.B) {
-	set, texts := openSet(b, Config{}), benchTexts(20)
+	set, texts := openSet(b, Config{}), benchTexts(17)
 	pair := [][2]string{{"The billing service runs in Frankfurt.", "Billing is hosted in Dublin."}}
-	measure(b, "Rerank20", func() error { _, err := set.Rerank(b.Context(), benchQuery, texts); return err })
 	pairs := make([][2]string, 16) // of 45 to 95 tokens
 	for i := range pairs {
 		pairs[i] = [2]string{texts[i], texts[i+1]}

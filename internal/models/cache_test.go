@@ -77,7 +77,7 @@ func TestWarmStartTouchesNoNetwork(t *testing.T) {
 
 func TestSimultaneousStartsDownloadOnce(t *testing.T) {
 	hub, cfg := startHub(t)
-	cfg.Reranker, cfg.NLI = t.TempDir(), t.TempDir()
+	cfg.NLI = t.TempDir()
 	for _, set := range []*Set{Open(t.Context(), cfg), Open(t.Context(), cfg), Open(t.Context(), cfg)} {
 		<-set.Settled()
 		checkUnit(t, must(set.EmbedQuery(t.Context(), "a")))
@@ -198,16 +198,12 @@ func TestModelThatGivesNaNIsRefused(t *testing.T) {
 	checkEmbedderAbsent(t, openEmbedder(t, Config{Embedder: dir}), "not a number")
 }
 
-func TestEmbedderIsRefusedInOtherRoles(t *testing.T) {
-	needSIMD(t)
+func TestEmbedderIsRefusedAsTheJudge(t *testing.T) {
 	dir := writeTinyModel(t, 1)
-	set := openSet(t, Config{CacheDir: t.TempDir(), Embedder: dir, Reranker: dir, NLI: dir})
+	set := openSet(t, Config{CacheDir: t.TempDir(), Embedder: dir, NLI: dir})
 	problems := strings.Join(set.Degraded(), "\n")
 	if _, err := set.Judge(t.Context(), nil); !errors.Is(err, ErrUnavailable) || !strings.Contains(problems, "unset GYRUS_NLI") {
 		t.Errorf("judging gives %v, and the report is %q", err, problems)
-	}
-	if _, err := set.Rerank(t.Context(), "a", nil); !errors.Is(err, ErrUnavailable) || !strings.Contains(problems, "0 outputs, and the reranker needs 1") {
-		t.Errorf("reranking gives %v, and the report is %q", err, problems)
 	}
 }
 

@@ -28,22 +28,15 @@ func openSet(tb testing.TB, cfg Config) *Set {
 	return set
 }
 
-// openEmbedder loads no other model: those are pointed at an empty folder.
+// openEmbedder does not load the judge, which is pointed at an empty folder.
 // The pack of a model in a folder stays out of the user's cache.
 func openEmbedder(tb testing.TB, cfg Config) *Set {
 	tb.Helper()
-	cfg.Reranker, cfg.NLI = tb.TempDir(), tb.TempDir()
+	cfg.NLI = tb.TempDir()
 	if cfg.CacheDir == "" && (filepath.IsAbs(cfg.Embedder) || cfg.EmbeddingsURL != "") {
 		cfg.CacheDir = tb.TempDir()
 	}
 	return openSet(tb, cfg)
-}
-
-func needSIMD(t *testing.T) {
-	t.Helper()
-	if !builtWithSIMD {
-		t.Skip("needs GOEXPERIMENT=simd")
-	}
 }
 
 func must[T any](value T, err error) T {

@@ -1,5 +1,5 @@
-// Package models runs Gyrus's three text encoders in-process: an embedder, a
-// reranker and the gate's judge.
+// Package models runs Gyrus's two text encoders in-process: the embedder and
+// the gate's judge.
 //
 // A model is converted once from its Hugging Face files into a pack: one
 // checksummed file of int8 weights in the user's cache. Later starts read
@@ -24,7 +24,6 @@ import (
 // The models used when Config names none.
 const (
 	DefaultEmbedder = "intfloat/e5-small-v2"
-	DefaultReranker = "cross-encoder/ms-marco-MiniLM-L6-v2"
 	DefaultNLI      = "cross-encoder/nli-MiniLM2-L6-H768"
 )
 
@@ -48,9 +47,8 @@ type Config struct {
 	// CacheDir holds the converted models, and may be shared by any number of
 	// processes. The default is gyrus/models in the user's cache folder.
 	CacheDir string
-	// Embedder and Reranker are each a Hugging Face name or a local folder.
-	// Empty means the default.
-	Embedder, Reranker string
+	// Embedder is a Hugging Face name or a local folder. Empty means DefaultEmbedder.
+	Embedder string
 	// NLI is a folder or a Hugging Face name that holds a copy of JudgeBase.
 	// Any other model is refused. Empty means JudgeBase itself.
 	NLI string
@@ -67,9 +65,9 @@ type Config struct {
 	retryDelay time.Duration // zero means retryDelayMin
 }
 
-// Set is the three models. It is safe for concurrent use.
+// Set is the models. It is safe for concurrent use.
 type Set struct {
-	embedder, reranker, judge, nli slot
+	embedder, judge, nli slot
 
 	endpoint       *endpoint    // replaces embedder when set
 	cachedEmbedder func() *spec // what the cache held at the start, if anything
@@ -97,7 +95,6 @@ type role struct {
 
 var (
 	roleEmbedder = role{"embedder", 0, 512, "search matches words only"}
-	roleReranker = role{"reranker", 1, 512, "results are not reranked"}
 	roleJudge    = role{"judge", 3, judgeWindow, "the gate catches exact repeats only"}
 	roleNLI      = role{"entailment model", 3, 256, "the gate catches exact repeats only"}
 )
@@ -109,7 +106,6 @@ func Open(ctx context.Context, cfg Config) *Set {
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
 	s := &Set{
 		embedder: slot{role: roleEmbedder, source: newSource(cmp.Or(cfg.Embedder, DefaultEmbedder))},
-		reranker: slot{role: roleReranker, source: newSource(cmp.Or(cfg.Reranker, DefaultReranker))},
 		nli:      slot{role: roleNLI, source: newSource(cmp.Or(cfg.NLI, DefaultNLI))},
 		judge:    slot{role: roleJudge, source: judgeSource(cmp.Or(cfg.NLI, JudgeBase))},
 		runner:   newRunner(),
@@ -130,11 +126,7 @@ func (s *Set) slots() []*slot {
 	if s.endpoint == nil {
 		slots = append(slots, &s.embedder)
 	}
-	slots = append(slots, &s.nli, &s.judge)
-	if builtWithSIMD {
-		slots = append(slots, &s.reranker)
-	}
-	return slots
+	return append(slots, &s.nli, &s.judge)
 }
 
 func (s *Set) keepLoading(ctx context.Context, cfg Config) {
@@ -216,8 +208,8 @@ func (s *Set) Degraded() []string {
 		}
 	}
 	if !builtWithSIMD {
-		problems = append(problems, "This binary was built without SIMD, so the models are slow and "+roleReranker.without+
-			". Build it with: GOEXPERIMENT=simd go build ./cmd/gyrus")
+		problems = append(problems, "This binary was built without SIMD, so the models are slow. "+
+			"Build it with: GOEXPERIMENT=simd go build ./cmd/gyrus")
 	}
 	return problems
 }

@@ -72,13 +72,6 @@ func TestParityOfEmbedders(t *testing.T) {
 	}
 }
 
-func TestParityOfReranker(t *testing.T) {
-	needSIMD(t)
-	ref, set := readReference(t), defaults()
-	ref.checkIDs(t, &set.reranker)
-	checkLogits(t, must(set.Rerank(t.Context(), ref.Query, ref.Passages)), slices.Concat(ref.Models[DefaultReranker].Logits...))
-}
-
 func TestParityOfNLI(t *testing.T) {
 	ref, set := readReference(t), defaults()
 	ref.checkIDs(t, &set.nli)

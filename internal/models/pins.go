@@ -25,11 +25,6 @@ var pins = []pin{
 		fileWindow:    "948201d8329907aae938fa62f9ceeed53f5694dacc2b87b9f3b78b37ee986529",
 		filePooling:   "987f7a67a38fa564c849bb5d277c52ab9088a84368fc0be31a354125aebb12a0",
 	}},
-	{DefaultReranker, "main", map[string]string{
-		fileConfig:    "380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc",
-		fileTokenizer: "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
-		fileWeights:   "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
-	}},
 	{JudgeBase, "a150876415327c80daeff35ca6f68f5ed8cf5c24", map[string]string{
 		fileConfig:    "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
 		fileTokenizer: "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",

@@ -68,32 +68,6 @@ func (s *Set) embed(ctx context.Context, texts []string, isQuery bool) ([][]floa
 	return vectors, nil
 }
 
-// Rerank returns a logit for each passage: the higher, the better it answers
-// the query. A passage longer than the model's window scores as its best window.
-// It does not queue behind Embed or Judge.
-func (s *Set) Rerank(ctx context.Context, query string, passages []string) ([]float32, error) {
-	enc, err := s.reranker.get()
-	if err != nil {
-		return nil, err
-	}
-	queryIDs := enc.tokenizer.encode(query)
-	groups := make([][]sequence, len(passages))
-	for i, passage := range passages {
-		groups[i], _ = enc.tokenizer.pair(queryIDs, enc.tokenizer.encode(passage))
-	}
-	if err := s.runner.run(ctx, s.runner.queries, enc, groups); err != nil {
-		return nil, err
-	}
-	scores := make([]float32, len(passages))
-	for i, windows := range groups {
-		scores[i] = windows[0].logits[0]
-		for _, window := range windows[1:] {
-			scores[i] = max(scores[i], window.logits[0])
-		}
-	}
-	return scores, nil
-}
-
 // The judge reads the first judgeSideTokens of each text, which with three
 // special tokens fit its window.
 const (

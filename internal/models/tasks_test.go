@@ -13,7 +13,6 @@ import (
 var filler = strings.Repeat("The weather was mild and the meeting ended early. ", 60)
 
 func TestTextPastTheWindowCounts(t *testing.T) {
-	needSIMD(t)
 	set, ctx := defaults(), t.Context()
 	const question, answer = "Which port does the staging database use?", "The staging database uses port 6432."
 
@@ -21,9 +20,6 @@ func TestTextPastTheWindowCounts(t *testing.T) {
 	checkUnit(t, vectors[1])
 	if without, with := dot(query, vectors[0]), dot(query, vectors[1]); with < without+0.005 {
 		t.Errorf("similarity is %v with the answer at the end, and %v without", with, without)
-	}
-	if scores := must(set.Rerank(ctx, question, []string{filler, filler + answer})); scores[1] < scores[0]+5 {
-		t.Errorf("scores without and with the answer at the end: %v", scores)
 	}
 	if result := must(set.Entail(ctx, [][2]string{{filler + answer, answer}}))[0]; lead(result.Logits[:], labelEntailment) < 0 {
 		t.Errorf("the premise's last sentence is not entailed: %v", result.Logits)
@@ -48,22 +44,18 @@ func TestDecidingWindow(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnBatchOrOtherCallers(t *testing.T) {
-	needSIMD(t)
 	set, ctx := defaults(), t.Context()
 	texts := append(benchTexts(12), "", "a", "b c", "\xff\x00", "one two three four", filler)
 	pairs := make([][2]string, len(texts))
 	for i, text := range texts {
 		pairs[i] = [2]string{text, texts[min(i+1, len(texts)-1)]}
 	}
-	vectors, scores, logits := must(set.Embed(ctx, texts)), must(set.Rerank(ctx, benchQuery, texts)), must(set.Judge(ctx, pairs))
+	vectors, logits := must(set.Embed(ctx, texts)), must(set.Judge(ctx, pairs))
 	var callers sync.WaitGroup
 	for i, text := range texts {
 		callers.Go(func() {
 			if !slices.Equal(must(set.Embed(ctx, texts[i:i+1]))[0], vectors[i]) {
 				t.Errorf("%q has another vector alone than in a batch", text)
-			}
-			if alone := must(set.Rerank(ctx, benchQuery, texts[i:i+1]))[0]; alone != scores[i] {
-				t.Errorf("%q scores %v alone and %v in a batch", text, alone, scores[i])
 			}
 			if alone := must(set.Judge(ctx, pairs[i:i+1]))[0]; alone != logits[i] {
 				t.Errorf("%q gives %v alone and %v in a batch", pairs[i], alone, logits[i])
@@ -114,11 +106,10 @@ func TestCloseDuringCalls(t *testing.T) {
 
 func TestDefaultsAreDegradedOnlyWithoutSIMD(t *testing.T) {
 	problems := defaults().Degraded()
-	_, err := defaults().Rerank(t.Context(), "a", nil)
-	if builtWithSIMD && (len(problems) > 0 || err != nil) {
-		t.Errorf("got %q and %v", problems, err)
+	if builtWithSIMD && len(problems) > 0 {
+		t.Errorf("got %q", problems)
 	}
-	if !builtWithSIMD && (len(problems) != 1 || !strings.Contains(problems[0], "GOEXPERIMENT=simd") || !errors.Is(err, ErrUnavailable)) {
-		t.Errorf("got %q and %v", problems, err)
+	if !builtWithSIMD && (len(problems) != 1 || !strings.Contains(problems[0], "GOEXPERIMENT=simd")) {
+		t.Errorf("got %q", problems)
 	}
 }
