@@ -35,6 +35,7 @@ type Models interface {
 	Comparable(name string) bool
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	EmbedQuery(ctx context.Context, query string) ([]float32, error)
+	Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error)
 	Entail(ctx context.Context, pairs [][2]string) ([]models.Entailment, error)
 }
 

@@ -63,8 +63,8 @@ type Mirror struct {
 	audit   audit
 }
 
-func newMirror(config Config, name string, t target, format func() string, instead string) *Mirror {
-	m := &Mirror{Name: name, config: config, target: t, key: strings.ToLower(name), format: format, instead: instead}
+func newMirror(config Config, name string, t target, format, instead string) *Mirror {
+	m := &Mirror{Name: name, config: config, target: t, key: strings.ToLower(name), format: func() string { return format }, instead: instead}
 	m.breaker.name, m.breaker.log = name, config.Log
 	m.breaker.probe = func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), config.Timeout)

@@ -21,7 +21,7 @@ type Graph struct {
 
 // NewGraph returns the mirror of the relations in a store.
 func NewGraph(config Config, s *neo4j.Store) *Graph {
-	m := newMirror(config, "Neo4j", neo4jTarget{s}, func() string { return neo4j.Format }, "relations are read from Postgres")
+	m := newMirror(config, "Neo4j", neo4jTarget{s}, neo4j.Format, "relations are read from Postgres")
 	m.withEdges = true
 	return &Graph{Mirror: m, Fallback: graph.Postgres{DB: config.DB}, store: s}
 }

@@ -47,13 +47,13 @@ type Embedder interface {
 
 // NewIndex returns the mirror of the search index in a store, with one embedder's vectors.
 func NewIndex(config Config, s *qdrant.Store, embedder Embedder, fallback retrieval.Index) *Index {
-	format := func() string {
+	m := newMirror(config, "Qdrant", qdrantTarget{s, config.DB, embedder}, qdrant.Format, "searches use the in-process index")
+	m.format = func() string {
 		if !embedder.EmbedderNamed() {
 			return ""
 		}
 		return qdrant.Format + " " + embedder.EmbedderName()
 	}
-	m := newMirror(config, "Qdrant", qdrantTarget{s, config.DB, embedder}, format, "searches use the in-process index")
 	return &Index{Mirror: m, Fallback: fallback, store: s, embedder: embedder, tails: map[schemas.ID]keptTail{}}
 }
 
