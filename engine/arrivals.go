@@ -55,8 +55,13 @@ func (w *writer) loadArrivals(ctx context.Context, drafts []draft) (*arrivals, e
 // exactRepeat returns the memory that makes a draft needless, or nil. Active
 // Facts and Routines are not looked for here: their claims are compared.
 func (a *arrivals) exactRepeat(d draft) *schemas.Memory {
+	for _, ref := range d.replaces {
+		if _, current := a.Reworded(ref); current {
+			return nil
+		}
+	}
 	return a.sameText(d, func(m *schemas.Memory) bool {
-		return len(d.replaces) == 0 && (m.Status == schemas.Active && d.Kind == schemas.Moment || m.Waits() && d.held != "")
+		return m.Status == schemas.Active && d.Kind == schemas.Moment || m.Waits() && d.held != ""
 	})
 }
 

@@ -37,6 +37,28 @@ func TestDecay(t *testing.T) {
 		}
 	})
 
+	f.run("what is served at the start of a session, or repeated, does not fade", func(t *testing.T, f fixture) {
+		repeated := enginetest.Learning(schemas.Routine, "Run the linter before each commit.")
+		served := f.Fact("The office closes at seven.").ID
+		for range 10 {
+			f.Write(f.Agent, repeated)
+			f.Advance(100 * day)
+			f.work()
+		}
+		if got := f.withStatus(schemas.Archived); !slices.Equal(got, []schemas.ID{served}) {
+			t.Fatalf("archived are %v, want only the Fact that nobody was served", got)
+		}
+		f.Do(f.Agent, "restore", served)
+		for range 10 {
+			enginetest.Must(f.Context(t.Context(), f.Agent, schemas.ContextArgs{WorkspaceID: f.Workspace.Name}))(t)
+			f.Advance(100 * day)
+			f.work()
+		}
+		if got := f.withStatus(schemas.Archived); len(got) > 0 {
+			t.Errorf("%v faded though they were served", got)
+		}
+	})
+
 	f.run("outcomes count, and old notes start afresh", func(t *testing.T, f fixture) {
 		helpful, unused := f.moment(0, "The import failed on a byte order mark."), f.moment(0, "Lunch was at the harbour.")
 		f.moment(2000, "The company was founded in a garage.")

@@ -50,19 +50,19 @@ func (q Queries) SaveBriefing(ctx context.Context, workspace schemas.ID, b Brief
 }
 
 const selectBriefings = `
-	SELECT id, as_of, period_from, period_until, memories, memories_before, created_at,
-		(SELECT json_agg(i ORDER BY position) FROM briefing_items i WHERE briefing_id = id)
+	SELECT id, as_of, period_from AS "from", period_until AS until, memories, memories_before, created_at,
+		(SELECT json_agg(i ORDER BY position) FROM briefing_items i WHERE briefing_id = id) AS items
 	FROM briefings WHERE workspace_id = $1 `
 
 // Briefings returns a workspace's latest briefings whose AsOf is before a time, or with the zero time, of all.
 func (q Queries) Briefings(ctx context.Context, workspace schemas.ID, before time.Time, limit int) ([]Briefing, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[Briefing],
+	return collect(ctx, q, pgx.RowToStructByName[Briefing],
 		selectBriefings+`AND (as_of < $2 OR $3) ORDER BY as_of DESC LIMIT $4`, workspace, before, before.IsZero(), limit)
 }
 
 // Briefing returns one briefing of a workspace, or NotFound.
 func (q Queries) Briefing(ctx context.Context, workspace, id schemas.ID) (Briefing, error) {
-	return one(ctx, q, "briefing", pgx.RowToStructByPos[Briefing], selectBriefings+`AND id = $2`, workspace, id)
+	return one(ctx, q, "briefing", pgx.RowToStructByName[Briefing], selectBriefings+`AND id = $2`, workspace, id)
 }
 
 // Activity is how many active memories occurred in a period and in as long a time before it.
@@ -77,10 +77,10 @@ type Activity struct {
 // Activity counts a workspace's active memories around a period.
 func (q Queries) Activity(ctx context.Context, workspace schemas.ID, p schemas.Period) (Activity, error) {
 	const active = ` FROM memories WHERE workspace_id = $1 AND status = 'active' AND `
-	return one(ctx, q, "count", pgx.RowToStructByPos[Activity], `
-		SELECT (SELECT count(*)`+active+`occurred_at >= $2 AND occurred_at < $3),
-			(SELECT count(*)`+active+`occurred_at >= $4 AND occurred_at < $2), coalesce(latest, '0001-01-01Z'),
-			latest IS NOT NULL AND NOT EXISTS (SELECT FROM briefings WHERE workspace_id = $1 AND period_until > latest)
+	return one(ctx, q, "count", pgx.RowToStructByName[Activity], `
+		SELECT (SELECT count(*)`+active+`occurred_at >= $2 AND occurred_at < $3) AS during,
+			(SELECT count(*)`+active+`occurred_at >= $4 AND occurred_at < $2) AS before, coalesce(latest, '0001-01-01Z') AS latest,
+			latest IS NOT NULL AND NOT EXISTS (SELECT FROM briefings WHERE workspace_id = $1 AND period_until > latest) AS untold
 		FROM (SELECT max(occurred_at) AS latest`+active+`occurred_at < $3) l`,
 		workspace, p.From, p.Until, p.From.Add(-p.Until.Sub(p.From)))
 }

@@ -12,7 +12,7 @@ import (
 const credentialColumns = `id, user_id, kind, name, hint, level, workspaces, toolsets,
 	no_rate_limit, mcp_off, selected, created_at, revoked_at`
 
-var scanCredential = pgx.RowToStructByPos[schemas.Credential]
+var scanCredential = pgx.RowToStructByName[schemas.Credential]
 
 // Token is a secret that opens a credential.
 type Token struct {

@@ -151,6 +151,6 @@ type Sighting struct {
 
 // Sightings looks for memories in every workspace.
 func (q Queries) Sightings(ctx context.Context, ids []schemas.ID) ([]Sighting, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[Sighting], `SELECT id, workspace_id, false FROM memories WHERE id = ANY($1)
+	return collect(ctx, q, pgx.RowToStructByName[Sighting], `SELECT id, workspace_id AS workspace, false AS forgotten FROM memories WHERE id = ANY($1)
 		UNION ALL SELECT id, workspace_id, true FROM tombstones WHERE id = ANY($1)`, ids)
 }

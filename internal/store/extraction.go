@@ -22,7 +22,7 @@ type Extraction struct {
 
 // Extractions returns the records of those memories that have one.
 func (q Queries) Extractions(ctx context.Context, ids []schemas.ID) (map[schemas.ID]Extraction, error) {
-	found, err := collect(ctx, q, pgx.RowToStructByPos[Extraction],
+	found, err := collect(ctx, q, pgx.RowToStructByName[Extraction],
 		`SELECT memory_id, text_key, entities, domain, recurs FROM extractions WHERE memory_id = ANY($1)`, ids)
 	byID := make(map[schemas.ID]Extraction, len(found))
 	for _, x := range found {
@@ -56,7 +56,7 @@ type Commitment struct {
 
 // OpenCommitments returns the newest commitments, in active memories, that were open just before a time.
 func (q Queries) OpenCommitments(ctx context.Context, workspace schemas.ID, at time.Time, limit int) ([]Commitment, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[Commitment], `
+	return collect(ctx, q, pgx.RowToStructByName[Commitment], `
 		SELECT memory_id, text, speaker, made_at, due FROM commitments
 		WHERE workspace_id = $1 AND made_at < $2 AND (closed_at IS NULL OR closed_at >= $2)
 			AND (SELECT status FROM memories WHERE id = memory_id) = 'active'

@@ -38,11 +38,11 @@ type Link struct {
 }
 
 const (
-	fileColumns = `f.memory_id, f.shelf AS category, f.key, f.live, f.version, f.appends, f.expects`
-	linkColumns = `l.source_id, (SELECT key FROM files WHERE memory_id = l.source_id), l.target, l.relative, l.name, l.target_id`
+	fileColumns = `f.memory_id AS id, f.shelf AS category, f.key, f.live, f.version, f.appends, f.expects`
+	linkColumns = `l.source_id, (SELECT key FROM files WHERE memory_id = l.source_id) AS source_key, l.target, l.relative, l.name, l.target_id`
 )
 
-var scanFile = pgx.RowToStructByPos[File]
+var scanFile = pgx.RowToStructByName[File]
 
 // Files returns the places of those memories that have one.
 func (q Queries) Files(ctx context.Context, ids []schemas.ID) (map[schemas.ID]File, error) {
@@ -70,8 +70,8 @@ const lastCharacter = "\U0010FFFF"
 
 // ListFiles returns a category's live files whose keys start with a prefix and sort after another, in that order.
 func (q Queries) ListFiles(ctx context.Context, workspace schemas.ID, category, prefix, after string, limit int) ([]schemas.FileEntry, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[schemas.FileEntry], `
-		SELECT m.id, f.key, m.version, octet_length(m.body), m.updated_at FROM (
+	return collect(ctx, q, pgx.RowToStructByName[schemas.FileEntry], `
+		SELECT m.id, f.key AS path, m.version, octet_length(m.body) AS size, m.updated_at FROM (
 			SELECT memory_id, key FROM files WHERE workspace_id = $1 AND shelf = $2 AND live
 			AND key >= $3 AND key < $4 AND key > $5 ORDER BY key LIMIT $6) f,
 		LATERAL (SELECT * FROM memories WHERE id = f.memory_id LIMIT 1) m ORDER BY f.key`,
@@ -94,7 +94,7 @@ func (q Queries) ListFolder(ctx context.Context, workspace schemas.ID, category,
 
 // FilesNamed returns the live files that answer to any of some names.
 func (q Queries) FilesNamed(ctx context.Context, workspace schemas.ID, names []string) ([]NamedFile, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[NamedFile], `
+	return collect(ctx, q, pgx.RowToStructByName[NamedFile], `
 		SELECT n.name, `+fileColumns+` FROM file_names n, LATERAL (SELECT * FROM files WHERE memory_id = n.memory_id LIMIT 1) f
 		WHERE n.name = ANY($2) AND n.workspace_id = $1`, workspace, names)
 }
@@ -142,7 +142,7 @@ func (q Queries) SaveFiles(ctx context.Context, workspace schemas.ID, files []Fi
 
 // LinksFrom returns the links of some notes.
 func (q Queries) LinksFrom(ctx context.Context, sources []schemas.ID) ([]Link, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[Link], `SELECT `+linkColumns+` FROM links l WHERE source_id = ANY($1) ORDER BY target`, sources)
+	return collect(ctx, q, pgx.RowToStructByName[Link], `SELECT `+linkColumns+` FROM links l WHERE source_id = ANY($1) ORDER BY target`, sources)
 }
 
 // NotesLinking returns the notes that have a link to any of some names.
@@ -174,9 +174,9 @@ func (q Queries) Backlinks(ctx context.Context, ids []schemas.ID, limit int) ([]
 // FileVersions describes a memory's versions, newest first, from number before-1 down.
 // Each was written when and by whom the one before it was replaced.
 func (q Queries) FileVersions(ctx context.Context, memory schemas.ID, before, limit int) ([]schemas.NoteVersion, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[schemas.NoteVersion], `
+	return collect(ctx, q, pgx.RowToStructByName[schemas.NoteVersion], `
 		SELECT * FROM (
-			(SELECT number + 1 AS version, replaced_at, replaced_by FROM versions WHERE memory_id = $1 AND number + 1 < $2 ORDER BY number DESC LIMIT $3)
+			(SELECT number + 1 AS version, replaced_at AS written_at, replaced_by AS written_by FROM versions WHERE memory_id = $1 AND number + 1 < $2 ORDER BY number DESC LIMIT $3)
 			UNION ALL SELECT 1, created_at, source FROM memories WHERE id = $1 AND 1 < $2
 		) v ORDER BY version DESC LIMIT $3`, memory, before, limit)
 }

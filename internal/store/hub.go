@@ -26,7 +26,7 @@ type Server struct {
 
 const serverColumns = `id, workspace_id, name, enabled, type, command, args, env, url, headers, created_at, updated_at`
 
-var scanServer = pgx.RowToStructByPos[Server]
+var scanServer = pgx.RowToStructByName[Server]
 
 // Servers returns a workspace's servers, oldest first.
 func (q Queries) Servers(ctx context.Context, workspace schemas.ID) ([]Server, error) {
@@ -129,8 +129,8 @@ type Route struct {
 
 // Route finds an enabled server of a workspace by id or name, or fails with NotFound.
 func (q Queries) Route(ctx context.Context, workspace schemas.ID, server, tool string) (Route, error) {
-	return one(ctx, q, "server", pgx.RowToStructByPos[Route], `SELECT `+serverColumns+`,
-			(SELECT input_schema FROM hub_tools t WHERE server_id = s.id AND t.name = $4 AND t.enabled AND offered)
+	return one(ctx, q, "server", pgx.RowToStructByName[Route], `SELECT `+serverColumns+`,
+			(SELECT input_schema FROM hub_tools t WHERE server_id = s.id AND t.name = $4 AND t.enabled AND offered) AS input_schema
 		FROM hub_servers s WHERE workspace_id = $1 AND enabled AND (name_key = $2 OR id = $3)`, workspace, nameKey(server), schemas.ParseID(server), tool)
 }
 
@@ -146,8 +146,8 @@ type ToolSetting struct {
 
 // ToolSettings returns the settings of some workspaces and organizations, by tool.
 func (q Queries) ToolSettings(ctx context.Context, owners ...schemas.ID) ([]ToolSetting, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[ToolSetting],
-		`SELECT owner_id, tool, enabled, config, updated_at FROM tool_settings WHERE owner_id = ANY($1) ORDER BY tool`, owners)
+	return collect(ctx, q, pgx.RowToStructByName[ToolSetting],
+		`SELECT owner_id AS owner, tool, enabled, config, updated_at FROM tool_settings WHERE owner_id = ANY($1) ORDER BY tool`, owners)
 }
 
 // SaveToolSetting changes the switch unless that is nil, and merges the

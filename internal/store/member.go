@@ -11,8 +11,8 @@ import (
 
 // Members returns everyone in a workspace's organization, with their role in that workspace.
 func (q Queries) Members(ctx context.Context, w schemas.Workspace) ([]schemas.Membership, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[schemas.Membership], `
-		SELECT u.id, u.name, CASE WHEN om.role = 'member' THEN coalesce(wm.role, '') ELSE om.role END
+	return collect(ctx, q, pgx.RowToStructByName[schemas.Membership], `
+		SELECT u.id AS user_id, u.name, CASE WHEN om.role = 'member' THEN coalesce(wm.role, '') ELSE om.role END AS role
 		FROM organization_members om JOIN users u ON u.id = om.user_id
 		LEFT JOIN workspace_members wm ON wm.user_id = u.id AND wm.workspace_id = $2
 		WHERE om.organization_id = $1 ORDER BY u.id`, w.OrganizationID, w.ID)
@@ -20,7 +20,7 @@ func (q Queries) Members(ctx context.Context, w schemas.Workspace) ([]schemas.Me
 
 // Invitations returns a workspace's open invitations.
 func (q Queries) Invitations(ctx context.Context, workspace schemas.ID, now time.Time) ([]schemas.Invitation, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[schemas.Invitation],
+	return collect(ctx, q, pgx.RowToStructByName[schemas.Invitation],
 		`SELECT id, role, note, expires_at FROM sign_in_links WHERE workspace_id = $1 AND expires_at > $2 ORDER BY id`, workspace, now)
 }
 
@@ -54,8 +54,8 @@ func (q Queries) RemoveMember(ctx context.Context, organization, user schemas.ID
 // VaultsOf returns the workspace to which BindVault has bound each of a user's keys: the zero id if it was deleted.
 func (q Queries) VaultsOf(ctx context.Context, user schemas.ID) (map[schemas.ID]*schemas.ID, error) {
 	type binding struct{ Key, Vault schemas.ID }
-	bindings, err := collect(ctx, q, pgx.RowToStructByPos[binding],
-		`SELECT id, coalesce(workspace_id, $2) FROM vault_keys JOIN credentials ON id = credential_id WHERE user_id = $1`, user, schemas.ID{})
+	bindings, err := collect(ctx, q, pgx.RowToStructByName[binding],
+		`SELECT id AS key, coalesce(workspace_id, $2) AS vault FROM vault_keys JOIN credentials ON id = credential_id WHERE user_id = $1`, user, schemas.ID{})
 	vaults := map[schemas.ID]*schemas.ID{}
 	for _, b := range bindings {
 		vaults[b.Key] = &b.Vault

@@ -23,9 +23,9 @@ type MirrorCursor struct {
 	Doubted bool
 }
 
-const mirrorColumns = `workspace_id, generation, stamp, sent, format, doubted`
+const mirrorColumns = `workspace_id AS workspace, generation, stamp, sent, format, doubted`
 
-var scanMirror = pgx.RowToStructByPos[MirrorCursor]
+var scanMirror = pgx.RowToStructByName[MirrorCursor]
 
 // Installation returns the id that this database was given when it was made.
 func (q Queries) Installation(ctx context.Context) (schemas.ID, error) {
@@ -34,7 +34,7 @@ func (q Queries) Installation(ctx context.Context) (schemas.ID, error) {
 
 // WorkspaceStamps returns every workspace's id, name and stamp.
 func (q Queries) WorkspaceStamps(ctx context.Context) ([]schemas.Workspace, error) {
-	return collect(ctx, q, scanWorkspace, `SELECT id, name, review_mode, organization_id, '', '', '', stamp FROM workspaces ORDER BY id`)
+	return collect(ctx, q, scanWorkspace, `SELECT `+workspaceColumns+` FROM workspaces w ORDER BY id`)
 }
 
 // MirrorCursor returns a workspace's cursor, which has no generation if there is no copy yet.
@@ -138,13 +138,13 @@ type PageSize struct{ Memories, Bytes int }
 // and the workspace's latest. It fails with NotFound if the workspace is gone.
 func (q Queries) PageEnd(ctx context.Context, workspace schemas.ID, after int64, size PageSize) (end, latest int64, err error) {
 	type ends struct{ End, Latest int64 }
-	found, err := one(ctx, q, "workspace", pgx.RowToStructByPos[ends], `
+	found, err := one(ctx, q, "workspace", pgx.RowToStructByName[ends], `
 		SELECT least(stamp,
 			(SELECT stamp FROM tombstones WHERE workspace_id = $1 AND stamp > $2 ORDER BY stamp OFFSET $3 LIMIT 1),
 			(SELECT stamp FROM (
 				SELECT stamp, count(*) OVER so_far AS memories, sum(octet_length(body)) OVER so_far AS bytes
 				FROM memories WHERE workspace_id = $1 AND stamp > $2 WINDOW so_far AS (ORDER BY stamp ROWS UNBOUNDED PRECEDING)
-			) page WHERE memories > $3 OR bytes > $4 LIMIT 1)), stamp
+			) page WHERE memories > $3 OR bytes > $4 LIMIT 1)) AS "end", stamp AS latest
 		FROM workspaces WHERE id = $1`, workspace, after, int64(size.Memories), int64(size.Bytes))
 	return found.End, found.Latest, err
 }

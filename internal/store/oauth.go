@@ -35,7 +35,7 @@ func (q Queries) CreateOAuthCode(ctx context.Context, c OAuthCode, now time.Time
 
 // LockOAuthCode returns a code that has not expired, or NotFound, and holds it until the transaction ends.
 func (q Queries) LockOAuthCode(ctx context.Context, hash []byte, now time.Time) (OAuthCode, error) {
-	return one(ctx, q, "code", pgx.RowToStructByPos[OAuthCode],
+	return one(ctx, q, "code", pgx.RowToStructByName[OAuthCode],
 		`SELECT `+oauthCodeColumns+` FROM oauth_codes WHERE hash = $1 AND expires_at > $2 FOR UPDATE`, hash, now)
 }
 
@@ -61,14 +61,14 @@ const liveGrants = `SELECT ` + credentialColumns + `, client_id, redirect_uri, r
 
 // OAuthGrants returns a user's live grants that were refreshed after a time, newest first.
 func (q Queries) OAuthGrants(ctx context.Context, user schemas.ID, after time.Time) ([]OAuthGrant, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[OAuthGrant],
+	return collect(ctx, q, pgx.RowToStructByName[OAuthGrant],
 		liveGrants+` AND user_id = $2 AND refreshed_at > $3 ORDER BY id DESC`, time.Time{}, user, after)
 }
 
 // LockOAuthGrant returns the live grant of an access or refresh token, or
 // NotFound, and holds it until the transaction ends.
 func (q Queries) LockOAuthGrant(ctx context.Context, hash []byte) (OAuthGrant, error) {
-	return one(ctx, q, "grant", pgx.RowToStructByPos[OAuthGrant], liveGrants+` AND id IN (
+	return one(ctx, q, "grant", pgx.RowToStructByName[OAuthGrant], liveGrants+` AND id IN (
 		SELECT credential_id FROM oauth_refresh_tokens WHERE hash = $2 UNION ALL SELECT credential_id FROM tokens WHERE hash = $2)
 		FOR UPDATE OF oauth_grants`, time.Time{}, hash)
 }

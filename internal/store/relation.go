@@ -12,16 +12,9 @@ import (
 // most limit of them, open ones first. An empty relation means any.
 func (q Queries) Edges(ctx context.Context, workspace schemas.ID, ids []schemas.ID, relation schemas.Relation, limit int) ([]schemas.Edge, error) {
 	const wanted = ` AND (workspace_id = $1) IS TRUE AND $3 IN ('', relation)`
-	return collect(ctx, q, pgx.RowToStructByPos[schemas.Edge], `
-		SELECT from_id, to_id, relation, open FROM relations WHERE from_id = ANY($2)`+wanted+`
+	return collect(ctx, q, pgx.RowToStructByName[schemas.Edge], `
+		SELECT from_id AS "from", to_id AS "to", relation, open FROM relations WHERE from_id = ANY($2)`+wanted+`
 		UNION
 		SELECT from_id, to_id, relation, open FROM relations WHERE to_id = ANY($2)`+wanted+`
-		ORDER BY open DESC, relation, from_id, to_id LIMIT $4`, workspace, ids, relation, limit)
-}
-
-// Edge returns the stored relation with the same ends and kind as edge, or NotFound.
-func (q Queries) Edge(ctx context.Context, edge schemas.Edge) (schemas.Edge, error) {
-	return one(ctx, q, "relation", pgx.RowToStructByPos[schemas.Edge],
-		`SELECT from_id, to_id, relation, open FROM relations WHERE from_id = $1 AND relation = $2 AND to_id = $3`,
-		edge.From, edge.Relation, edge.To)
+		ORDER BY open DESC, relation, "from", "to" LIMIT $4`, workspace, ids, relation, limit)
 }

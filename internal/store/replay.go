@@ -28,7 +28,7 @@ func (q Queries) ClaimReplay(ctx context.Context, credential schemas.ID, key str
 	if err != nil || taken.RowsAffected() == 1 {
 		return nil, err
 	}
-	earlier, err := one(ctx, q, "request", pgx.RowToAddrOfStructByPos[Replay],
+	earlier, err := one(ctx, q, "request", pgx.RowToAddrOfStructByName[Replay],
 		`SELECT request_hash, answer FROM replays WHERE credential_id = $1 AND key = $2`, credential, key)
 	if schemas.CodeOf(err) == schemas.NotFound {
 		return &Replay{RequestHash: hash}, nil // It was under way a moment ago.

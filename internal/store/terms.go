@@ -18,8 +18,8 @@ func (q Queries) TermCounts(ctx context.Context, workspace schemas.ID, terms []i
 		schemas.TermTally
 	}
 	// One statement, so that its three parts are of one moment.
-	rows, err := collect(ctx, q, pgx.RowToStructByPos[row], `
-		SELECT term, $4::uuid, entries::bigint, 0::bigint, NULL::integer[] FROM unnest($2::integer[]) wanted,
+	rows, err := collect(ctx, q, pgx.RowToStructByName[row], `
+		SELECT term, $4::uuid AS memory, entries::bigint, 0::bigint AS length, NULL::integer[] AS terms FROM unnest($2::integer[]) wanted,
 			LATERAL (SELECT * FROM term_counts WHERE workspace_id = $1 AND term = wanted LIMIT 1) counts
 		UNION ALL SELECT NULL, $4, entries, length, NULL FROM term_totals WHERE workspace_id = $1
 		UNION ALL SELECT NULL, `+tallyColumns+` FROM unnest($3::uuid[]) wanted,
@@ -57,10 +57,10 @@ func (q Queries) SaveTallies(ctx context.Context, workspace schemas.ID, tallies 
 				workspace, tally.Memory, tally.Entries, tally.Length, tally.Terms)
 		}
 	}
-	replaced, err := collect(ctx, q, pgx.RowToStructByPos[schemas.TermTally],
+	replaced, err := collect(ctx, q, pgx.RowToStructByName[schemas.TermTally],
 		`DELETE FROM term_tallies WHERE ctid = ANY(ARRAY(
 			SELECT (SELECT ctid FROM term_tallies WHERE workspace_id = $1 AND memory_id = wanted) FROM unnest($2::uuid[]) wanted))
-		RETURNING `+tallyColumns, workspace, ids)
+		RETURNING memory_id AS memory, entries, length, terms`, workspace, ids)
 	if err != nil {
 		return err
 	}

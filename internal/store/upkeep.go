@@ -31,9 +31,9 @@ type Upkeep struct {
 }
 
 const selectUpkeep = `
-	SELECT u.workspace_id, u.stamp, u.after_id, u.decayed_at, u.briefed_until, behind,
-		coalesce((SELECT greatest(created_at, updated_at) FROM memories WHERE behind AND workspace_id = w.id AND stamp > u.stamp ORDER BY stamp LIMIT 1), '0001-01-01Z'),
-		coalesce((SELECT greatest(created_at, updated_at) FROM memories WHERE behind AND workspace_id = w.id AND stamp > u.stamp ORDER BY stamp DESC LIMIT 1), '0001-01-01Z')
+	SELECT u.workspace_id AS workspace, u.stamp, u.after_id AS after, u.decayed_at, u.briefed_until, behind,
+		coalesce((SELECT greatest(created_at, updated_at) FROM memories WHERE behind AND workspace_id = w.id AND stamp > u.stamp ORDER BY stamp LIMIT 1), '0001-01-01Z') AS first_change,
+		coalesce((SELECT greatest(created_at, updated_at) FROM memories WHERE behind AND workspace_id = w.id AND stamp > u.stamp ORDER BY stamp DESC LIMIT 1), '0001-01-01Z') AS last_change
 	FROM upkeep u JOIN workspaces w ON w.id = u.workspace_id,
 		LATERAL (SELECT (u.stamp, u.after_id) < (w.stamp, $1) AS behind) b `
 
@@ -47,12 +47,12 @@ func (q Queries) StartUpkeep(ctx context.Context, now time.Time) error {
 
 // Upkeep returns a workspace's record, or NotFound.
 func (q Queries) Upkeep(ctx context.Context, workspace schemas.ID) (Upkeep, error) {
-	return one(ctx, q, "workspace", pgx.RowToStructByPos[Upkeep], selectUpkeep+`WHERE w.id = $2`, uuid.Max(), workspace)
+	return one(ctx, q, "workspace", pgx.RowToStructByName[Upkeep], selectUpkeep+`WHERE w.id = $2`, uuid.Max(), workspace)
 }
 
 // UpkeepDue returns the records of the workspaces that are behind, or were last decayed or briefed before two times.
 func (q Queries) UpkeepDue(ctx context.Context, decayed, briefed time.Time) ([]Upkeep, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[Upkeep], selectUpkeep+`WHERE behind OR decayed_at < $2 OR briefed_until < $3`,
+	return collect(ctx, q, pgx.RowToStructByName[Upkeep], selectUpkeep+`WHERE behind OR decayed_at < $2 OR briefed_until < $3`,
 		uuid.Max(), decayed, briefed)
 }
 
