@@ -106,10 +106,19 @@ func (e *Engine) ends(ctx context.Context, start *schemas.Memory, edges []schema
 	return ends, err
 }
 
-// Explore returns the memories around one, of any status. It needs Read.
+// Explore returns the memories around one, of any status, or what is known of an entity. It needs Read.
 func (e *Engine) Explore(ctx context.Context, caller schemas.Caller, args schemas.ExploreArgs) (schemas.Neighbourhood, error) {
 	if err := validate.Struct(args); err != nil {
 		return schemas.Neighbourhood{}, err
+	}
+	if (args.ID == "") == (args.Entity == "") {
+		return schemas.Neighbourhood{}, schemas.Errorf(schemas.Invalid, "give either id, which is a memory's, or entity, which is a name")
+	}
+	if args.Entity != "" {
+		detail, err := e.Entity(ctx, caller, schemas.EntityArgs{
+			WorkspaceID: args.WorkspaceID, Entity: args.Entity, AsOf: args.AsOf, IncludePast: args.IncludePast, Depth: args.Depth,
+		})
+		return schemas.Neighbourhood{EntityDetail: &detail, Nodes: []schemas.Summary{}, Edges: []schemas.Edge{}}, err
 	}
 	start, workspace, err := e.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Read)
 	if err != nil {

@@ -1,4 +1,6 @@
-// Package graph answers questions about the relations between memories.
+// Package graph answers questions about the relations between memories, and
+// about the entities that they name. Read derives the entities from a memory,
+// a Graph holds them, and a Resolver joins the names that mean one thing.
 package graph
 
 import (
@@ -13,7 +15,7 @@ type Scope struct {
 	Stamp     int64
 }
 
-// Graph reads relations. Edges come in a fixed order: open ones first, then by
+// Graph reads relations and entities. Edges come in a fixed order: open ones first, then by
 // relation and by their ends' ids. The memories at their ends may have any status.
 type Graph interface {
 	// Edges returns at most limit relations with one of the memories at either end.
@@ -23,6 +25,20 @@ type Graph interface {
 	// Walk returns at most limit relations within depth steps of start, in
 	// either direction, nearer ones first.
 	Walk(ctx context.Context, scope Scope, start schemas.ID, relation schemas.Relation, depth, limit int) ([]schemas.Edge, error)
+
+	// Statements returns at most limit statements that have one of some names: those
+	// about it first, then the newest. With when.Past, the latest to begin or end come first.
+	Statements(ctx context.Context, scope Scope, keys []string, when schemas.When, limit int) ([]schemas.Statement, error)
+
+	// Neighbours counts the other sure names in those statements. It and Names
+	// return at most limit tallies, the highest first and then by key.
+	Neighbours(ctx context.Context, scope Scope, keys []string, when schemas.When, limit int) ([]schemas.NameTally, error)
+
+	// Names counts the statements that have each name of a filter.
+	Names(ctx context.Context, scope Scope, filter schemas.NameFilter, when schemas.When, limit int) ([]schemas.NameTally, error)
+
+	// Aliases returns the distinct aliases with one of some keys at either end, in order. Only an ObjectName has its MemoryID.
+	Aliases(ctx context.Context, scope Scope, keys []string) ([]schemas.Alias, error)
 }
 
 // Spread makes a Walk out of calls to Edges, one for each step, so that a

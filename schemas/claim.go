@@ -32,6 +32,8 @@ type Claim struct {
 	MayReplace []MayReplace `json:"may_replace,omitempty"`
 	// BackedByPerson marks a claim that a person stated, in a memory that an agent wrote.
 	BackedByPerson bool `json:"vouched,omitempty"`
+	// Relation is what an LLM called the edge that the claim makes, such as works_at.
+	Relation string `json:"relation,omitempty"`
 }
 
 // ClaimRef names one claim of a memory, or with a ClaimID of 0 the whole memory.

@@ -94,13 +94,19 @@ type Neighbour struct {
 
 // ExploreArgs are the arguments of explore_memory_graph.
 type ExploreArgs struct {
-	ID       string   `json:"id" validate:"required,id" doc:"The memory to start from."`
-	Relation Relation `json:"relation,omitempty" validate:"omitempty,oneof=derived_from supports contradicts related_to precedes follows part_of" doc:"Follow only this relation."`
-	Depth    *int     `json:"depth,omitempty" validate:"omitnil,min=1,max=2" doc:"How many steps. Default: 1."`
+	ID          string   `json:"id,omitempty" validate:"omitempty,id" doc:"The memory to start from."`
+	Entity      string   `json:"entity,omitempty" validate:"max=200" doc:"In place of id: the name of a person, service, place or other thing."`
+	WorkspaceID string   `json:"workspace_id,omitempty" validate:"max=200" doc:"With entity: workspace id or name. Default: the selected one."`
+	AsOf        string   `json:"as_of,omitempty" validate:"omitempty,time" doc:"With entity: show what held at this time (ISO 8601)."`
+	IncludePast bool     `json:"include_past,omitempty" doc:"With entity: also the claims that have ended."`
+	Relation    Relation `json:"relation,omitempty" validate:"omitempty,oneof=derived_from supports contradicts related_to precedes follows part_of" doc:"With id: follow only this relation."`
+	Depth       *int     `json:"depth,omitempty" validate:"omitnil,min=1,max=2" doc:"How many steps. Default: 1."`
 }
 
 // Neighbourhood is the result of explore_memory_graph. The first node is the start.
+// Around an entity it has an EntityDetail, and no nodes or edges.
 type Neighbourhood struct {
+	*EntityDetail
 	Nodes []Summary `json:"nodes"`
 	Edges []Edge    `json:"edges"`
 	// Truncated is set when there were more edges than fit.

@@ -5,6 +5,22 @@ import "gyrus/schemas"
 func graphCommands(p Parts) []*Command {
 	return []*Command{
 		{
+			Name: "list_entities", Title: "List the entities", Route: "GET /workspaces/{workspace_id}/entities",
+			Toolset: Memory, Access: schemas.Read, Effect: Reads, Handler: run(p.Engine.Entities),
+		},
+		{
+			Name: "get_entity", Title: "Read an entity", Route: "GET /workspaces/{workspace_id}/entities/{entity...}",
+			Toolset: Memory, Access: schemas.Read, Effect: Reads, Handler: run(p.Engine.Entity),
+		},
+		{
+			Name: "join_entities", Title: "Join two entities", Route: "POST /workspaces/{workspace_id}/aliases",
+			Toolset: Graph, Access: schemas.Manage, Effect: Changes, Handler: run(p.Objects.Join),
+		},
+		{
+			Name: "part_entities", Title: "Part a name from an entity", Route: "DELETE /workspaces/{workspace_id}/aliases",
+			Toolset: Graph, Access: schemas.Manage, Effect: Changes, Handler: run(p.Objects.Part),
+		},
+		{
 			Name: "create_object", Title: "Create an object", Route: "POST /workspaces/{workspace_id}/objects",
 			Toolset: Graph, Access: schemas.Write, Effect: Adds, Handler: run(p.Objects.Create),
 			Description: "Create a typed object, such as a person, a service or a project, with properties and the aliases by which memories mention it. No two objects share a name or an alias.",
@@ -37,7 +53,7 @@ func graphCommands(p Parts) []*Command {
 		{
 			Name: "delete_relationship", Title: "Delete a relationship", Route: "DELETE /workspaces/{workspace_id}/relationships",
 			Toolset: Graph, Access: schemas.Write, Effect: Changes, Handler: run(p.Objects.Unrelate),
-			Description: "Archive a relationship between two objects. Reverting the decision_id brings it back.",
+			Description: "End a relationship between two objects. It stays in the graph of earlier times, and reverting the decision_id brings it back.",
 		},
 	}
 }

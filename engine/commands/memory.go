@@ -37,9 +37,9 @@ func memoryCommands(p Parts) []*Command {
 				"Intents: execute (do a task), plan, answer (a question), verify (check a claim), debug (past failures first). Afterwards pass retrieved_ids to record_outcome.",
 		},
 		{
-			Name: "explore_memory_graph", Title: "Explore related memories", Route: "GET /memories/{id}/graph",
+			Name: "explore_memory_graph", Title: "Explore the graph", Route: "GET /memories/{id}/graph",
 			Toolset: Memory, Access: schemas.Read, Effect: Reads, Handler: run(p.Engine.Explore), In: p.workspaceOf("id"),
-			Description: "Show the memories one or two relations away from one: where it came from, what supports or contradicts it, what happened before and after. Check each node's status: only active ones are current.",
+			Description: "With entity: all that is currently known of a person, service, place or other thing, and the entities related to it; as_of shows an earlier time. With id: the memories one or two relations away from one: where it came from, what supports or contradicts it, what happened before and after. Check each node's status: only active ones are current.",
 		},
 		{
 			Name: "draft_memory", Title: "Remember one thing", Route: "POST /workspaces/{workspace_id}/memories",

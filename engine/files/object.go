@@ -125,13 +125,18 @@ func followName(ctx context.Context, c *change.Change, object *schemas.Memory, k
 		if err != nil {
 			return err
 		}
-		ends := strings.Split(m.Title, Separator)
-		for _, end := range []int{0, 2} {
-			if Fold(Tidy(ends[end])) == keyBefore {
-				ends[end] = object.Title
-			}
-		}
-		c.Rewrite(m.ID, strings.Join(ends, Separator), m.Body)
+		c.Rewrite(m.ID, WithEnd(m.Title, keyBefore, object.Title), m.Body)
 	}
 	return nil
+}
+
+// WithEnd returns a relationship's title with a name at each end that has a key.
+func WithEnd(title, key, name string) string {
+	ends := strings.Split(title, Separator)
+	for _, end := range []int{0, 2} {
+		if Fold(Tidy(ends[end])) == key {
+			ends[end] = name
+		}
+	}
+	return strings.Join(ends, Separator)
 }

@@ -50,6 +50,50 @@ func (g *Graph) Walk(ctx context.Context, scope graph.Scope, start schemas.ID, r
 	return g.Fallback.Walk(ctx, scope, start, relation, depth, limit)
 }
 
+// Statements implements graph.Graph.
+func (g *Graph) Statements(ctx context.Context, scope graph.Scope, keys []string, when schemas.When, limit int) (found []schemas.Statement, _ error) {
+	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
+		found, err = g.store.Statements(ctx, scope.Workspace, keys, when, limit)
+		return err
+	}) {
+		return found, nil
+	}
+	return g.Fallback.Statements(ctx, scope, keys, when, limit)
+}
+
+// Neighbours implements graph.Graph.
+func (g *Graph) Neighbours(ctx context.Context, scope graph.Scope, keys []string, when schemas.When, limit int) (found []schemas.NameTally, _ error) {
+	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
+		found, err = g.store.Neighbours(ctx, scope.Workspace, keys, when, limit)
+		return err
+	}) {
+		return found, nil
+	}
+	return g.Fallback.Neighbours(ctx, scope, keys, when, limit)
+}
+
+// Names implements graph.Graph.
+func (g *Graph) Names(ctx context.Context, scope graph.Scope, filter schemas.NameFilter, when schemas.When, limit int) (found []schemas.NameTally, _ error) {
+	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
+		found, err = g.store.Names(ctx, scope.Workspace, filter, when, limit)
+		return err
+	}) {
+		return found, nil
+	}
+	return g.Fallback.Names(ctx, scope, filter, when, limit)
+}
+
+// Aliases implements graph.Graph.
+func (g *Graph) Aliases(ctx context.Context, scope graph.Scope, keys []string) (found []schemas.Alias, _ error) {
+	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
+		found, err = g.store.Aliases(ctx, scope.Workspace, keys)
+		return err
+	}) {
+		return found, nil
+	}
+	return g.Fallback.Aliases(ctx, scope, keys)
+}
+
 func (g *Graph) answers(ctx context.Context, scope graph.Scope, ask func(context.Context) error) bool {
 	cursor, err := g.cursor(ctx, scope.Workspace)
 	return err == nil && cursor.Stamp >= max(scope.Stamp, 1) && g.read(ctx, cursor, ask)

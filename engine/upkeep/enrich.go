@@ -18,10 +18,11 @@ import (
 const promptMax = 2000
 
 const extractionPrompt = `You label numbered notes from a memory store. Answer in this shape:
-{"notes": [{"number": 1, "entities": ["..."], "domain": "...", "commitments": ["..."]}]}
+{"notes": [{"number": 1, "entities": ["..."], "domain": "...", "commitments": ["..."], "edges": [{"from": "...", "relation": "...", "to": "..."}]}]}
 entities: the people, organizations, places, products and systems that the note names, spelt as it spells them.
 domain: its subject area, in one or two lower-case words.
-commitments: each sentence, copied exactly, in which someone takes on a definite task that is not done yet.`
+commitments: each sentence, copied exactly, in which someone takes on a definite task that is not done yet.
+edges: how one sentence relates two of the entities, from the one that it names first. relation is a verb such as works_at or owned_by.`
 
 // enrich adds what the LLM finds to what the rules found. An entity or a
 // commitment counts only if it is in the memory's own text.
@@ -38,6 +39,7 @@ func (s *Service) enrich(ctx context.Context, readings []*reading) {
 			Number                int
 			Entities, Commitments []string
 			Domain                string
+			Edges                 []namedEdge `json:"edges"`
 		}
 	}
 	if !s.ask(ctx, extractionPrompt, input.String(), &answer) {
@@ -50,6 +52,7 @@ func (s *Service) enrich(ctx context.Context, readings []*reading) {
 		r := readings[labels.Number-1]
 		r.addEntities(labels.Entities)
 		r.addCommitments(labels.Commitments)
+		r.nameEdges(labels.Edges)
 		if domain := change.Folded(labels.Domain); isDomain(domain) {
 			r.domain = domain
 		}

@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/upkeep/digest"
+	"gyrus/graph"
 	"gyrus/internal/extract"
 	"gyrus/internal/store"
 	"gyrus/schemas"
@@ -35,7 +36,9 @@ type reading struct {
 	// before is the record of the last extraction, if there was one.
 	before store.Extraction
 
-	entities    []string
+	entities []string
+	// relations are an LLM's names for the edges of claims, by the claims' ids.
+	relations   map[int]string
 	domain      string
 	commitments []store.Commitment
 	neighbours  []*digest.Note
@@ -61,6 +64,11 @@ func (s *Service) extract(ctx context.Context, workspace schemas.Workspace, curs
 	changed, err := s.engine.DB.MemoriesAfter(ctx, workspace.ID, cursor, size)
 	if err != nil {
 		return false, err
+	}
+	// A read of the graph would catch up by itself. This spares it the wait.
+	behind, err := graph.Postgres{DB: s.engine.DB}.Advance(ctx, engine.GraphScope(workspace))
+	if err != nil || behind && len(changed) == 0 {
+		return behind, err
 	}
 	if len(changed) == 0 {
 		// The counter was read first, so no memory up to it was missed.
@@ -107,9 +115,9 @@ func fullText(m *schemas.Memory) string {
 
 func read(m *schemas.Memory, before store.Extraction) *reading {
 	title, body := m.TextAt(time.Time{})
-	r := &reading{memory: m, before: before, text: extract.Read(strings.ToValidUTF8(body[:min(len(body), readBytesMax)], ""))}
-	whole := r.text.WithTitle(digest.OwnTitle(title, body))
-	r.entities, r.domain = whole.Entities(), whole.Domain()
+	title, body = digest.OwnTitle(title, body), strings.ToValidUTF8(body[:min(len(body), readBytesMax)], "")
+	r := &reading{memory: m, before: before, text: extract.Read(body)}
+	r.entities, r.domain = extract.Entities(title, body), r.text.WithTitle(title).Domain()
 	// A Routine's steps are for whoever follows it, not promises.
 	if m.Kind != schemas.Routine {
 		for _, c := range r.text.Commitments(m.OccurredAt) {
@@ -209,6 +217,11 @@ func (r *reading) apply(c *engine.Change) store.Extraction {
 	if m.Domain == r.before.Domain || m.Domain == "" {
 		if record.Domain = r.domain; m.Domain != r.domain {
 			c.Edit(m.ID).Domain = r.domain
+		}
+	}
+	for id, relation := range r.relations {
+		if m.Claim(id).Relation != relation {
+			c.Edit(m.ID).Claim(id).Relation = relation
 		}
 	}
 	for _, edge := range r.edges {

@@ -123,6 +123,17 @@ func TestExtractionWithLLM(t *testing.T) {
 		}
 	})
 
+	f.run("it names the edge of a claim that has both ends", func(t *testing.T, f fixture) {
+		f.Fact("Omar works at Solvik. Omar lives in Porto.")
+		server.Then(llmtest.Say(`{"notes": [{"number": 1, "edges": [{"from": "Omar", "relation": "Works at", "to": "Solvik"},
+			{"from": "Omar", "relation": "<b>", "to": "Porto"}, {"from": "Solvik", "relation": "based_in", "to": "Porto"}]}]}`))
+		f.work()
+		related := enginetest.Must(f.Entity(t.Context(), f.Agent, schemas.EntityArgs{WorkspaceID: f.Workspace.ID.String(), Entity: "Omar"}))(t).Related
+		if len(related) != 2 || related[0].Name != "Porto" || related[0].Relations != nil || !slices.Equal(related[1].Relations, []string{"works_at"}) {
+			t.Errorf("related are %+v", related)
+		}
+	})
+
 	f.run("the rules carry on while it is down", func(t *testing.T, f fixture) {
 		degraded := func() bool {
 			return strings.Contains(strings.Join(f.Health(t.Context()).Degraded, " "), "by rule alone")

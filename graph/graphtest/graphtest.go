@@ -26,6 +26,12 @@ func Run(t *testing.T, db *store.DB, g graph.Graph, settle func(t *testing.T, wo
 		"FollowsChanges":             followsChanges,
 		"KeepsWorkspacesApart":       keepsWorkspacesApart,
 		"MatchesAModelOfRandomEdits": matchesAModelOfRandomEdits,
+
+		"DatesItsEdges":                   datesItsEdges,
+		"LeavesOutHiddenTimes":            leavesOutHiddenTimes,
+		"CountsADoubtfulNameOnceItIsSure": countsADoubtfulNameOnceItIsSure,
+		"JoinsAFirstNameThatOnlyOneFits":  joinsAFirstNameThatOnlyOneFits,
+		"MatchesAModelOfRandomClaims":     matchesAModelOfRandomClaims,
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := &fixture{T: t, db: db, graph: g, settle: settle, organization: organization}

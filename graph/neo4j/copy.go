@@ -1,21 +1,22 @@
 package neo4j
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
-	"strings"
 
+	"gyrus/graph"
 	"gyrus/schemas"
 )
 
 // Format changes with the shape of the graph, so that older copies are rebuilt.
-const Format = "1"
+const Format = "2." + graph.Format
 
 // constraints give each kind of node its key, and the index on it.
 var constraints = map[string]string{
 	"gyrus_memory": `(m:GyrusMemory) REQUIRE (m.workspace, m.id)`,
-	"gyrus_entity": `(e:GyrusEntity) REQUIRE (e.workspace, e.name)`,
+	"gyrus_name":   `(e:GyrusEntity) REQUIRE (e.workspace, e.key)`,
 	"gyrus_mark":   `(k:GyrusMark) REQUIRE (k.installation, k.workspace)`,
 }
 
@@ -28,6 +29,16 @@ func (s *Store) prepare(ctx context.Context) error {
 	for name, key := range constraints {
 		if err == nil && !slices.Contains(present, name) {
 			err = s.run(ctx, `CREATE CONSTRAINT `+name+` IF NOT EXISTS FOR `+key+` IS UNIQUE`, nil)
+		}
+	}
+	if err == nil && slices.Contains(present, "gyrus_entity") {
+		// It made names unique before entities had keys.
+		err = s.run(ctx, `MATCH (e:GyrusEntity) WHERE e.key IS NULL CALL (e) { DETACH DELETE e } IN TRANSACTIONS`, nil)
+		err = cmp.Or(err, s.run(ctx, `DROP CONSTRAINT gyrus_entity IF EXISTS`, nil))
+	}
+	for _, kind := range []string{"CLAIM", "ALIAS"} {
+		if err == nil {
+			err = s.run(ctx, `CREATE INDEX gyrus_`+kind+` IF NOT EXISTS FOR ()-[r:`+kind+`]-() ON (r.memory)`, nil)
 		}
 	}
 	return err
@@ -69,8 +80,8 @@ func (s *Store) Reset(ctx context.Context, mark schemas.Mark) error {
 	err := s.prepare(ctx)
 	for _, statement := range []string{
 		`MERGE ` + theMark + ` SET k.generation = null`,
-		`MATCH (m:GyrusMemory {workspace: $workspace}) WHERE m.id IS NOT NULL CALL { WITH m DETACH DELETE m } IN TRANSACTIONS`,
-		`MATCH (e:GyrusEntity {workspace: $workspace}) WHERE e.name IS NOT NULL CALL { WITH e DETACH DELETE e } IN TRANSACTIONS`,
+		`MATCH (m:GyrusMemory {workspace: $workspace}) WHERE m.id IS NOT NULL CALL (m) { DETACH DELETE m } IN TRANSACTIONS`,
+		`MATCH (e:GyrusEntity {workspace: $workspace}) WHERE e.key IS NOT NULL CALL (e) { DETACH DELETE e } IN TRANSACTIONS`,
 		last,
 	} {
 		if err == nil {
@@ -86,33 +97,58 @@ const apply = `
 	MATCH ` + theMark + ` SET k.workspace = $workspace
 	WITH k WHERE k.generation = $generation AND $after <= k.stamp <= $stamp
 	SET k.stamp = $stamp
-	WITH k CALL {
+	WITH k CALL () {
 		UNWIND $ids AS id
 		MATCH (:GyrusMemory {workspace: $workspace, id: id})-[r:RELATES|MENTIONS]-(other)
 		DELETE r
 		RETURN collect(DISTINCT CASE WHEN other:GyrusEntity THEN other END) AS mentioned
 	}
-	CALL {
+	CALL () {
+		UNWIND $ids AS id
+		MATCH (e:GyrusEntity)-[r:ALIAS {memory: id}]->(target) USING INDEX r:ALIAS(memory) WHERE e.workspace = $workspace
+		DELETE r
+		RETURN collect(DISTINCT e) + collect(DISTINCT target) AS aliased
+	}
+	CALL () {
+		UNWIND $ids AS id
+		MATCH (e:GyrusEntity)-[r:CLAIM {memory: id}]->() USING INDEX r:CLAIM(memory) WHERE e.workspace = $workspace
+		DELETE r
+	}
+	CALL () {
 		UNWIND $forgotten AS id
 		MATCH (m:GyrusMemory {workspace: $workspace, id: id}) DETACH DELETE m
 	}
-	CALL {
+	CALL () {
 		UNWIND $memories AS memory
 		MERGE (m:GyrusMemory {workspace: $workspace, id: memory.id})
 		SET m.kind = memory.kind, m.status = memory.status, m.stamp = memory.stamp
-		WITH m, memory UNWIND memory.entities AS name
-		MERGE (e:GyrusEntity {workspace: $workspace, name: name})
-		CREATE (m)-[:MENTIONS]->(e)
 	}
-	CALL {
+	CALL () {
+		UNWIND $mentions AS mention
+		MATCH (m:GyrusMemory {workspace: $workspace, id: mention.memory})
+		MERGE (e:GyrusEntity {workspace: $workspace, key: mention.key}) SET e.name = coalesce(e.name, mention.edge.name)
+		CREATE (m)-[r:MENTIONS]->(e) SET r = mention.edge
+	}
+	CALL () {
+		UNWIND $claims AS claim
+		MATCH (from:GyrusEntity {workspace: $workspace, key: claim.from}), (to:GyrusEntity {workspace: $workspace, key: claim.to})
+		CREATE (from)-[r:CLAIM]->(to) SET r = claim.edge
+	}
+	CALL () {
+		UNWIND $aliases AS alias
+		MERGE (e:GyrusEntity {workspace: $workspace, key: alias.key})
+		MERGE (target:GyrusEntity {workspace: $workspace, key: alias.target})
+		CREATE (e)-[:ALIAS {memory: alias.memory, basis: alias.basis}]->(target)
+	}
+	CALL () {
 		UNWIND $edges AS edge
 		MERGE (from:GyrusMemory {workspace: $workspace, id: edge.from})
 		MERGE (to:GyrusMemory {workspace: $workspace, id: edge.to})
 		CREATE (from)-[:RELATES {relation: edge.relation, open: edge.open}]->(to)
 	}
-	CALL {
-		WITH mentioned UNWIND mentioned AS e
-		WITH e WHERE NOT (e)<-[:MENTIONS]-() DELETE e
+	CALL (mentioned, aliased) {
+		UNWIND mentioned + aliased AS e
+		WITH DISTINCT e WHERE NOT (e)--() DELETE e
 	}`
 
 // Apply replaces what the copy holds of a batch's memories, and moves its mark.
@@ -123,9 +159,7 @@ func (s *Store) Apply(ctx context.Context, batch schemas.Batch) error {
 			forgotten = append(forgotten, m.ID.String())
 			continue
 		}
-		memories = append(memories, params{
-			"id": m.ID.String(), "kind": string(m.Kind), "status": string(m.Status), "stamp": m.Stamp, "entities": entities(m),
-		})
+		memories = append(memories, params{"id": m.ID.String(), "kind": string(m.Kind), "status": string(m.Status), "stamp": m.Stamp})
 	}
 	for _, e := range batch.Edges {
 		edges = append(edges, params{"from": e.From.String(), "to": e.To.String(), "relation": string(e.Relation), "open": e.Open})
@@ -133,17 +167,17 @@ func (s *Store) Apply(ctx context.Context, batch schemas.Batch) error {
 	args := s.markParams(batch.Mark)
 	args["after"], args["ids"] = batch.After, texts(schemas.IDsOf(batch.Memories))
 	args["memories"], args["edges"], args["forgotten"] = memories, edges, forgotten
+	args["mentions"], args["claims"], args["aliases"] = entityParams(graph.Read(batch.Memories...))
 	return s.run(ctx, apply, args)
 }
 
-// entities returns a memory's distinct entities, in lower case and in order.
-func entities(m *schemas.Memory) []string {
-	names := make([]string, len(m.Entities))
-	for i, name := range m.Entities {
-		names[i] = strings.ToLower(name)
+// mentionKeys returns the key of each of a memory's mentions, in order.
+func mentionKeys(m *schemas.Memory) (keys []string) {
+	for _, mention := range graph.Read(m).Mentions {
+		keys = append(keys, mention.Key)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	slices.Sort(keys)
+	return keys
 }
 
 // Compare returns how many nodes a batch's memories should have, and how many
@@ -164,7 +198,7 @@ func (s *Store) Compare(ctx context.Context, batch schemas.Batch) (expected, wro
 		return n
 	}, `
 		UNWIND $ids AS id MATCH (m:GyrusMemory {workspace: $workspace, id: id})
-		RETURN m.id, m.stamp, [(m)-[:MENTIONS]->(e) | e.name]`, params{"workspace": batch.Workspace.String(), "ids": texts(ids)})
+		RETURN m.id, m.stamp, [(m)-[:MENTIONS]->(e) | e.key]`, params{"workspace": batch.Workspace.String(), "ids": texts(ids)})
 	if err != nil {
 		return 0, 0, err
 	}
@@ -173,7 +207,9 @@ func (s *Store) Compare(ctx context.Context, batch schemas.Batch) (expected, wro
 			continue
 		}
 		expected++
-		if !slices.ContainsFunc(nodes, func(n node) bool { return n.id == m.ID && n.stamp == m.Stamp && slices.Equal(n.entities, entities(m)) }) {
+		if !slices.ContainsFunc(nodes, func(n node) bool {
+			return n.id == m.ID && n.stamp == m.Stamp && slices.Equal(n.entities, mentionKeys(m))
+		}) {
 			wrong++
 		}
 	}
@@ -190,11 +226,11 @@ func (s *Store) Compare(ctx context.Context, batch schemas.Batch) (expected, wro
 	return expected, wrong, err
 }
 
-// Count returns the number of a workspace's memories, and of its entities that none of them mentions.
+// Count returns the number of a workspace's memories, and of its entities that none of them names.
 func (s *Store) Count(ctx context.Context, workspace schemas.ID) (int, error) {
 	counts, err := query(ctx, s, first[int64], `RETURN
 		COUNT { MATCH (m:GyrusMemory {workspace: $workspace}) WHERE m.id IS NOT NULL } +
-		COUNT { MATCH (e:GyrusEntity {workspace: $workspace}) WHERE e.name IS NOT NULL AND NOT (e)<-[:MENTIONS]-() }`,
+		COUNT { MATCH (e:GyrusEntity {workspace: $workspace}) WHERE e.key IS NOT NULL AND NOT (e)--() }`,
 		params{"workspace": workspace.String()})
 	if err != nil {
 		return 0, err

@@ -1,10 +1,12 @@
 // Package neo4j keeps a copy of the relations and entities in Neo4j:
 //
 //	(:GyrusMemory {workspace, id, kind, status, stamp})-[:RELATES {relation, open}]->(:GyrusMemory)
-//	(:GyrusMemory)-[:MENTIONS]->(:GyrusEntity {workspace, name})
+//	(:GyrusMemory)-[:MENTIONS {place, end, valid_from, valid_until, relation, about, name, sure}]->(:GyrusEntity {workspace, key, name})
+//	(:GyrusEntity)-[:CLAIM {memory, place, valid_from, valid_until, relation}]->(:GyrusEntity)
+//	(:GyrusEntity)-[:ALIAS {memory, basis}]->(:GyrusEntity)
 //	(:GyrusMark {installation, workspace, generation, stamp})
 //
-// Entities' names are the only text that it holds.
+// The names of entities and of edges are the only text that it holds.
 package neo4j
 
 import (

@@ -3,59 +3,33 @@ package extract
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"gyrus/internal/text"
+	"gyrus/internal/text/names"
 )
 
 // EntitiesMax is the most entities that one text gives.
 const EntitiesMax = 20
 
-// nameWordsMax is the length past which a run of capitals is a title, not a name.
-const nameWordsMax = 4
-
-// Entities returns the speaker and the names and identifiers in the text, the most frequent first.
-func (t Text) Entities() []string {
-	var names []string
+// Entities returns the sure names in a title and a body, the most frequent first.
+func Entities(title, body string) []string {
+	var found []names.Name
 	counts := map[string]int{}
-	add := func(name string) {
-		key := strings.ToLower(name)
-		if counts[key]++; counts[key] == 1 {
-			names = append(names, name)
-		}
-	}
-	if t.Speaker != "" {
-		add(t.Speaker)
-	}
-	for _, s := range t.Sentences {
-		for _, name := range s.Names() {
-			add(name)
-		}
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return counts[strings.ToLower(b)] - counts[strings.ToLower(a)] })
-	return names[:min(len(names), EntitiesMax)]
-}
-
-// Names returns the sentence's names, each run of capitalized words as one.
-func (s Sentence) Names() []string {
-	var names []string
-	for i := 0; i < len(s.Words) && !s.Heading; i++ {
-		if !s.Words[i].Name || strings.Contains(s.Words[i].Text, "://") {
+	for _, name := range names.In(title + "\n" + body) {
+		if !name.Sure {
 			continue
 		}
-		run := []string{s.Words[i].Text}
-		for capitalized(s.Words[i]) && i+1 < len(s.Words) && s.Words[i+1].Joined && capitalized(s.Words[i+1]) {
-			i++
-			run = append(run, s.Words[i].Text)
-		}
-		if len(run) <= nameWordsMax {
-			names = append(names, strings.Join(run, " "))
+		if counts[name.Key]++; counts[name.Key] == 1 {
+			found = append(found, name)
 		}
 	}
-	return names
+	slices.SortStableFunc(found, func(a, b names.Name) int { return counts[b.Key] - counts[a.Key] })
+	var entities []string
+	for _, name := range found[:min(len(found), EntitiesMax)] {
+		entities = append(entities, name.Text)
+	}
+	return entities
 }
-
-func capitalized(w Word) bool { return w.Name && w.Text[0] != w.Lower[0] }
 
 // Domain returns the subject area with the most words in the text, the first named among equals, or "".
 func (t Text) Domain() string {

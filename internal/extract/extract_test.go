@@ -26,7 +26,7 @@ func TestEntities(t *testing.T) {
 		"# Weekly Planning Notes\n```go\nvar Foo Bar\n```\nAsk Omar.": "Omar",
 		"Redis evicts keys under load":                                "Redis",
 	} {
-		if got := strings.Join(extract.Read(text).Entities(), "|"); got != want {
+		if got := strings.Join(extract.Entities("", text), "|"); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -112,9 +112,9 @@ func TestAnyTextGivesOnlyItsOwnWords(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		body := strings.Join(rapid.SliceOf(rapid.OneOf(pieces, pieces, rapid.String())).Draw(t, "pieces"), "")
 		text := extract.Read(body)
-		for _, entity := range text.Entities() {
+		for _, entity := range extract.Entities("", body) {
 			for word := range strings.FieldsSeq(entity) {
-				if !strings.Contains(strings.ReplaceAll(body, "’", "'"), word) {
+				if !strings.Contains(body, word) {
 					t.Fatalf("%q gave the entity %q", body, entity)
 				}
 			}
@@ -134,7 +134,7 @@ func BenchmarkExtract(b *testing.B) {
 			b.SetBytes(int64(len(body)))
 			for b.Loop() {
 				text := extract.Read(body)
-				_, _, _ = text.Entities(), text.Domain(), text.Commitments(at)
+				_, _, _ = extract.Entities("", body), text.Domain(), text.Commitments(at)
 			}
 		})
 	}
@@ -155,7 +155,7 @@ func FuzzRead(f *testing.F) {
 		for _, c := range text.Commitments(time.Date(2026, time.March, 2, 0, 0, 0, 0, time.UTC)) {
 			extract.Read(later).Closes(c)
 		}
-		if names := text.Entities(); len(names) > extract.EntitiesMax || slices.Contains(names, "") {
+		if names := extract.Entities(later, body); len(names) > extract.EntitiesMax || slices.Contains(names, "") {
 			t.Errorf("the entities are %q", names)
 		}
 	})

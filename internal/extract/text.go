@@ -255,3 +255,5 @@ func (s Sentence) Asks() bool { return strings.HasSuffix(strings.TrimRight(s.Tex
 
 // Key returns the Key that a word has inside a sentence.
 func Key(word string) string { return wordOf(word, false).Key }
+
+func capitalized(w Word) bool { return w.Name && w.Text[0] != w.Lower[0] }

@@ -36,7 +36,10 @@ type Contents struct {
 }
 
 // notDumped are the tables that follow this installation's indexes, and hold nothing that users stored.
-var notDumped = []string{"tombstones", "last_stamps", "installation", "mirrors", "term_totals", "term_counts", "term_tallies"}
+var notDumped = []string{
+	"tombstones", "last_stamps", "installation", "mirrors", "term_totals", "term_counts", "term_tallies",
+	"mention_cursors", "mentions", "aliases",
+}
 
 var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
 

@@ -136,6 +136,11 @@ var notesAndFiles = slices.Concat(
 	lenient(one(Read, "tool get_document", `"workspace_id": "$workspace", "id": "$document_id"`)),
 	both(Read, "list_documents", "GET"+rest+workspace+"/documents", ``),
 
+	one(Read, "tool explore_memory_graph", `"workspace_id": "$workspace", "entity": "$object"`),
+	one(Read, "GET"+rest+workspace+"/entities", ``),
+	one(Read, "GET"+rest+workspace+"/entities/{entity...}", `"entity": "$object", "depth": 2`),
+	one(Write, "POST"+rest+workspace+"/aliases", `"entity": "$new_object", "name": "$new_name"`),
+	one(Write, "DELETE"+rest+workspace+"/aliases", `"entity": "$object", "name": "$new_alias"`),
 	both(Write, "create_object", "POST"+rest+workspace+"/objects", `"name": "$new_name", "type": "service"`),
 	both(Read, "get_object", "GET"+rest+workspace+"/objects/{object}", `"object": "$object"`),
 	both(Read, "search_objects", "GET"+rest+workspace+"/objects", `"query": "$new_query"`),

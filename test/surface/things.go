@@ -109,6 +109,10 @@ func (o *Organization) makeFile(kind string) any {
 		return o.api("GET", rest+"~/documents/"+o.thing("document"), nil)["id"]
 	case "object":
 		return o.api("POST", rest+"~/objects", object{"name": o.name(), "type": "service", "description": o.text()})["id"]
+	case "alias":
+		alias := o.name()
+		o.api("POST", rest+"~/aliases", object{"entity": o.thing("object"), "name": alias})
+		return alias
 	case "related":
 		from := o.make("object")
 		o.api("POST", rest+"~/relationships", object{"from": from, "name": "uses", "to": o.thing("object")})
