@@ -178,6 +178,9 @@ func sentences(body string) (spans []text.Span) {
 // One that is nowhere in the text is what the writer says that all of it is about.
 func (r *reader) addGiven(parts []part) {
 	for _, entity := range r.m.Entities {
+		if names.IsFiller(entity) {
+			continue
+		}
 		given, placed := names.Of(entity), false
 		firstWord, _, _ := strings.Cut(given.Key, " ")
 		for i := range parts {

@@ -100,9 +100,12 @@ func ending(t *testing.T, f *fixture) {
 }
 
 func nearNames(t *testing.T, f *fixture) {
-	for _, fact := range []string{"Anna Larsen owns Service 12.", "Anna Larson owns Service 13.", "IMPORTANT: Anna is away."} {
+	for _, fact := range []string{"Anna Larsen owns Service 12.", "Anna Larson owns Service 13."} {
 		f.Fact(fact)
 	}
+	shouted := Learning(schemas.Fact, "IMPORTANT: Dr Anna is away.")
+	shouted.Entities = []string{"IMPORTANT", "Dr"}
+	f.Write(f.Agent, shouted)
 	filestest.Equal(t, "entities", listed(t, f), "Anna 1", "Anna Larsen 1", "Anna Larson 1", "Service 12 1", "Service 13 1")
 }
 

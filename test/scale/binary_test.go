@@ -138,7 +138,7 @@ func entitiesIn(t *testing.T, workspace string) (names []string) {
 	server := neo4jServer(t)
 	driver := enginetest.Must(neo4j.NewDriverWithContext(server.URL, neo4j.BasicAuth("neo4j", server.Secret, "")))(t)
 	defer func() { _ = driver.Close(t.Context()) }()
-	result := enginetest.Must(neo4j.ExecuteQuery(t.Context(), driver, `MATCH (e:GyrusEntity {workspace: $w}) RETURN e.name ORDER BY e.name`,
+	result := enginetest.Must(neo4j.ExecuteQuery(t.Context(), driver, `MATCH (e:GyrusEntity {workspace: $w}) RETURN e.key ORDER BY e.key`,
 		map[string]any{"w": workspace}, neo4j.EagerResultTransformer))(t)
 	for _, record := range result.Records {
 		names = append(names, record.Values[0].(string))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"gyrus/engine"
 	"gyrus/engine/enginetest"
 	"gyrus/schemas"
 )
@@ -81,6 +82,11 @@ type attempt struct {
 
 func (a *audit) try(t *testing.T, who string, as func() Credential, e Entry, values Values) attempt {
 	credential, tried := as(), attempt{t: t, who: who, args: e.Fill(values)}
+	// A read of entities first brings them up to date, which is no change of the caller's.
+	for _, o := range []*Organization{a.ours, a.theirs} {
+		scope := engine.GraphScope(enginetest.Must(a.Engine.DB.WorkspaceByID(t.Context(), o.Workspace.ID))(t))
+		enginetest.Must(a.Engine.Graph.Aliases(t.Context(), scope, nil))(t)
+	}
 	a.exec(`DELETE FROM watch.changes`)
 	tried.Answer = a.Call(t, credential, e, tried.args)
 	enginetest.Must(0, a.Engine.DB.QueryRow(t.Context(), `SELECT array_agg(text) FROM watch.changes`).Scan(&tried.changes))(t)

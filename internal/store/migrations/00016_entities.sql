@@ -36,7 +36,3 @@ CREATE TABLE aliases (
 CREATE INDEX aliases_by_key ON aliases (workspace_id, key);
 CREATE INDEX aliases_by_target ON aliases (workspace_id, target);
 CREATE INDEX aliases_by_memory ON aliases (memory_id);
-
--- Have the entities that were extracted so far read again.
-UPDATE extractions SET text_key = 0 WHERE cardinality(entities) > 0;
-UPDATE upkeep SET stamp = 0;

@@ -47,6 +47,13 @@ func Of(name string) Name {
 	return Name{Text: name, Key: key, Short: shortKey(name, key), Sure: true}
 }
 
+// IsFiller reports whether a supposed name is only an honorific or a shouted word.
+func IsFiller(name string) bool {
+	const acronymMax = 4
+	key := Key(name)
+	return honorifics[key] || shapeOf(name, key) == acronym && (isCommon(key) && len(key) > acronymMax || grammar[key] && len(key) > 2)
+}
+
 // In returns the names in a text, in order. The text may be Markdown.
 func In(s string) []Name {
 	f := finder{source: s}
