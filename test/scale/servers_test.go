@@ -128,6 +128,22 @@ func (unwanted) Edges(context.Context, graph.Scope, []schemas.ID, schemas.Relati
 	return nil, errFellBack
 }
 
+func (unwanted) Statements(context.Context, graph.Scope, []string, schemas.When, int) ([]schemas.Statement, error) {
+	return nil, errFellBack
+}
+
+func (unwanted) Neighbours(context.Context, graph.Scope, []string, schemas.When, int) ([]schemas.NameTally, error) {
+	return nil, errFellBack
+}
+
+func (unwanted) Names(context.Context, graph.Scope, schemas.NameFilter, schemas.When, int) ([]schemas.NameTally, error) {
+	return nil, errFellBack
+}
+
+func (unwanted) Aliases(context.Context, graph.Scope, []string) ([]schemas.Alias, error) {
+	return nil, errFellBack
+}
+
 func (unwanted) Walk(context.Context, graph.Scope, schemas.ID, schemas.Relation, int, int) ([]schemas.Edge, error) {
 	return nil, errFellBack
 }
