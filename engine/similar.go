@@ -18,12 +18,17 @@ const (
 	mayReplaceKept = 3
 )
 
-// unsettled returns those of some matches that a ruling neither repeats nor retires, the likeliest to be replaced first.
-func unsettled(matches []gate.Match, r gate.Ruling) []gate.Match {
+// settledBy returns the stored claims that a ruling repeats or retires.
+func settledBy(r gate.Ruling) map[schemas.ClaimRef]bool {
 	settled := map[schemas.ClaimRef]bool{}
 	for _, link := range slices.Concat(r.Known, r.Replacements) {
 		settled[link.Stored.Ref()] = true
 	}
+	return settled
+}
+
+// unsettled returns those of some matches that are close and not settled, the likeliest to be replaced first.
+func unsettled(matches []gate.Match, settled map[schemas.ClaimRef]bool) []gate.Match {
 	for _, match := range matches {
 		settled[match.Ref()] = settled[match.Ref()] || match.Finding == schemas.Known
 	}
@@ -45,7 +50,7 @@ func unsettled(matches []gate.Match, r gate.Ruling) []gate.Match {
 // similar returns the current claims that a draft may correct, for its writer to look at.
 func (w *writer) similar(c gate.Case, r gate.Ruling) []schemas.ClaimSummary {
 	similar := []schemas.ClaimSummary{}
-	for _, match := range unsettled(slices.Concat(c.Matches...), r) {
+	for _, match := range unsettled(slices.Concat(c.Matches...), settledBy(r)) {
 		summary := w.summarize(match.Ref())
 		summary.OccurredAt = match.Claim.From
 		listed := slices.ContainsFunc(similar, func(other schemas.ClaimSummary) bool { return other.ClaimID == summary.ClaimID })
@@ -69,9 +74,10 @@ func (w *writer) summarize(ref schemas.ClaimRef) schemas.ClaimSummary {
 
 // noteMayReplace keeps on each of a draft's claims the stored ones that it may have replaced, so that a reader can be told.
 func noteMayReplace(m *schemas.Memory, c gate.Case, r gate.Ruling) {
+	settled := settledBy(r)
 	for i, claim := range c.Claims {
 		var likely []schemas.MayReplace
-		for _, match := range unsettled(c.Matches[i], r) {
+		for _, match := range unsettled(c.Matches[i], settled) {
 			if match.Replacing >= similarReplacing && len(likely) < mayReplaceKept {
 				likely = append(likely, schemas.MayReplace{ClaimRef: match.Ref(), Probability: float32(match.Replacing)})
 			}

@@ -1,0 +1,45 @@
+package stored
+
+import (
+	"path/filepath"
+	"testing"
+
+	"gyrus/engine"
+	"gyrus/engine/enginetest"
+	"gyrus/engine/review"
+	"gyrus/internal/pgtest"
+	"gyrus/internal/store"
+	"gyrus/schemas"
+	. "gyrus/test/gyrustest"
+)
+
+func TestEveryVersionsDecisionsCanBeReverted(t *testing.T) {
+	for _, folder := range enginetest.Must(filepath.Glob("testdata/*"))(t) {
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			ctx, database := t.Context(), pgtest.URL(t)
+			New(t, "GYRUS_DATABASE_URL="+database).Run("restore", filepath.Join(folder, "backup.zip"))
+			db := enginetest.Must(store.Open(ctx, database))(t)
+			defer db.Close()
+			e := engine.New(engine.Config{DB: db})
+			owner := enginetest.Must(e.Owner(ctx))(t).AsPerson()
+
+			var decisions []schemas.DecisionEntry
+			for args := (schemas.DecisionsArgs{PagingArgs: schemas.PagingArgs{WorkspaceID: "demo"}}); decisions == nil || args.Cursor != ""; {
+				page := enginetest.Must(review.New(e).Decisions(ctx, owner, args))(t)
+				decisions, args.Cursor = append(decisions, page.Decisions...), page.NextCursor
+			}
+			// Reverting a discard or a quarantine would let its draft in. The others, newest first, leave nothing current.
+			for _, d := range decisions {
+				if d.CanUndo && d.Action != string(schemas.Discard) && d.Action != string(schemas.Quarantine) {
+					if _, err := e.Manage(ctx, owner, schemas.ManageArgs{ID: d.ID.String(), Action: "revert"}); err != nil {
+						t.Errorf("reverting %s (%s): %v", d.ID, d.Action, err)
+					}
+				}
+			}
+			stats := enginetest.Must(e.Context(ctx, owner, schemas.ContextArgs{WorkspaceID: "demo"}))(t).Stats
+			if stats.Active+stats.ByStatus[schemas.Superseded] > 0 || stats.ByStatus[schemas.Pending] == 0 {
+				t.Errorf("after %d decisions were reverted, there are %v", len(decisions), stats.ByStatus)
+			}
+		})
+	}
+}
