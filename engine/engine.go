@@ -13,7 +13,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -70,8 +69,10 @@ type Engine struct {
 	started time.Time
 	// writers queues each workspace's writers in this process, so that they do
 	// not each hold a connection while they wait for its lock.
-	writers  sync.Map
-	baseline baseline
+	writers queues
+	// overtaken queues those that have to plan again.
+	overtaken queues
+	baseline  baseline
 	// lastCommand is in Unix microseconds.
 	lastCommand atomic.Int64
 	llmFailure  atomic.Pointer[error]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"gyrus/engine/change"
 	"gyrus/engine/files"
@@ -76,7 +77,7 @@ func (p *plan) run(ctx context.Context, workspace schemas.Workspace, actor Actor
 
 		err := e.apply(ctx, workspace, p.vectors, func(q store.Queries, stamp int64) (*Change, error) {
 			if stamp != workspace.Stamp+1 {
-				if err := p.catchUp(ctx, q, workspace); err != nil {
+				if _, err := p.catchUp(ctx, q, workspace); err != nil {
 					return nil, err
 				}
 				workspace.Stamp = stamp - 1
@@ -93,21 +94,32 @@ func (p *plan) run(ctx context.Context, workspace schemas.Workspace, actor Actor
 		if !errors.Is(err, errPlanAgain) {
 			return err
 		}
+		if try == 1 {
+			// Those who were overtaken plan again one at a time, or they would keep overtaking each other. No other writer waits for them.
+			leave, err := e.overtaken.enter(ctx, workspace.ID)
+			if err != nil {
+				return err
+			}
+			defer leave()
+		}
+		if workspace.Stamp, err = p.catchUp(ctx, e.DB.Queries, workspace); err != nil {
+			return err
+		}
 	}
 }
 
-// catchUp reads what others have stamped since a workspace was read.
-func (p *plan) catchUp(ctx context.Context, q store.Queries, workspace schemas.Workspace) error {
-	_, err := q.Changes(ctx, workspace.ID, workspace.Stamp, func(m *schemas.Memory) {
+// catchUp reads what others have stamped since a workspace was read, and returns the stamp that it has reached.
+func (p *plan) catchUp(ctx context.Context, q store.Queries, workspace schemas.Workspace) (int64, error) {
+	stamp, err := q.Changes(ctx, workspace.ID, workspace.Stamp, func(m *schemas.Memory) {
 		if p.rows[m.ID] = m; m.Forgotten {
 			p.rows[m.ID] = nil
 		}
 		p.recent = append(p.recent, m.ID)
 	})
 	if err != nil {
-		return fmt.Errorf("reading what changed during planning: %w", err)
+		return 0, fmt.Errorf("reading what changed during planning: %w", err)
 	}
-	return nil
+	return stamp, nil
 }
 
 // Update runs fn under the workspace's lock and stores what it changed, or nothing if it fails.
@@ -160,14 +172,11 @@ func (e *Engine) apply(ctx context.Context, workspace schemas.Workspace, vectors
 
 // withLock runs fn in a transaction that holds a workspace's lock and has the next stamp.
 func (e *Engine) withLock(ctx context.Context, workspace schemas.ID, fn func(q store.Queries, stamp int64) error) error {
-	queue, _ := e.writers.LoadOrStore(workspace, make(chan struct{}, 1))
-	turn := queue.(chan struct{})
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	leave, err := e.writers.enter(ctx, workspace)
+	if err != nil {
+		return err
 	}
+	defer leave()
 	return e.DB.InTx(ctx, func(q store.Queries) error {
 		stamp, err := q.LockWorkspace(ctx, workspace)
 		if err != nil {
@@ -178,4 +187,18 @@ func (e *Engine) withLock(ctx context.Context, workspace schemas.ID, fn func(q s
 		}
 		return e.Mirrors.QueueJob(ctx, q, workspace)
 	})
+}
+
+// queues let this process's commands through one at a time for each workspace, in order of arrival.
+type queues struct{ turns sync.Map }
+
+func (q *queues) enter(ctx context.Context, workspace schemas.ID) (leave func(), _ error) {
+	queue, _ := q.turns.LoadOrStore(workspace, make(chan struct{}, 1))
+	turn := queue.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

@@ -95,6 +95,23 @@ func TestAWriteThatIsOvertakenPlansAgain(t *testing.T) {
 	c.current("The API port is now 9090.")
 }
 
+func TestWritersWhoCorrectEachOtherAtOnceLeaveOneClaim(t *testing.T) {
+	t.Parallel()
+	c := court{New(t), t}
+	var writers sync.WaitGroup
+	for n := range 32 {
+		args := schemas.DraftArgs{WorkspaceID: c.Workspace.Name, Learning: Learning(schemas.Fact, fmt.Sprintf("The API port is %d.", 8100+n))}
+		writers.Go(func() {
+			if got, err := c.Draft(t.Context(), c.Agent, args); err != nil || got.Degraded != "" {
+				t.Errorf("got %+v, %v", got, err)
+			}
+		})
+	}
+	if writers.Wait(); stats(t, c.Fixture).Active != 1 {
+		t.Errorf("got %+v", stats(t, c.Fixture))
+	}
+}
+
 func TestAHugeWriteIsJudgedLater(t *testing.T) {
 	t.Parallel()
 	c := court{New(t), t}
