@@ -73,6 +73,8 @@ type Engine struct {
 	// overtaken queues those that have to plan again.
 	overtaken queues
 	baseline  baseline
+	// calibration is made by the first search that has an embedder.
+	calibration atomic.Pointer[retrieval.Calibration]
 	// lastCommand is in Unix microseconds.
 	lastCommand atomic.Int64
 	llmFailure  atomic.Pointer[error]

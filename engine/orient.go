@@ -32,7 +32,12 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 		[]schemas.Kind{schemas.Fact, schemas.Routine, schemas.Moment, schemas.File}, pendingShown)
 	routines, routinesErr := e.onTopic(ctx, workspace, args.Topic, schemas.Routine, routinesShown)
 	facts, factsErr := e.onTopic(ctx, workspace, args.Topic, schemas.Fact, factsShown)
+	request := retrieval.Request{Scope: e.Scope(workspace), Now: e.Now()}
+	profile, lastSession, profileErr := e.toolSearcher(request).Orient(ctx, request)
 	var served []schemas.ID
+	for _, excerpt := range profile {
+		served = append(served, excerpt.ID)
+	}
 	for _, summary := range slices.Concat(routines, facts) {
 		served = append(served, summary.ID)
 	}
@@ -44,9 +49,9 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 		}
 	}
 	return schemas.WorkspaceContext{
-		Workspace: workspace, Stats: stats[workspace.ID], Pinned: summarize(pinned, snippetShown),
+		Workspace: workspace, Profile: profile, LastSession: lastSession, Stats: stats[workspace.ID], Pinned: summarize(pinned, snippetShown),
 		Routines: routines, Facts: facts, Pending: waiting,
-	}, cmp.Or(statsErr, pinnedErr, pendingErr, routinesErr, factsErr, usedErr)
+	}, cmp.Or(statsErr, pinnedErr, pendingErr, routinesErr, factsErr, profileErr, usedErr)
 }
 
 // onTopic returns the memories of a kind that best fit a topic, or without one the newest.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gyrus/engine/change"
@@ -27,7 +28,7 @@ func (e *Engine) Scope(workspace schemas.Workspace) retrieval.Scope {
 }
 
 func (e *Engine) searcher() *retrieval.Searcher {
-	return &retrieval.Searcher{Index: e.Index, Load: e.DB.Memories}
+	return &retrieval.Searcher{Index: e.Index, Load: e.DB.Memories, Places: e.DB.Places}
 }
 
 // toolSearcher is a searcher for the tools, which show only part of each memory.
@@ -72,17 +73,22 @@ func (e *Engine) prepare(ctx context.Context, workspace schemas.Workspace, reque
 	if err = e.awaitModels(ctx); err == nil {
 		embedding, err = e.Models.EmbedQuery(ctx, text)
 	}
+	calibration := e.calibration.Load()
+	if err == nil && calibration == nil {
+		calibration, err = retrieval.Calibrate(ctx, e.Models)
+		e.calibration.CompareAndSwap(nil, calibration)
+	}
 	if err != nil {
 		e.noteModelFailure(ctx, err)
 		return wordsOnly, ctx.Err()
 	}
-	request.Vector = schemas.Quantize(embedding)
-	_, request.Baseline = e.baselines(ctx)
+	calibration.SetVector(request, embedding)
 	return "", nil
 }
 
-// Find searches a workspace that is already authorized. It fills in the request's scope, time and vector.
+// Find searches a workspace that is already authorized, for what is current. It fills in the request's scope, time and vector.
 func (e *Engine) Find(ctx context.Context, workspace schemas.Workspace, request retrieval.Request) (retrieval.Result, error) {
+	request.CurrentOnly = true
 	degraded, err := e.prepare(ctx, workspace, &request)
 	if err != nil {
 		return retrieval.Result{}, err
@@ -92,7 +98,27 @@ func (e *Engine) Find(ctx context.Context, workspace schemas.Workspace, request 
 	return found, err
 }
 
-// Search returns the memories that best fit a query. It needs Read, and changes nothing.
+// applyTimeArgs limits a request to the time that a tool's arguments give. A date alone is that whole day, on the writer's clock.
+func applyTimeArgs(request *retrieval.Request, args schemas.TimeArgs) error {
+	periodFor := func(bound string) *schemas.Period {
+		if len(strings.TrimSpace(bound)) == len(time.DateOnly) {
+			return &request.Range.Days
+		}
+		return &request.Range.Instants
+	}
+	since, until := schemas.ParseTime(args.Since), schemas.ParseAsOf(args.Until)
+	if !until.IsZero() && until.Before(since) {
+		return schemas.Errorf(schemas.Invalid, "until must not be before since")
+	}
+	periodFor(args.Since).From, request.IncludePast = since, args.IncludePast
+	if !until.IsZero() {
+		periodFor(args.Until).Until = until.Add(time.Microsecond)
+	}
+	return nil
+}
+
+// Search returns the memories that best fit a query, or without one lists the newest. It needs Read.
+// Being served to a hook counts as a use, which holds off decay.
 func (e *Engine) Search(ctx context.Context, caller schemas.Caller, args schemas.SearchArgs) (schemas.SearchResult, error) {
 	if err := validate.Struct(args); err != nil {
 		return schemas.SearchResult{}, err
@@ -101,10 +127,21 @@ func (e *Engine) Search(ctx context.Context, caller schemas.Caller, args schemas
 	if err != nil {
 		return schemas.SearchResult{}, err
 	}
-	request := retrieval.Request{Query: args.Query, Tags: args.Tags, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
+	request := retrieval.Request{Query: args.Query, Tags: args.Tags, Unasked: args.Unasked, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
 	request.Kinds, _ = schemas.ParseKinds(args.Kind)
 	if args.Limit != nil {
 		request.Limit = *args.Limit
+	}
+	if err := applyTimeArgs(&request, args.TimeArgs); err != nil {
+		return schemas.SearchResult{}, err
+	}
+	if strings.TrimSpace(args.Query) == "" {
+		request.Scope, request.Now = e.Scope(workspace), e.Now()
+		page, err := e.toolSearcher(request).List(ctx, request, args.Cursor)
+		return page.SearchResult(), err
+	}
+	if args.Cursor != "" {
+		return schemas.SearchResult{}, schemas.Errorf(schemas.Invalid, "cursor continues a listing, so leave out query; for more hits of a search, raise limit")
 	}
 	ctx, partial := mirror.WatchPartial(ctx)
 	degraded, err := e.prepare(ctx, workspace, &request)
@@ -115,6 +152,13 @@ func (e *Engine) Search(ctx context.Context, caller schemas.Caller, args schemas
 	result := found.SearchResult()
 	if result.Degraded = degraded; partial.Load() {
 		result.Degraded = partialSearch
+	}
+	if err == nil && args.Unasked && len(found.Hits) > 0 {
+		served := make([]schemas.ID, len(found.Hits))
+		for i, hit := range found.Hits {
+			served[i] = hit.Memory.ID
+		}
+		err = e.DB.MarkUsed(ctx, served, request.Now)
 	}
 	return result, err
 }
@@ -131,6 +175,9 @@ func (e *Engine) Retrieve(ctx context.Context, caller schemas.Caller, args schem
 	}
 	request := retrieval.Request{Query: args.Query, Entities: args.Entities, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
 	request.Kinds, _ = schemas.ParseKinds(args.Kinds...)
+	if err := applyTimeArgs(&request, args.TimeArgs); err != nil {
+		return schemas.Packet{}, err
+	}
 	ctx, partial := mirror.WatchPartial(ctx)
 	degraded, err := e.prepare(ctx, workspace, &request)
 	if err != nil {

@@ -9,23 +9,31 @@ import (
 // claimsReadMax bounds the claims of one hit that are compared with the query.
 const claimsReadMax = 200
 
-// bestClaim returns the claim of a memory that answers the query best, or nil if it has none.
-func (s *search) bestClaim(m *schemas.Memory) (best *schemas.Claim) {
+// bestClaim returns the one of some of a memory's claims that answers the query best, or nil if there are none.
+func (s *search) bestClaim(m *schemas.Memory, among func(schemas.Claim) bool) (best *schemas.Claim) {
 	var bestMatch float32
-	for i := range m.Claims[:min(len(m.Claims), claimsReadMax)] {
+	for i, read := 0, 0; i < len(m.Claims) && read < claimsReadMax; i++ {
 		claim := &m.Claims[i]
-		if !claim.HoldsAt(s.AsOf) {
+		if !among(*claim) {
 			continue
 		}
-		match := s.scorer.weigh(s.termsIn(claim.Text)) / 4
-		if vector := s.vectorOf(m, claim); len(vector.Values) > 0 && len(s.Vector.Values) > 0 {
-			match += s.scorer.closeness(s.Vector.Cosine(vector))
+		if len(m.Claims) == 1 || s.Query == "" {
+			return claim
 		}
-		if best == nil || match > bestMatch {
+		read++
+		if match := s.claimCloseness(m, claim) + s.scorer.weigh(s.termsIn(claim.Text))/4; best == nil || match > bestMatch {
 			best, bestMatch = claim, match
 		}
 	}
 	return best
+}
+
+// claimCloseness returns how close a claim is to the query, or 0 if either has no vector.
+func (s *search) claimCloseness(m *schemas.Memory, claim *schemas.Claim) float32 {
+	if vector := s.vectorOf(m, claim); len(vector.Values) > 0 && len(vector.Values) == len(s.Vector.Values) {
+		return s.scorer.closeness(s.Vector.Cosine(vector))
+	}
+	return 0
 }
 
 // termsIn returns the query's terms that a text has.

@@ -22,6 +22,8 @@ type Entry struct {
 	// sees the entry from From until before Until; a zero Until is no end.
 	Current     bool
 	From, Until time.Time
+	// Former is set for what was superseded or has expired.
+	Former bool
 
 	// Thread is the Moment's thread, or the memory's own id for a passage of a
 	// long text, or zero. Position is the place in it.
@@ -34,12 +36,17 @@ type Entry struct {
 	Speaker string
 	// OccurredAt is in the form of schemas.WallClock, so that it falls on the writer's day.
 	OccurredAt time.Time
-	Dates      []schemas.Period
+	// Offset is the writer's, in seconds east of UTC.
+	Offset int32
+	Dates  []schemas.Period
 	// Length counts the passage's terms.
 	Length int
 	// Manner is how a Moment is put.
 	Manner
 }
+
+// Instant returns the moment at which the entry's memory occurred.
+func (e *Entry) Instant() time.Time { return e.OccurredAt.Add(-time.Duration(e.Offset) * time.Second) }
 
 // Passage is an entry with what it is found by.
 type Passage struct {
@@ -88,10 +95,7 @@ func Derive(a *text.Analyzer, m *schemas.Memory, model string) Document {
 	if m.Forgotten || m.Status != schemas.Active && m.EndedAt.IsZero() {
 		return Document{}
 	}
-	d := deriver{Analyzer: a, m: m, base: Entry{
-		Memory: m.ID, Kind: m.Kind, Pinned: m.Pinned,
-		Tags: FoldAll(m.Tags), Entities: FoldAll(m.Entities), OccurredAt: schemas.WallClock(m.OccurredAt), Dates: m.Dates,
-	}}
+	d := deriver{Analyzer: a, m: m, base: entryOf(m)}
 	if m.VectorModel == model {
 		d.vectors = m.Vectors
 	}
@@ -117,6 +121,20 @@ func Derive(a *text.Analyzer, m *schemas.Memory, model string) Document {
 	return doc
 }
 
+// entryOf returns what all the entries of a memory have in common.
+func entryOf(m *schemas.Memory) Entry {
+	_, offset := m.OccurredAt.Zone()
+	return Entry{
+		Memory: m.ID, Kind: m.Kind, Pinned: m.Pinned, Tags: FoldAll(m.Tags), Entities: FoldAll(m.Entities),
+		OccurredAt: schemas.WallClock(m.OccurredAt), Offset: int32(offset), Dates: m.Dates,
+	}
+}
+
+// hasEnded reports whether a memory was superseded or has expired. An archived one is hidden, not former.
+func hasEnded(m *schemas.Memory) bool {
+	return m.Status == schemas.Superseded || m.Status == schemas.Expired
+}
+
 type deriver struct {
 	*text.Analyzer
 	m       *schemas.Memory
@@ -138,7 +156,7 @@ func (d *deriver) passages(texts []string) []Passage {
 	m, entry := d.m, d.base
 	entry.Current = m.Status == schemas.Active
 	if !entry.Current {
-		entry.Until = m.EndedAt
+		entry.Until, entry.Former = m.EndedAt, hasEnded(m)
 	}
 	if len(m.Claims) == 0 {
 		entry.From = m.OccurredAt
@@ -231,7 +249,7 @@ func (d *deriver) history(text Entry) []Passage {
 			claim.Until = earlierEnd(claim.Until, d.m.EndedAt)
 		}
 		covered := len(d.current) == 0 && claim.From.Equal(text.From) && claim.Until.Equal(text.Until)
-		if covered || !claim.From.Before(claim.Until) {
+		if covered || !claim.From.Before(claim.Until) && (!d.isFormer(claim) || len(d.current) == 0) {
 			continue
 		}
 		key := [2]int64{claim.From.UnixMicro(), claim.Until.UnixMicro()}
@@ -245,7 +263,7 @@ func (d *deriver) history(text Entry) []Passage {
 		claims := groups[key]
 		p := Passage{Entry: d.base, Vector: d.meanVector(claims)}
 		for _, claim := range claims {
-			p.Terms = append(p.Terms, d.Terms(claim.Text)...)
+			p.Terms, p.Former = append(p.Terms, d.Terms(claim.Text)...), p.Former || d.isFormer(claim)
 		}
 		if !repeatsStart(d.m.Title, d.m.Body) {
 			p.Terms = append(p.Terms, d.Terms(d.m.Title)...)
@@ -259,6 +277,11 @@ func (d *deriver) history(text Entry) []Passage {
 		passages = append(passages, p)
 	}
 	return passages
+}
+
+// isFormer reports whether the claim with an id is retired, in a memory that is not hidden.
+func (d *deriver) isFormer(claim schemas.Claim) bool {
+	return d.m.Status != schemas.Archived && d.m.Claim(claim.ID).Retired()
 }
 
 // earlierEnd returns the earlier of two ends, where the zero time is no end.

@@ -18,23 +18,28 @@ import (
 type space struct {
 	testing.TB
 	retrieval.Searcher
-	id     schemas.ID
-	store  memstore.Store
-	edges  []schemas.Edge
-	models *models.Set // nil for a search by words alone
+	id          schemas.ID
+	store       memstore.Store
+	edges       []schemas.Edge
+	models      *models.Set // nil for a search by words alone
+	calibration *retrieval.Calibration
 }
 
 var march10 = time.Date(2024, time.March, 10, 12, 0, 0, 0, time.UTC)
 
 func wordsOnly(tb testing.TB) *space {
 	s := &space{TB: tb, id: schemas.NewID()}
-	s.Searcher = retrieval.Searcher{Index: retrieval.NewLocal(&s.store, 1<<30), Load: s.store.Load}
+	s.Searcher = retrieval.Searcher{Index: retrieval.NewLocal(&s.store, 1<<30), Load: s.store.Load, Places: s.store.Places}
 	return s
 }
 
 func withModels(tb testing.TB) *space {
 	s := wordsOnly(tb)
 	s.models = modelstest.Open(tb)
+	var err error
+	if s.calibration, err = retrieval.Calibrate(tb.Context(), s.models); err != nil {
+		tb.Fatal(err)
+	}
 	return s
 }
 
@@ -86,7 +91,7 @@ func (s *space) request(query string) retrieval.Request {
 		if err != nil {
 			s.Fatal(err)
 		}
-		req.Vector, req.Baseline = schemas.Quantize(vector), 0.69
+		s.calibration.SetVector(&req, vector)
 	}
 	return req
 }

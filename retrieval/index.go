@@ -71,7 +71,7 @@ type Query struct {
 type Term struct {
 	Text string
 	// Word, if set, is the word as typed. When no entry has Text, the index
-	// searches for the most frequent of analysis.Respellings(Word) instead.
+	// searches for the most frequent of text.Respellings(Word) instead.
 	Word string
 }
 
@@ -83,15 +83,25 @@ type Filter struct {
 	Tags []string
 	// AsOf accepts what held at a time rather than what is current.
 	AsOf time.Time
+	// Former accepts only Former entries: with AsOf, those that had ended by then.
+	Former bool
+	Range  schemas.Range
+}
+
+// isBetween reports whether a time is in a period, either end of which may be zero for no bound.
+func isBetween(t time.Time, p schemas.Period) bool {
+	return (p.From.IsZero() || !t.Before(p.From)) && (p.Until.IsZero() || t.Before(p.Until))
 }
 
 // Accepts reports whether an entry passes the filter.
 func (f *Filter) Accepts(e *Entry) bool {
-	if f.AsOf.IsZero() {
-		if !e.Current {
-			return false
-		}
-	} else if f.AsOf.Before(e.From) || !e.Until.IsZero() && !f.AsOf.Before(e.Until) {
+	holds := e.Current
+	if f.Former {
+		holds = e.Former && (f.AsOf.IsZero() || !f.AsOf.Before(e.Until))
+	} else if !f.AsOf.IsZero() {
+		holds = isBetween(f.AsOf, schemas.Period{From: e.From, Until: e.Until})
+	}
+	if !holds || !isBetween(e.Instant(), f.Range.Instants) || !isBetween(e.OccurredAt, f.Range.Days) {
 		return false
 	}
 	for _, tag := range f.Tags {

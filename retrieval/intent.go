@@ -37,14 +37,19 @@ func (s *search) arrangeFor(hits []Hit, intent schemas.Intent, constraints []str
 		fit, clash := s.fit(h, constraints)
 		h.adjust("constraints", constraintPoints*fit)
 		if clash != "" {
-			clashes[h.Memory.ID] = fmt.Sprintf("This Routine may go against the constraint %q.", schemas.Lead(clash, 80))
+			clashes[h.Memory.ID] = fmt.Sprintf("This Routine may go against the constraint %q.", text.Shorten(clash, 80))
 		}
 	}
-	arrange(hits)
+	s.arrange(hits)
+	if s.overview {
+		return clashes
+	}
 	is := func(kind schemas.Kind) func(*Hit) bool {
 		return func(h *Hit) bool { return h.Memory.Kind == kind }
 	}
-	fits := func(h *Hit) bool { return h.Memory.Kind == schemas.Routine && clashes[h.Memory.ID] == "" }
+	fits := func(h *Hit) bool {
+		return h.Memory.Kind == schemas.Routine && !h.isFormer() && clashes[h.Memory.ID] == ""
+	}
 	switch intent {
 	case schemas.IntentExecute:
 		if !leadWithFirst(hits, 1, fits) {

@@ -7,6 +7,7 @@ import (
 
 	"gyrus/internal/text"
 	"gyrus/retrieval/internal/cosine"
+	"gyrus/schemas"
 )
 
 // scratch holds a search's workspace-sized buffers, which are reused.
@@ -122,10 +123,12 @@ type acceptor struct {
 
 func (t *table) acceptor(f *Filter) acceptor {
 	a := acceptor{t: t, need: isEntry}
-	if f.AsOf.IsZero() {
+	if f.Former {
+		a.need = isFormer
+	} else if f.AsOf.IsZero() {
 		a.need = isCurrent
 	}
-	if len(f.Kinds) > 0 || len(f.Tags) > 0 || !f.AsOf.IsZero() {
+	if len(f.Kinds) > 0 || len(f.Tags) > 0 || !f.AsOf.IsZero() || f.Range != (schemas.Range{}) {
 		a.filter = f
 	}
 	return a
@@ -144,7 +147,7 @@ func (t *table) byVector(s *scratch, vector *cosine.Query, picks []int32, depth 
 		return nil
 	}
 	if len(picks) > exactMax && t.centre != nil {
-		picks = s.sieve.Nearest(t.centre.Sketch(vector.Vector), t.sketches, picks, 512+16*depth+len(picks)/100)
+		picks = s.sieve.Nearest(t.centre.SketchOfQuery(vector.Vector), t.sketches, picks, 512+16*depth+len(picks)/100)
 	}
 	s.cosines = slices.Grow(s.cosines[:0], len(picks))[:len(picks)]
 	vector.Scan(t.vectors, picks, s.cosines)

@@ -42,6 +42,7 @@ type role uint8
 const (
 	isEntry role = 1 << iota
 	isCurrent
+	isFormer
 	// hasSiblings marks an entry whose memory has others.
 	hasSiblings
 	isFactClaim
@@ -79,6 +80,9 @@ func (t *table) put(id schemas.ID, doc Document) {
 		r := isEntry
 		if p.Current {
 			r |= isCurrent
+		}
+		if p.Former {
+			r |= isFormer
 		}
 		if len(doc.Passages) > 1 {
 			r |= hasSiblings

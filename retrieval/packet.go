@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -23,6 +24,9 @@ const (
 	evidenceMax  = 4
 	warningsMax  = 6
 )
+
+// packetLimit is the default number of hits.
+const packetLimit = 6
 
 // doubtfulBelow is the confidence under which a risky task is warned of a memory, or spared it.
 const doubtfulBelow = 0.8
@@ -44,11 +48,11 @@ type packing struct {
 // Retrieve returns the context packet for a task. It takes the intent,
 // constraints, risk level and limit from args, and all else from req.
 func (s *Searcher) Retrieve(ctx context.Context, req Request, args schemas.RetrieveArgs, related Related) (schemas.Packet, error) {
-	req.Explain, req.Limit = req.Explain || args.Explain, 6
+	req.Explain = req.Explain || args.Explain
 	if args.Limit != nil {
 		req.Limit = *args.Limit
 	}
-	p := packing{search: s.begin(req), supports: map[schemas.ID]schemas.ID{}}
+	p := packing{search: s.begin(req, packetLimit), supports: map[schemas.ID]schemas.ID{}}
 	defer p.end()
 	hits, err := p.search.hits(ctx, favouredKinds[args.Intent])
 	if err != nil {
@@ -91,7 +95,7 @@ func (p *packing) setAsideDoubtful(hits []Hit) []Hit {
 	}
 	if aside > 0 {
 		p.warn(schemas.ID{}, fmt.Sprintf("Because the risk is high, %s with confidence under %g set aside. A lower risk_level shows low-confidence memories.",
-			schemas.Count(aside, "memory", "memories"), doubtfulBelow))
+			text.Count(aside, "memory", "memories"), doubtfulBelow))
 	}
 	return kept
 }
@@ -101,7 +105,7 @@ func (p *packing) warnOfHits(clashes map[schemas.ID]string, ofDoubt bool) {
 		m := h.Memory
 		var notes []string
 		if m.Failures > 0 {
-			notes = append(notes, fmt.Sprintf("This memory was reported as misleading in %s.", schemas.Count(m.Failures, "earlier task", "earlier tasks")))
+			notes = append(notes, fmt.Sprintf("This memory was reported as misleading in %s.", text.Count(m.Failures, "earlier task", "earlier tasks")))
 		}
 		if clash := clashes[m.ID]; clash != "" {
 			notes = append(notes, clash)
@@ -143,7 +147,7 @@ func (p *packing) follow(ctx context.Context, related Related, verify bool) erro
 		return err
 	}
 	for _, e := range useful {
-		from, to := p.memories[e.From], p.memories[e.To]
+		from, to := p.visible(e.From), p.visible(e.To)
 		switch {
 		case from == nil || to == nil:
 		case e.Relation == schemas.DerivedFrom:
@@ -165,9 +169,8 @@ func (p *packing) addEvidence(m *schemas.Memory, supports schemas.ID) {
 
 // whole makes a hit of a memory that a relation led to.
 func (p *packing) whole(m *schemas.Memory) Hit {
-	h := Hit{Memory: m}
-	h.Title, h.Body = m.TextAt(p.AsOf)
-	h.End = runeStart(h.Body, min(len(h.Body), 10*wholeMax))
+	h := newHit(m)
+	h.setText(m.TextAt(p.AsOf))
 	return h
 }
 
@@ -193,13 +196,15 @@ func (p *packing) build(room int, explain bool) schemas.Packet {
 		if explain {
 			item.Explain = h.Explain
 		}
-		packet.RetrievedIDs = append(packet.RetrievedIDs, item.ID)
+		if !slices.Contains(packet.RetrievedIDs, item.ID) {
+			packet.RetrievedIDs = append(packet.RetrievedIDs, item.ID)
+		}
 		switch kind := h.Memory.Kind; {
 		case kind == schemas.Fact:
 			packet.Facts = append(packet.Facts, item)
 		case kind == schemas.Moment:
 			packet.Episodes = append(packet.Episodes, item)
-		case kind == schemas.Routine && packet.Procedure == nil:
+		case kind == schemas.Routine && packet.Procedure == nil && !h.isFormer():
 			// Steps are given from the first, wherever the match was.
 			item.Text = p.snippet(&Hit{Body: h.Body, End: runeStart(h.Body, min(len(h.Body), procedureShare*room))}, procedureShare*room)
 			packet.Procedure = &item
@@ -229,9 +234,9 @@ func (p *packing) build(room int, explain bool) schemas.Packet {
 
 func (p *packing) item(h *Hit, room int) schemas.PacketItem {
 	m := h.Memory
-	text := p.snippet(h, room)
+	snippet := p.snippet(h, room)
 	return schemas.PacketItem{
-		ID: m.ID, Title: shorten(h.Title, min(room, titleMax)), Text: text, Place: h.Place(),
-		Confidence: round(m.ConfidenceNow(), 2), OccurredAt: m.OccurredAt, Pinned: m.Pinned,
+		ID: m.ID, Title: shorten(h.Title, min(room, titleMax)), Text: snippet, Place: h.Place(),
+		Confidence: round(m.ConfidenceNow(), 2), OccurredAt: m.OccurredAt, Pinned: m.Pinned, Validity: h.Validity,
 	}
 }

@@ -23,9 +23,10 @@ type question struct {
 	asksWhen bool
 	// isName is set if the query is one name or identifier.
 	isName bool
-	// dating is the terms that only say when.
-	dating termSet
-	now    time.Time
+	// framing is the terms that only say when, or how to answer.
+	framing termSet
+	now     time.Time
+	wants
 }
 
 // Bounds on the work that one query can cause.
@@ -35,7 +36,7 @@ const (
 )
 
 var whenPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^ when | (when (did|was|is|will|does|were|do|are)|how long|(what|which) (date|day|month|year|time)) `)
+	return regexp.MustCompile(`^ when ([^iwy]|is )| (when (did|was|is|will|does|were|do|are)|how long|(what|which) (date|day|month|year|time)) `)
 })
 
 func readQuestion(a *text.Analyzer, req *Request) question {
@@ -44,6 +45,7 @@ func readQuestion(a *text.Analyzer, req *Request) question {
 	if !req.AsOf.IsZero() {
 		q.now = req.AsOf
 	}
+	q.wants = readWants(req.Query)
 	q.asksWhen = whenPattern().MatchString(q.words)
 	if words := strings.Fields(req.Query); len(words) == 1 {
 		q.isName = strings.ContainsFunc(words[0], func(r rune) bool { return unicode.IsUpper(r) || unicode.IsDigit(r) })
@@ -66,8 +68,9 @@ func readQuestion(a *text.Analyzer, req *Request) question {
 		}
 		seen[token.Term] = true
 		term := Term{Text: token.Term}
-		if slices.ContainsFunc(mentions, func(m dates.Mention) bool { return m.Start <= token.Start && token.End <= m.End }) {
-			q.dating.add(len(q.terms))
+		if slices.ContainsFunc(mentions, func(m dates.Mention) bool { return m.Start <= token.Start && token.End <= m.End }) ||
+			q.wants != (wants{}) && slices.Contains(askingTerms(), token.Term) {
+			q.framing.add(len(q.terms))
 		} else if len(tokens) <= 16 {
 			// In a long query a slip costs little, and respelling every new word costs much.
 			term.Word = text[token.Start:token.End]

@@ -2,6 +2,7 @@ package retrieval
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -44,8 +45,8 @@ func (s *scorer) weighEvidence(all []Scored, floor float32) {
 	}
 }
 
-// judge notes how well the hits match, and each one's standing.
-func (s *search) judge(hits []Hit) {
+// weighStanding notes which hits are relevant, and gives those the points for their standing.
+func (s *search) weighStanding(_ context.Context, hits []Hit) ([]Hit, error) {
 	for i := range hits {
 		s.support = max(s.support, min(hits[i].scored.evidence, 1))
 	}
@@ -60,6 +61,7 @@ func (s *search) judge(hits []Hit) {
 		h.adjust("feedback", 1.5*math.Copysign(math.Log1p(math.Abs(float64(m.Feedback))), float64(m.Feedback)))
 		h.adjust("failures", -4*math.Log1p(float64(m.Failures)))
 	}
+	return hits, nil
 }
 
 func (s *search) weak() bool { return s.support < weakBelow }
@@ -67,14 +69,24 @@ func (s *search) weak() bool { return s.support < weakBelow }
 // adjust adds points to a relevant hit. It leaves any other alone.
 func (h *Hit) adjust(why string, points float64) {
 	if h.Relevant && points != 0 {
+		h.addPoints(why, points)
+	}
+}
+
+func (h *Hit) addPoints(why string, points float64) {
+	if points != 0 {
 		h.points += points
 		h.adjustments = append(h.adjustments, schemas.Reason{Signal: why, Points: points})
 	}
 }
 
 // arrange applies the adjustments. Relevant hits trade places among
-// themselves, so that an irrelevant one never rises; then pinned ones go first.
-func arrange(hits []Hit) []Hit {
+// themselves, so that an irrelevant one never rises. Then newer claims pass
+// those that they may have changed, and pinned hits go first.
+func (s *search) arrange(hits []Hit) {
+	if s.overview {
+		return
+	}
 	var relevant []Hit
 	for _, h := range hits {
 		if h.Relevant {
@@ -88,23 +100,28 @@ func arrange(hits []Hit) []Hit {
 			hits[i], relevant = relevant[0], relevant[1:]
 		}
 	}
-	lead(hits, "pinned", func(h *Hit) bool { return h.Memory.Pinned })
-	return hits
+	s.newerFirst(hits)
+	lead(hits, "pinned", func(h *Hit) bool { return h.Memory.Pinned && !h.isFormer() })
 }
 
-// lead moves the relevant hits that pass a test to the front. Scores stay in their places, and so in order.
+// lead moves the relevant hits that pass a test to the front.
 func lead(hits []Hit, why string, test func(*Hit) bool) {
 	front := 0
 	for i := range hits {
 		if !hits[i].Relevant || !test(&hits[i]) {
 			continue
 		}
-		hits[i].adjustments = append(hits[i].adjustments, schemas.Reason{Signal: why, Points: max(hits[front].points-hits[i].points, 0)})
-		for j := i; j > front; j-- {
-			hits[j].Score, hits[j-1].Score = hits[j-1].Score, hits[j].Score
-			hits[j], hits[j-1] = hits[j-1], hits[j]
-		}
+		moveUp(hits, i, front, why)
 		front++
+	}
+}
+
+// moveUp moves a hit to an earlier place. Scores stay in their places, and so in order.
+func moveUp(hits []Hit, from, to int, why string) {
+	hits[from].adjustments = append(hits[from].adjustments, schemas.Reason{Signal: why, Points: max(hits[to].points-hits[from].points, 0)})
+	for j := from; j > to; j-- {
+		hits[j].Score, hits[j-1].Score = hits[j-1].Score, hits[j].Score
+		hits[j], hits[j-1] = hits[j-1], hits[j]
 	}
 }
 

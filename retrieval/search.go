@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -17,6 +18,8 @@ type Searcher struct {
 	Index Index
 	// Load reads memories from the store, in any order, leaving out those that are gone.
 	Load func(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error)
+	// Places lists the store's memories, newest first.
+	Places func(ctx context.Context, workspace schemas.ID, listing schemas.Listing) ([]schemas.ListPlace, error)
 	// Weights replace DefaultWeights when set.
 	Weights *Signals
 }
@@ -25,55 +28,24 @@ type Searcher struct {
 type Request struct {
 	Scope
 	Query string
-	// Vector is the query's. Without one, the search is by words alone.
+	// Vector is the query's, from Calibration.SetVector. Without one, the search is by words alone.
 	Vector schemas.Vector
-	// Baseline is the embedder's mean cosine between a query and an unrelated passage.
-	Baseline float32
-	// Kinds and Tags filter. Entities only boost.
+	// Baseline is the embedder's mean cosine between a query and an unrelated
+	// passage, and StoredBaseline that between two unrelated passages.
+	Baseline, StoredBaseline float32
+	// Kinds, Tags and Range filter. Entities only boost.
 	Kinds          []schemas.Kind
 	Tags, Entities []string
+	Range          schemas.Range
 	// AsOf is zero for the present. Now defaults to the clock.
 	AsOf, Now time.Time
-	// Limit defaults to 10.
+	// IncludePast also finds former claims. A question about the past finds them without it, unless CurrentOnly is set.
+	IncludePast, CurrentOnly bool
+	// Unasked marks a query that is a user's prompt. Only hits that are likely to help are returned.
+	Unasked bool
+	// Limit defaults to 10, and to more for a question that asks for a list.
 	Limit   int
 	Explain bool
-}
-
-// Result is the hits of a search, best first.
-type Result struct {
-	Hits []Hit
-	// Weak is set when no hit is a good match, and Support is the measure behind it, from 0 to 1.
-	Weak    bool
-	Support float64
-	// Degraded is for the caller to say what the search had to do without.
-	Degraded string
-}
-
-// Hit is one memory that a search found.
-type Hit struct {
-	Memory *schemas.Memory
-	// Title and Body are the memory's text at the time that was searched.
-	Title, Body string
-	// Start and End are the bytes of Body that make up the matching passage. Snippet is the best part of it.
-	Start, End int
-	Snippet    string
-	// Score is between 0 and 1, and never rises down the list.
-	Score float64
-	// Relevant is set if the memory's own text matches well, and not far worse than the best hit's.
-	Relevant bool
-	// Explain is set if the request asked for it.
-	Explain []schemas.Reason
-
-	scored *Scored
-	// claim is the claim that matches best, if the memory has claims.
-	claim *schemas.Claim
-	// points orders the hits: the weighted signals, then what adjust added.
-	points      float64
-	adjustments []schemas.Reason
-	// marks are the query's terms in the passage, once a snippet has needed them.
-	marks []text.Token
-	// snippetAt and matchAt are the bytes of Body at which the latest snippet and its match start.
-	snippetAt, matchAt int
 }
 
 // search is one request on its way through a Searcher.
@@ -87,27 +59,41 @@ type search struct {
 	scorer   scorer
 	scored   *[]Scored
 	weights  *Signals
+	// memories has those that were read, and nil for one that is gone.
 	memories map[schemas.ID]*schemas.Memory
 	support  float64
+	// recent is when the newest memories occurred, if the question asks for the latest.
+	recent schemas.Period
+	// usualLimit is how many hits are returned even if they are not relevant.
+	usualLimit int
+	// overview is set once the hits are in an order that does not come from matching, such as newest first.
+	overview bool
 }
 
-// depth is how many memories each list of candidates holds, unless the limit asks for more.
-const depth = 40
+const (
+	// depth is how many memories each list of candidates holds, unless the limit asks for more.
+	depth = 40
+	// extraRead is how many memories beyond the limit are read, to stand in for stale ones and to be lifted by later steps.
+	extraRead = 5
+	// searchLimit is the default limit of a search, and listLimit that for a question such as "list all…".
+	searchLimit, listLimit = 10, 20
+)
 
-// spare is how many memories beyond the limit are read, to stand in for stale ones and to be lifted by their standing.
-const spare = 5
-
-func (s *Searcher) begin(req Request) *search {
-	if req.Limit <= 0 {
-		req.Limit = 10
-	}
+func (s *Searcher) begin(req Request, defaultLimit int) *search {
 	if req.Now.IsZero() {
 		req.Now = time.Now()
 	}
-	run := &search{Searcher: s, Request: req, filter: Filter{Kinds: req.Kinds, Tags: FoldAll(req.Tags), AsOf: req.AsOf}}
-	run.scored = scoredBuffers.Get().(*[]Scored)
+	run := &search{
+		Searcher: s, Request: req, filter: Filter{Kinds: req.Kinds, Tags: FoldAll(req.Tags), AsOf: req.AsOf, Range: req.Range},
+		scored: scoredBuffers.Get().(*[]Scored), weights: cmp.Or(s.Weights, DefaultWeights()),
+		memories: map[schemas.ID]*schemas.Memory{}, usualLimit: cmp.Or(req.Limit, defaultLimit),
+	}
 	run.question = readQuestion(&run.analyzer, &req)
-	run.weights = cmp.Or(s.Weights, DefaultWeights())
+	if run.Limit = run.usualLimit; req.Limit == 0 && run.question.all {
+		run.Limit = listLimit
+	}
+	run.question.past = run.question.past && !req.CurrentOnly
+	run.IncludePast = req.IncludePast || run.question.past
 	return run
 }
 
@@ -122,33 +108,53 @@ func (s *search) end() {
 
 // Search returns the memories that best answer a request.
 func (s *Searcher) Search(ctx context.Context, req Request) (Result, error) {
-	run := s.begin(req)
+	run := s.begin(req, searchLimit)
 	defer run.end()
 	hits, err := run.hits(ctx, "")
 	if err != nil {
 		return Result{}, err
 	}
-	hits = run.finish(arrange(hits))
+	run.arrange(hits)
+	if req.Unasked {
+		hits = run.keepHelpful(hits)
+	}
+	hits = run.finish(hits)
 	run.fitSnippets(hits)
 	return Result{Hits: hits, Weak: run.weak(), Support: run.support}, nil
 }
 
+// hits returns somewhat more than Limit hits, by relevance, with their standing noted but not yet applied.
+func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error) {
+	ranked, err := s.score(ctx, favoured)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := s.read(ctx, s.shortlist(ranked, favoured))
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range [...]func(context.Context, []Hit) ([]Hit, error){
+		s.weighFormer,
+		s.weighStanding,
+		s.weighRecency,
+		s.giveOverview,
+		s.findNewer,
+	} {
+		if hits, err = step(ctx, hits); err != nil {
+			return nil, err
+		}
+	}
+	return hits, nil
+}
+
 // Score returns every candidate for a request with its signals, best first. It is what weights are fitted on.
 func (s *Searcher) Score(ctx context.Context, req Request) ([]*Scored, error) {
-	return s.begin(req).score(ctx, "")
+	return s.begin(req, searchLimit).score(ctx, "")
 }
 
 func (s *search) score(ctx context.Context, favoured schemas.Kind) ([]*Scored, error) {
-	query := Query{Terms: s.question.terms, Vector: s.Vector, Filter: s.filter, Depth: max(depth, s.Limit+spare), Reach: reach}
-	if len(s.question.periods) > 0 {
-		query.Focus = append(query.Focus, Focus{During: s.question.widened()})
-	}
-	if favoured != "" {
-		query.Focus = append(query.Focus, Focus{Kind: favoured})
-	}
-	var err error
-	if s.pool, err = s.Index.Candidates(ctx, s.Scope, query); err != nil {
-		return nil, err
+	if err := s.findCandidates(ctx, favoured); err != nil {
+		return nil, fmt.Errorf("finding candidates: %w", err)
 	}
 	s.scorer = scorer{q: &s.question, pool: &s.pool, baseline: s.Baseline}
 	all := s.scorer.measure(*s.scored)
@@ -162,6 +168,29 @@ func (s *search) score(ctx context.Context, favoured schemas.Kind) ([]*Scored, e
 	return ranked, nil
 }
 
+func (s *search) findCandidates(ctx context.Context, favoured schemas.Kind) (err error) {
+	query := Query{Terms: s.question.terms, Vector: s.Vector, Filter: s.filter, Depth: max(depth, s.Limit+extraRead), Reach: reach}
+	if len(s.question.periods) > 0 {
+		query.Focus = append(query.Focus, Focus{During: s.question.widened()})
+	}
+	if favoured != "" {
+		query.Focus = append(query.Focus, Focus{Kind: favoured})
+	}
+	if s.question.latest {
+		if s.recent, err = s.recentPeriod(ctx); err != nil {
+			return err
+		}
+		query.Focus, query.Depth = append(query.Focus, Focus{During: []schemas.Period{s.recent}}), 2*depth
+	}
+	if s.pool, err = s.Index.Candidates(ctx, s.Scope, query); err != nil || !s.IncludePast {
+		return err
+	}
+	query.Filter.Former, query.Focus, query.Reach = true, nil, 0
+	former, err := s.Index.Candidates(ctx, s.Scope, query)
+	s.pool.Candidates = append(s.pool.Candidates, former.Candidates...)
+	return err
+}
+
 // byScore puts the best first, and of two equals the newer.
 func byScore(a, b *Scored) int {
 	if a.Score != b.Score {
@@ -170,21 +199,35 @@ func byScore(a, b *Scored) int {
 	return cmp.Or(b.OccurredAt.Compare(a.OccurredAt), bytes.Compare(b.Memory[:], a.Memory[:]), a.Number-b.Number)
 }
 
-// hits returns somewhat more than Limit hits, by relevance, with their standing noted but not yet applied.
-func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error) {
-	ranked, err := s.score(ctx, favoured)
-	if err != nil {
-		return nil, err
+// shortlist picks the best entry of each memory that is worth reading, and its best former one: the
+// leaders, and beyond them a few that a later step may lift.
+func (s *search) shortlist(ranked []*Scored, favoured schemas.Kind) []*Scored {
+	type key struct {
+		memory schemas.ID
+		former bool
 	}
-	hits, err := s.read(ctx, s.shortlist(ranked, favoured))
-	if err != nil {
-		return nil, err
+	size, liftable := s.Limit+extraRead, 8
+	if s.question.past || s.question.latest {
+		liftable = depth
 	}
-	s.judge(hits)
-	return hits, nil
+	var chosen []*Scored
+	seen := map[key]bool{}
+	for _, c := range ranked {
+		k, leader := key{c.Memory, s.isFormer(c.Entry)}, len(chosen) < size
+		mayRise := c.Pinned || c.Kind == favoured || k.former && s.question.past || s.question.latest && isBetween(c.OccurredAt, s.recent)
+		if !leader && (liftable == 0 || !mayRise) || seen[k] || c.unrelated && !(k.former && s.question.past) {
+			continue
+		}
+		if !leader {
+			liftable--
+		}
+		seen[k] = true
+		chosen = append(chosen, c)
+	}
+	return chosen
 }
 
-// read loads the memories of some entries, and returns a hit for each that may be shown, best first.
+// read loads the memories of some entries, and returns a hit for each that may be shown, in their order.
 func (s *search) read(ctx context.Context, chosen []*Scored) ([]Hit, error) {
 	ids := make([]schemas.ID, len(chosen))
 	for i, c := range chosen {
@@ -195,39 +238,24 @@ func (s *search) read(ctx context.Context, chosen []*Scored) ([]Hit, error) {
 	}
 	hits := make([]Hit, 0, len(chosen))
 	for _, c := range chosen {
-		if m := s.memories[c.Memory]; m != nil && s.accepts(m) {
-			hits = append(hits, s.hit(m, c))
+		h, ok := s.hitOf(c.Memory)
+		if s.isFormer(c.Entry) {
+			h, ok = s.formerHitOf(c.Memory)
 		}
+		if !ok {
+			continue
+		}
+		h.scored, h.points = c, float64(c.Score)
+		if spans := splitBody(h.Body); c.Number >= 0 && c.Number < len(spans) {
+			h.Start, h.End = spans[c.Number].start, spans[c.Number].end
+		}
+		hits = append(hits, h)
 	}
 	return hits, nil
 }
 
-// shortlist picks the best entry of each memory that is worth reading: the
-// leaders, and beyond them a few that pinning or the intent may lift.
-func (s *search) shortlist(ranked []*Scored, favoured schemas.Kind) []*Scored {
-	const liftedMax = 8
-	size, lifted := s.Limit+spare, 0
-	var chosen []*Scored
-	seen := map[schemas.ID]bool{}
-	for _, c := range ranked {
-		leader := len(chosen) < size
-		if !leader && (lifted == liftedMax || !c.Pinned && c.Kind != favoured) || seen[c.Memory] || c.unrelated {
-			continue
-		}
-		if !leader {
-			lifted++
-		}
-		seen[c.Memory] = true
-		chosen = append(chosen, c)
-	}
-	return chosen
-}
-
-// load reads those of the memories that it has not yet, and keeps the ones that may be shown.
+// load reads those of the memories that it has not yet.
 func (s *search) load(ctx context.Context, ids []schemas.ID) error {
-	if s.memories == nil {
-		s.memories = make(map[schemas.ID]*schemas.Memory, len(ids))
-	}
 	var wanted []schemas.ID
 	for _, id := range ids {
 		if _, asked := s.memories[id]; !asked {
@@ -238,63 +266,52 @@ func (s *search) load(ctx context.Context, ids []schemas.ID) error {
 		return nil
 	}
 	memories, err := s.Load(ctx, s.Workspace, wanted)
-	for _, m := range memories {
-		if m.VisibleAt(s.AsOf) {
-			s.memories[m.ID] = m
-		}
+	if err != nil {
+		return fmt.Errorf("loading the hits: %w", err)
 	}
-	return err
+	for _, m := range memories {
+		s.memories[m.ID] = m
+	}
+	return nil
 }
 
-// accepts checks the filter again, since an index may be behind the store.
-func (s *search) accepts(m *schemas.Memory) bool {
-	filter, entry := Filter{Kinds: s.filter.Kinds, Tags: s.filter.Tags}, Entry{Current: true, Kind: m.Kind}
-	if len(filter.Tags) > 0 {
-		entry.Tags = FoldAll(m.Tags)
+// visible returns a loaded memory if it was current at the time searched, or else nil.
+func (s *search) visible(id schemas.ID) *schemas.Memory {
+	if m := s.memories[id]; m != nil && m.VisibleAt(s.AsOf) {
+		return m
 	}
+	return nil
+}
+
+// passesFilter checks the kinds, tags and range again, since an index may be behind the store.
+func (s *search) passesFilter(m *schemas.Memory) bool {
+	filter, entry := s.filter, entryOf(m)
+	filter.AsOf, entry.Current = time.Time{}, true
 	return filter.Accepts(&entry)
 }
 
-func (s *search) hit(m *schemas.Memory, c *Scored) Hit {
-	h := Hit{Memory: m, scored: c, points: float64(c.Score)}
-	h.Title, h.Body = m.TextAt(s.AsOf)
-	h.End = len(h.Body)
-	if spans := splitBody(h.Body); c.Number >= 0 && c.Number < len(spans) {
-		h.Start, h.End = spans[c.Number].start, spans[c.Number].end
+// hitOf makes a hit, with no points, of a loaded memory. It reports false if the search may not show it.
+func (s *search) hitOf(id schemas.ID) (Hit, bool) {
+	m := s.visible(id)
+	if m == nil || !s.passesFilter(m) {
+		return Hit{}, false
 	}
-	h.claim = s.bestClaim(m)
-	return h
+	h := newHit(m)
+	h.setText(m.TextAt(s.AsOf))
+	h.claim = s.bestClaim(m, func(c schemas.Claim) bool { return c.HoldsAt(s.AsOf) })
+	return h, true
 }
 
 // finish cuts arranged hits to the limit, and explains them if asked.
 func (s *search) finish(hits []Hit) []Hit {
-	hits = hits[:min(len(hits), s.Limit)]
-	for i := 0; s.Explain && i < len(hits); i++ {
-		hits[i].Explain = explain(&hits[i], s.weights)
-	}
-	return hits
-}
-
-const weakNote = "No memory matches this well. Do not take any of these for an answer without checking it."
-
-// SearchResult returns the result of search_memory.
-func (r Result) SearchResult() schemas.SearchResult {
-	result := schemas.SearchResult{Results: make([]schemas.SearchHit, len(r.Hits)), Weak: r.Weak}
-	for i, h := range r.Hits {
-		result.Results[i] = schemas.SearchHit{
-			ID: h.Memory.ID, Kind: h.Memory.Kind, Label: h.Memory.Kind.Label(), Title: shorten(h.Title, titleMax), Snippet: h.Snippet,
-			Score: h.Score, OccurredAt: h.Memory.OccurredAt, Explain: h.Explain, Place: h.Place(),
+	kept := hits[:min(len(hits), s.usualLimit)]
+	for _, h := range hits[len(kept):] {
+		if h.Relevant && len(kept) < s.Limit {
+			kept = append(kept, h)
 		}
 	}
-	if r.Weak {
-		result.Note = noteOnWeak(len(r.Hits))
+	for i := 0; s.Explain && i < len(kept); i++ {
+		kept[i].Explain = explain(&kept[i], s.weights)
 	}
-	return result
-}
-
-func noteOnWeak(hits int) string {
-	if hits == 0 {
-		return "No memory matches this."
-	}
-	return weakNote
+	return kept
 }

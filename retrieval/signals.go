@@ -115,7 +115,7 @@ func (s *scorer) weighTerms() {
 		rarity := float32(Rarity(max(term.Entries, 1), s.pool.Entries))
 		switch {
 		case term.Entries == 0:
-			absent += rarity * flag(!s.q.dating.holds(i))
+			absent += rarity * flag(!s.q.framing.holds(i))
 			continue
 		case term.Text != s.q.terms[i].Text:
 			absent += rarity * (1 - respelledWeight)
@@ -200,7 +200,7 @@ func (s *scorer) measureText(c *Scored) {
 	if c.standout > 0 {
 		closer = slices.IndexFunc(s.closest, func(closeness float32) bool { return closeness <= c.closeness })
 	}
-	c.Signals[sigWords], c.Signals[sigWordsOfLongQuery], c.Signals[sigPhrase] = words, words*min(s.rarity, 60)/30, phrase
+	c.Signals[sigWords], c.Signals[sigPhrase] = words*min(s.rarity, 60)/30, phrase
 	c.Signals[sigCoverage] = c.coverage
 	c.Signals[sigMeaning], c.Signals[sigMeaningRank] = c.closeness-s.typical, (logs[len(s.closest)+1]-logs[closer+1])/4
 }

@@ -30,7 +30,11 @@ func (s *search) fitSnippets(hits []Hit) {
 	budget := hitBytes * max(len(hits), 10)
 	shrinkToFit(budget, len(hits), min(snippetMax, budget/max(len(hits), 1)), func(room int) any {
 		for i := range hits {
-			hits[i].Snippet = tight(s.snippet(&hits[i], room))
+			share := 1
+			if i == 0 && s.question.all { // The best hit may be the whole list.
+				share = 4
+			}
+			hits[i].Snippet = tight(s.snippet(&hits[i], share*room))
 		}
 		results := Result{Hits: hits}.SearchResult().Results
 		for i := range results {
@@ -71,6 +75,9 @@ func (s *search) snippet(h *Hit, room int) string {
 	}
 	if end-start > room {
 		first, last := s.densest(h, room*4/5)
+		if at, size := h.claimPlace(); at >= 0 && size <= room {
+			first, last = at, at+size
+		}
 		// What follows a match usually says more than what precedes it.
 		start = max(min(first-(room-(last-first))/3, h.End-room), h.Start)
 		end = min(start+room, h.End)
@@ -85,6 +92,18 @@ func (s *search) snippet(h *Hit, room int) string {
 		text += "…"
 	}
 	return text
+}
+
+// claimPlace returns where the passage of a Fact states the claim that matches best, or -1.
+func (h *Hit) claimPlace() (at, size int) {
+	if h.claim == nil || h.Memory.Kind != schemas.Fact || h.claim.Start == h.claim.End {
+		return -1, 0
+	}
+	sentence := h.Memory.Body[h.claim.Start:h.claim.End]
+	if at = strings.Index(h.Body[h.Start:h.End], sentence); at < 0 {
+		return -1, 0
+	}
+	return h.Start + at, len(sentence)
 }
 
 // densest returns the stretch of at most width bytes that holds the rarest set of the query's terms.

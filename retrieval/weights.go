@@ -13,54 +13,52 @@ type Signal int
 
 // The signals of an entry.
 const (
-	sigWords            Signal = iota // BM25, as a share of the query.
-	sigWordsOfLongQuery               // BM25 again, weighed by how much the query says: sharing most of a long query is no accident.
-	sigCoverage                       // The share of the query's terms that it has.
-	sigPhrase                         // The terms that follow one another as in the query.
-	sigMeaning                        // How much closer its vector is than is typical of the closest.
-	sigMeaningRank                    // Its place among the closest.
-	sigWordsBefore                    // The query's terms that only the entries just before it have.
-	sigMeaningAfter                   // The closeness of the entries just after it, such as a reply.
-	sigOwnWords                       // The query's terms that only the same speaker's entries nearby have.
-	sigOwnMeaning                     // The closeness of the same speaker's entries nearby.
-	sigPromptMeaning                  // The closeness of the question that it answers.
-	sigMeaningInThread                // The closeness of the best entry of its session or document.
-	sigOtherSpeaker                   // The query names a speaker, and someone else said this.
-	sigAssistant                      // An assistant said this, and the query is about the user.
-	sigOnlyAsks                       // A message ends in a question.
-	sigVague                          // A message has no name or number.
-	sigLaterPassage                   // It is not the start of its message.
-	sigEntity                         // The query names one of its entities.
-	sigNearDate                       // It occurred at or soon after a time that the query names.
-	sigNamesDate                      // It mentions a time that the query names.
-	sigTellsWhen                      // The query asks when, and it mentions a time.
+	sigWords           Signal = iota // BM25. It grows with how much the query says: sharing most of a long query is no accident.
+	sigCoverage                      // The share of the query's terms that it has.
+	sigPhrase                        // The terms that follow one another as in the query.
+	sigMeaning                       // How much closer its vector is than is typical of the closest.
+	sigMeaningRank                   // Its place among the closest.
+	sigWordsBefore                   // The query's terms that only the entries just before it have.
+	sigMeaningAfter                  // The closeness of the entries just after it, such as a reply.
+	sigOwnWords                      // The query's terms that only the same speaker's entries nearby have.
+	sigOwnMeaning                    // The closeness of the same speaker's entries nearby.
+	sigPromptMeaning                 // The closeness of the question that it answers.
+	sigMeaningInThread               // The closeness of the best entry of its session or document.
+	sigOtherSpeaker                  // The query names a speaker, and someone else said this.
+	sigAssistant                     // An assistant said this, and the query is about the user.
+	sigOnlyAsks                      // A message ends in a question.
+	sigVague                         // A message has no name or number.
+	sigLaterPassage                  // It is not the start of its message.
+	sigEntity                        // The query names one of its entities.
+	sigNearDate                      // It occurred at or soon after a time that the query names.
+	sigNamesDate                     // It mentions a time that the query names.
+	sigTellsWhen                     // The query asks when, and it mentions a time.
 
 	signalCount
 )
 
 // signalNames has each signal's name in weights.json, and the reason under which explain counts it.
 var signalNames = [signalCount]signalName{
-	sigWords:            {"words", "words"},
-	sigWordsOfLongQuery: {"words_of_long_query", "words"},
-	sigCoverage:         {"coverage", "words"},
-	sigPhrase:           {"phrase", "words"},
-	sigMeaning:          {"meaning", "meaning"},
-	sigMeaningRank:      {"meaning_rank", "meaning"},
-	sigWordsBefore:      {"words_before", "neighbours"},
-	sigMeaningAfter:     {"meaning_after", "neighbours"},
-	sigOwnWords:         {"own_words", "neighbours"},
-	sigOwnMeaning:       {"own_meaning", "neighbours"},
-	sigPromptMeaning:    {"prompt_meaning", "prompt"},
-	sigMeaningInThread:  {"meaning_in_thread", "session"},
-	sigOtherSpeaker:     {"other_speaker", "speaker"},
-	sigAssistant:        {"assistant", "speaker"},
-	sigOnlyAsks:         {"only_asks", "manner"},
-	sigVague:            {"vague", "manner"},
-	sigLaterPassage:     {"later_passage", "manner"},
-	sigEntity:           {"entity", "entity"},
-	sigNearDate:         {"near_date", "date"},
-	sigNamesDate:        {"names_date", "date"},
-	sigTellsWhen:        {"tells_when", "date"},
+	sigWords:           {"words", "words"},
+	sigCoverage:        {"coverage", "words"},
+	sigPhrase:          {"phrase", "words"},
+	sigMeaning:         {"meaning", "meaning"},
+	sigMeaningRank:     {"meaning_rank", "meaning"},
+	sigWordsBefore:     {"words_before", "neighbours"},
+	sigMeaningAfter:    {"meaning_after", "neighbours"},
+	sigOwnWords:        {"own_words", "neighbours"},
+	sigOwnMeaning:      {"own_meaning", "neighbours"},
+	sigPromptMeaning:   {"prompt_meaning", "prompt"},
+	sigMeaningInThread: {"meaning_in_thread", "session"},
+	sigOtherSpeaker:    {"other_speaker", "speaker"},
+	sigAssistant:       {"assistant", "speaker"},
+	sigOnlyAsks:        {"only_asks", "manner"},
+	sigVague:           {"vague", "manner"},
+	sigLaterPassage:    {"later_passage", "manner"},
+	sigEntity:          {"entity", "entity"},
+	sigNearDate:        {"near_date", "date"},
+	sigNamesDate:       {"names_date", "date"},
+	sigTellsWhen:       {"tells_when", "date"},
 }
 
 type signalName struct{ name, reason string }

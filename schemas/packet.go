@@ -25,7 +25,8 @@ type RetrieveArgs struct {
 	RiskLevel   string   `json:"risk_level,omitempty" validate:"omitempty,oneof=low medium high" doc:"medium warns of low-confidence memories; high sets them aside."`
 	Limit       *int     `json:"limit,omitempty" validate:"omitnil,min=1,max=20" doc:"How many memories. Default: 6."`
 	AsOf        string   `json:"as_of,omitempty" validate:"omitempty,time" doc:"Use what was current at this time (ISO 8601)."`
-	Explain     bool     `json:"explain,omitempty" doc:"Show why each memory ranks where it does."`
+	TimeArgs
+	Explain bool `json:"explain,omitempty" doc:"Show why each memory ranks where it does."`
 }
 
 // Packet is the result of retrieve_memory.
@@ -56,6 +57,7 @@ type PacketItem struct {
 	Confidence float64   `json:"confidence"`
 	OccurredAt time.Time `json:"occurred_at"`
 	Pinned     bool      `json:"pinned,omitempty"`
+	Validity
 	// Place is set for a File.
 	Place *Place `json:"place,omitempty"`
 	// Supports is the item that this one is evidence for.

@@ -49,11 +49,22 @@ type ContextArgs struct {
 // WorkspaceContext is the result of get_workspace_context.
 type WorkspaceContext struct {
 	Workspace Workspace `json:"workspace"`
-	Pinned    []Summary `json:"pinned"`
-	Routines  []Summary `json:"routines"`
-	Facts     []Summary `json:"facts"`
-	Stats     Stats     `json:"stats"`
-	Pending   []Summary `json:"pending"`
+	// Profile is what is current and lasting about the user or project, apart from what is pinned.
+	Profile []Excerpt `json:"profile"`
+	// LastSession is where the last session ended, or null.
+	LastSession *Excerpt  `json:"last_session"`
+	Pinned      []Summary `json:"pinned"`
+	Routines    []Summary `json:"routines"`
+	Facts       []Summary `json:"facts"`
+	Stats       Stats     `json:"stats"`
+	Pending     []Summary `json:"pending"`
+}
+
+// Excerpt is a part of a memory, with the day from which it holds.
+type Excerpt struct {
+	ID   ID     `json:"id"`
+	Text string `json:"text"`
+	Date string `json:"date"`
 }
 
 // Stats counts a workspace's memories. ByKind counts only the active ones.

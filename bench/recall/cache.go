@@ -80,14 +80,19 @@ func (c *cachedModels) embed(ctx context.Context, texts []string) error {
 	return err
 }
 
-func (c *cachedModels) embedQuery(ctx context.Context, query string) (schemas.Vector, error) {
+func (c *cachedModels) embedQuery(ctx context.Context, query string) ([]float32, error) {
 	key := schemas.TextKey("\x00" + query)
 	if c.Vectors[key].Values == nil {
 		embedding, err := c.set.EmbedQuery(ctx, query)
 		if err != nil {
-			return schemas.Vector{}, err
+			return nil, err
 		}
 		c.keep(key, embedding)
 	}
-	return c.Vectors[key], nil
+	vector := c.Vectors[key]
+	embedding := make([]float32, len(vector.Values))
+	for i, x := range vector.Values {
+		embedding[i] = float32(x) * vector.Scale
+	}
+	return embedding, nil
 }

@@ -21,6 +21,8 @@ type corpus struct {
 	name      string
 	items     []item
 	questions []question
+	// prompts are what a user types to an agent. One without evidence needs no memory.
+	prompts []question
 	// notes are Facts that were drawn from the turns.
 	notes []note
 }
@@ -37,6 +39,8 @@ type item struct {
 	title, body, speaker string
 	// at is when a Moment occurred. Those of one time make a thread.
 	at time.Time
+	// memory, unless zero, is the id under which it is stored.
+	memory schemas.ID
 	// claims, if any, take the place of the one claim that a Fact is by default.
 	claims []schemas.Claim
 }

@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"gyrus/retrieval"
@@ -12,11 +14,15 @@ import (
 
 type fitCommand struct {
 	sources
-	Out string `required:"" help:"Where to write the weights."`
+	Out string `required:"" help:"The folder in which to write the weights."`
 }
 
 func (f *fitCommand) Run(ctx context.Context) error {
-	examples, err := readExamples(ctx, f.sources)
+	l, err := openLab(ctx, f.sources)
+	if err != nil {
+		return err
+	}
+	examples, err := l.examples(ctx)
 	if err != nil {
 		return err
 	}
@@ -25,18 +31,31 @@ func (f *fitCommand) Run(ctx context.Context) error {
 	if err := json.Unmarshal([]byte(`{"entity": 0.5}`), &fixed); err != nil {
 		return err
 	}
-	data, err := json.MarshalIndent(fitSoftmax(examples, fixed), "", "  ")
+	*l.Weights = fitSoftmax(examples, fixed)
+	offers, err := l.fitOffers(ctx)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(f.Out, append(data, '\n'), 0o600)
+	return errors.Join(writeJSON(filepath.Join(f.Out, "weights.json"), l.Weights), writeJSON(filepath.Join(f.Out, "help_weights.json"), offers))
+}
+
+func writeJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(data, '\n'), 0o600)
 }
 
 type signalsCommand struct{ sources }
 
 // Run prints what each signal adds to the mean reciprocal rank on a kind of text, when the weights are fitted on the other kinds.
 func (c *signalsCommand) Run(ctx context.Context) error {
-	examples, err := readExamples(ctx, c.sources)
+	l, err := openLab(ctx, c.sources)
+	if err != nil {
+		return err
+	}
+	examples, err := l.examples(ctx)
 	if err != nil {
 		return err
 	}
@@ -66,15 +85,11 @@ func (c *signalsCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-// readExamples returns the fitted half's questions, each with its best candidates under the present weights.
-func readExamples(ctx context.Context, from sources) ([]example, error) {
+// examples returns the fitted half's questions, each with its best candidates under the present weights.
+func (l *lab) examples(ctx context.Context) ([]example, error) {
 	// Those far down the list have next to no part in the likelihood.
 	const candidatesMax = 80
-	l, err := openLab(ctx, from)
-	if err != nil {
-		return nil, err
-	}
-	sets, err := from.sets(fitted)
+	sets, err := l.sets(fitted)
 	if err != nil {
 		return nil, err
 	}

@@ -7,19 +7,44 @@ import (
 
 	"gyrus/bench/history"
 	"gyrus/gate"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
-// readHistories reads labelled histories, and stores them as a gate would that notices every other correction.
-func readHistories(pattern string) ([]corpus, error) {
-	histories, err := history.Read(pattern)
-	var corpora []corpus
+// inSingleClaims returns histories as an agent would write them that stores each claim as a Fact of its own.
+func inSingleClaims(histories []history.History) []history.History {
+	histories = slices.Clone(histories)
+	for i, h := range histories {
+		var notes []history.Note
+		for _, note := range h.Notes {
+			if note.Kind != schemas.Fact {
+				notes = append(notes, note)
+				continue
+			}
+			claims := gate.Split(note.Kind, note.Title, note.Body, nil)
+			for _, claim := range claims {
+				single := history.Note{Kind: note.Kind, Title: text.Shorten(claim.Text, 60), Body: claim.Text, Date: note.Date}
+				for _, mark := range note.MarksOf(claim, claims) {
+					mark.At = history.WholeNote
+					single.Marks = append(single.Marks, mark)
+				}
+				notes = append(notes, single)
+			}
+		}
+		histories[i].Notes = notes
+	}
+	return histories
+}
+
+// corporaOf stores histories as a gate would that notices every other correction.
+func corporaOf(histories []history.History) (corpora []corpus) {
 	for _, h := range histories {
 		c := corpus{name: h.Name}
+		noticed := func(tag string) bool { return schemas.TextKey(h.Name+tag)%2 == 0 }
 		type place struct{ note, claim int }
 		named, holders, replaces := map[string][]place{}, map[string][]string{}, map[string][]string{}
 		for n, note := range h.Notes {
-			it := item{id: strconv.Itoa(n), kind: note.Kind, title: note.Title, body: note.Body, at: note.Date.Add(9*time.Hour + time.Duration(n)*time.Minute)}
+			it := item{id: strconv.Itoa(n), memory: schemas.NewID(), kind: note.Kind, title: note.Title, body: note.Body, at: timeOf(note, n)}
 			if note.Kind.HasClaims() {
 				it.claims = gate.Split(note.Kind, note.Title, note.Body, nil)
 			}
@@ -31,19 +56,16 @@ func readHistories(pattern string) ([]corpus, error) {
 			for k := range it.claims {
 				it.claims[k].From = it.at
 				marks := note.MarksOf(it.claims[k], it.claims)
+				noteReplaced(replaces, marks)
 				for _, mark := range marks {
 					switch mark.Sign {
 					case history.Names, history.Repeats:
 						named[mark.Tag] = append(named[mark.Tag], place{n, k})
 					case history.Replaces:
-						for _, own := range marks {
-							if own.Sign == history.Names {
-								replaces[own.Tag] = append(append(replaces[own.Tag], mark.Tag), replaces[mark.Tag]...)
-							}
-						}
 						for _, old := range named[mark.Tag] {
-							if schemas.TextKey(h.Name+mark.Tag)%2 == 0 && old.note < n {
+							if noticed(mark.Tag) && old.note < n {
 								c.items[old.note].claims[old.claim].Until = it.at
+								c.items[old.note].claims[old.claim].SupersededBy = schemas.ClaimRef{MemoryID: it.memory, ClaimID: it.claims[k].ID}
 							}
 						}
 					}
@@ -51,18 +73,42 @@ func readHistories(pattern string) ([]corpus, error) {
 			}
 			c.items = append(c.items, it)
 		}
-		for _, q := range h.Questions {
+		ask := func(q history.Question) question {
 			asked := question{text: q.Text}
 			for _, tag := range q.Tags {
 				asked.evidence = append(asked.evidence, holders[tag]...)
 				for _, old := range replaces[tag] {
-					asked.outdated = append(asked.outdated, holders[old]...)
+					if !noticed(old) {
+						asked.outdated = append(asked.outdated, holders[old]...)
+					}
 				}
 			}
 			asked.outdated = slices.DeleteFunc(asked.outdated, func(id string) bool { return slices.Contains(asked.evidence, id) })
-			c.questions = append(c.questions, asked)
+			return asked
+		}
+		for _, q := range h.Questions {
+			c.questions = append(c.questions, ask(q))
+		}
+		for _, q := range h.Prompts {
+			c.prompts = append(c.prompts, ask(q))
 		}
 		corpora = append(corpora, c)
 	}
-	return corpora, err
+	return corpora
+}
+
+// timeOf gives the nth note of a history a time on its day.
+func timeOf(note history.Note, n int) time.Time {
+	return note.Date.Add(9*time.Hour + time.Duration(n)*time.Minute)
+}
+
+// noteReplaced adds, to each tag that a claim's marks name, the tags that the claim makes outdated, directly or not.
+func noteReplaced(replaced map[string][]string, marks []history.Mark) {
+	for _, own := range marks {
+		for _, old := range marks {
+			if own.Sign == history.Names && old.Sign == history.Replaces {
+				replaced[own.Tag] = append(append(replaced[own.Tag], old.Tag), replaced[old.Tag]...)
+			}
+		}
+	}
 }

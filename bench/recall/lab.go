@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -15,10 +16,10 @@ import (
 type lab struct {
 	retrieval.Searcher
 	sources
-	models   *cachedModels
-	baseline float32
-	store    memstore.Store
-	itemIDs  map[schemas.ID]string
+	models      *cachedModels
+	calibration *retrieval.Calibration
+	store       memstore.Store
+	itemIDs     map[schemas.ID]string
 }
 
 // trial is a question with the request that asks it.
@@ -36,16 +37,9 @@ func openLab(ctx context.Context, from sources) (*lab, error) {
 		return nil, err
 	}
 	l.Searcher = retrieval.Searcher{
-		Index: retrieval.NewLocal(&l.store, 1<<40), Load: l.store.Load, Weights: new(*retrieval.DefaultWeights()),
+		Index: retrieval.NewLocal(&l.store, 1<<40), Load: l.store.Load, Places: l.store.Places, Weights: new(*retrieval.DefaultWeights()),
 	}
-	queries := schemas.Vectors{}
-	for _, text := range retrieval.Unrelated {
-		if queries[schemas.TextKey(text)], err = l.models.embedQuery(ctx, text); err != nil {
-			return nil, err
-		}
-	}
-	err = l.models.embed(ctx, retrieval.Unrelated)
-	l.baseline = retrieval.Baseline(queries, l.models.Vectors)
+	l.calibration, err = retrieval.Calibrate(ctx, l.models.set)
 	return l, err
 }
 
@@ -72,6 +66,7 @@ func (l *lab) put(ctx context.Context, items []item) (retrieval.Scope, error) {
 	var texts []string
 	for i, it := range items {
 		m := memstore.New(workspace, it.kind, it.at, it.body)
+		m.ID = cmp.Or(it.memory, m.ID)
 		m.Title, m.VectorModel, m.Vectors = it.title, labModel, l.models.Vectors
 		if it.claims != nil {
 			m.Claims = it.claims
@@ -109,7 +104,8 @@ func (l *lab) ask(ctx context.Context, scope retrieval.Scope, questions []questi
 		if err != nil {
 			return nil, err
 		}
-		trials[i] = trial{q, retrieval.Request{Scope: scope, Query: q.text, Vector: vector, Baseline: l.baseline, Limit: 20, Now: time.Now()}}
+		trials[i] = trial{q, retrieval.Request{Scope: scope, Query: q.text, Limit: 20, Now: time.Now()}}
+		l.calibration.SetVector(&trials[i].Request, vector)
 	}
 	return trials, nil
 }

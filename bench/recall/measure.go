@@ -12,7 +12,8 @@ import (
 
 type measureCommand struct {
 	sources
-	Fitted bool `help:"Measure on the half that the weights were fitted on."`
+	Only   []string `help:"Only these sets, by name."`
+	Fitted bool     `help:"Measure on the half that the weights were fitted on."`
 }
 
 // Run prints, for each set, how well the search does, then the search without an embedder, then BM25 alone.
@@ -26,6 +27,9 @@ func (m *measureCommand) Run(ctx context.Context) error {
 		return err
 	}
 	for _, s := range sets {
+		if len(m.Only) > 0 && !slices.Contains(m.Only, s.name) {
+			continue
+		}
 		trials, err := l.load(ctx, s.corpora)
 		if err != nil {
 			return err

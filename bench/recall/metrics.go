@@ -8,12 +8,13 @@ import (
 
 // tally sums how well questions were answered.
 type tally struct {
-	questions, any1, any5, any10, reciprocal, ndcg float64
+	questions, any1, any5, any10, reciprocal, ndcg, outdated float64
 }
 
 // add counts one question, given the ids of its hits, best first.
 func (t *tally) add(q question, hits []string) {
 	t.questions++
+	t.outdated += share(len(hits) > 0 && slices.Contains(q.outdated, hits[0]))
 	var gain, ideal float64
 	first := math.Inf(1)
 	for i, id := range hits[:min(len(hits), 20)] {
@@ -38,6 +39,6 @@ func share(counts bool) float64 {
 
 func (t tally) String() string {
 	n := t.questions
-	return fmt.Sprintf("%4.0f questions  any@1 %.1f  any@5 %.1f  any@10 %.1f  MRR@20 %.3f  nDCG@10 %.1f",
-		n, 100*t.any1/n, 100*t.any5/n, 100*t.any10/n, t.reciprocal/n, 100*t.ndcg/n)
+	return fmt.Sprintf("%4.0f questions  any@1 %.1f  any@5 %.1f  any@10 %.1f  MRR@20 %.3f  nDCG@10 %.1f  outdated first %.1f",
+		n, 100*t.any1/n, 100*t.any5/n, 100*t.any10/n, t.reciprocal/n, 100*t.ndcg/n, 100*t.outdated/n)
 }

@@ -1,6 +1,10 @@
 package main
 
-import "path/filepath"
+import (
+	"path/filepath"
+
+	"gyrus/bench/history"
+)
 
 // sources are the flags that every command takes.
 type sources struct {
@@ -64,7 +68,7 @@ func (s sources) sets(h half) ([]set, error) {
 		}
 		return corpora
 	}
-	histories, err := readHistories(filepath.Join(s.Histories, h.choose("fit", "report")+"-*.history"))
+	histories, err := history.Read(filepath.Join(s.Histories, h.choose("fit", "report")+"-*.history"))
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +77,8 @@ func (s sources) sets(h half) ([]set, error) {
 		{"LoCoMo short messages", chats, 0.7, laidOut(corpus.inShortMessages)},
 		{"LoCoMo turns and Facts", chats, 0.4, laidOut(func(c corpus) corpus { return c.withFacts(2) })},
 		{"LoCoMo Facts", notes, 0.4, laidOut(func(c corpus) corpus { return c.withFacts(1) })},
-		{"Histories", notes, 0.6, histories},
+		{"Histories", notes, 0.4, corporaOf(histories)},
+		{"Histories, single claims", notes, 0.3, corporaOf(inSingleClaims(histories))},
 	}
 	if s.Beam != "" {
 		working, err := readConversations(s.Beam)

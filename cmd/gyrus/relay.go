@@ -125,6 +125,11 @@ func (c *hookCommand) Run(ctx context.Context, a *app) error {
 		}
 		return remote.Call(ctx, tool, args, result)
 	}
+	// The hook may reach a server on another machine, and must not make a data folder here.
+	toldDir, _ := os.UserCacheDir()
+	if toldDir != "" {
+		toldDir = filepath.Join(toldDir, "gyrus", "conversations")
+	}
 	var answer []byte
 	err := untilDone(ctx, func() (err error) {
 		defer func() {
@@ -132,7 +137,7 @@ func (c *hookCommand) Run(ctx context.Context, a *app) error {
 				err = fmt.Errorf("internal error: %v", cause)
 			}
 		}()
-		answer, err = hook.Hook{Call: call, Workspace: c.Workspace}.Answer(ctx, os.Stdin)
+		answer, err = hook.Hook{Call: call, Workspace: c.Workspace, Dir: toldDir}.Answer(ctx, os.Stdin)
 		return err
 	})
 	if err != nil {

@@ -26,14 +26,6 @@ func (q Queries) Memories(ctx context.Context, workspace schemas.ID, ids []schem
 	return collect(ctx, q, scanMemory, `SELECT `+memoryColumns+`, `+disputed+byIDs, workspace, ids)
 }
 
-// Hits is Memories with only what it takes to rank and show them as they are
-// now. A memory's claims are read only if one is retired, and so changes its text.
-func (q Queries) Hits(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error) {
-	return collect(ctx, q, scanMemory, `
-		SELECT id, workspace_id, kind, status, pinned, confidence, title, body, tags, occurred_at, utc_offset, vigour, last_used_at,
-			uses, feedback, failures, CASE WHEN strpos(claims::text, '"until"') > 0 THEN claims END AS claims, `+disputed+byIDs, workspace, ids)
-}
-
 // expiring is true of the memories that the index memories_expiring holds.
 const expiring = `status = 'active' AND expires_at > '0001-01-01Z'`
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
@@ -78,11 +79,20 @@ func filtersBeforeTheCut(f *fixture) {
 	f.crowd()
 	routine := f.add(schemas.Routine, poorMatch, pointing(70), func(m *schemas.Memory) { m.Tags = []string{"ops"} })
 	tagged := f.add(schemas.Fact, poorMatch, pointing(70), func(m *schemas.Memory) { m.Tags = []string{"DB", "ops"} })
+	former := f.add(schemas.Fact, poorMatch, pointing(70), func(m *schemas.Memory) { m.Status, m.EndedAt = schemas.Expired, day(2) })
+	f.add(schemas.Fact, poorMatch, pointing(70), func(m *schemas.Memory) { m.Status, m.EndedAt = schemas.Archived, day(2) })
+	evening := f.add(schemas.Moment, poorMatch, pointing(70), func(m *schemas.Memory) { m.OccurredAt = schemas.ParseTime("2024-03-05T20:30:00-07:00") })
 	for _, query := range []retrieval.Query{words("backup"), {Depth: 10, Vector: direction(0)}} {
 		query.Filter = retrieval.Filter{Kinds: []schemas.Kind{schemas.Routine, schemas.File}}
 		f.expect(query, routine)
 		query.Filter = retrieval.Filter{Tags: []string{"db", "ops"}}
 		f.expect(query, tagged)
+		query.Filter = retrieval.Filter{Former: true}
+		f.expect(query, former)
+		query.Filter = retrieval.Filter{Range: schemas.Range{Days: schemas.Period{From: day(5), Until: day(5).Add(12 * time.Hour)}}}
+		f.expect(query, evening)
+		query.Filter = retrieval.Filter{Range: schemas.Range{Instants: schemas.Period{From: day(5).Add(12 * time.Hour)}}}
+		f.expect(query, evening)
 	}
 }
 

@@ -78,6 +78,26 @@ func (s *Store) Load(_ context.Context, workspace schemas.ID, ids []schemas.ID) 
 	return found, nil
 }
 
+// Places returns the places of a workspace's memories that have a listing's statuses and kinds, newest first.
+// It leaves the other conditions to the Searcher, which checks them again.
+func (s *Store) Places(_ context.Context, workspace schemas.ID, l schemas.Listing) ([]schemas.ListPlace, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	newestFirst := func(a, b schemas.ListPlace) int {
+		return cmp.Or(b.OccurredAt.Compare(a.OccurredAt), slices.Compare(b.ID[:], a.ID[:]))
+	}
+	var places []schemas.ListPlace
+	for _, m := range s.memories {
+		place := schemas.ListPlace{OccurredAt: m.OccurredAt, ID: m.ID}
+		if m.WorkspaceID == workspace && slices.Contains(l.Statuses, m.Status) && slices.Contains(l.Kinds, m.Kind) &&
+			(l.Before.ID == schemas.ID{} || newestFirst(l.Before, place) < 0) {
+			places = append(places, place)
+		}
+	}
+	slices.SortFunc(places, newestFirst)
+	return places[:min(len(places), l.Limit)], nil
+}
+
 // New returns an active memory that occurred at a time. Its body is the
 // sentences, each of them a claim if the kind has claims, and its title the body's start.
 func New(workspace schemas.ID, kind schemas.Kind, at time.Time, sentences ...string) *schemas.Memory {

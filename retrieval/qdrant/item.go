@@ -19,7 +19,7 @@ import (
 
 // Format changes with the points' layout and with what Derive makes of a
 // memory, so that older copies are rebuilt.
-const Format = "2." + text.TermsVersion
+const Format = "3." + text.TermsVersion
 
 // item is one point: a passage, a claim, or both at once.
 type item struct {
@@ -131,7 +131,7 @@ func tally(memory schemas.ID, items []*item) schemas.TermTally {
 func distinct(terms []int32) []int32 { return slices.Compact(slices.Sorted(slices.Values(terms))) }
 
 // The labels of fieldIs.
-const isCurrent, isMark = "current", "mark"
+const isCurrent, isFormer, isMark = "current", "former", "mark"
 
 func isKind(kind schemas.Kind) string  { return "kind:" + string(kind) }
 func isClaim(kind schemas.Kind) string { return "claim:" + string(kind) }
@@ -157,6 +157,8 @@ func (t tenant) point(it *item, meanLength float32) (*pb.PointStruct, error) {
 	if it.Passage {
 		if labels = append(labels, isKind(e.Kind)); e.Current {
 			labels = append(labels, isCurrent)
+		} else if e.Former {
+			labels = append(labels, isFormer)
 		}
 		for _, tag := range e.Tags {
 			keys = append(keys, t.tagKey(tag))
@@ -164,7 +166,7 @@ func (t tenant) point(it *item, meanLength float32) (*pb.PointStruct, error) {
 		if e.Thread != (schemas.ID{}) {
 			keys = append(keys, t.placeKey(place{e.Thread, e.Position}))
 		}
-		payload[fieldFrom], payload[fieldOccurred] = instant(e.From), instant(e.OccurredAt)
+		payload[fieldFrom], payload[fieldOccurred], payload[fieldInstant] = instant(e.From), instant(e.OccurredAt), instant(e.Instant())
 		if !e.Until.IsZero() {
 			payload[fieldUntil] = instant(e.Until)
 		}

@@ -117,6 +117,7 @@ const (
 	// fieldIs holds labels that many points share, and fieldKeys hashes that few do.
 	fieldIs, fieldKeys                   = "is", "keys"
 	fieldFrom, fieldUntil, fieldOccurred = "from", "until", "occurred"
+	fieldInstant                         = "instant"
 	fieldItem, fieldStamp                = "item", "stamp"
 	fieldGeneration                      = "generation"
 )
@@ -200,5 +201,6 @@ func fieldIndexes() []*pb.CreateFieldIndexCollection {
 	return []*pb.CreateFieldIndexCollection{
 		keyword(fieldWorkspace, true), keyword(fieldIs, false),
 		integer(fieldKeys, false), integer(fieldFrom, true), integer(fieldUntil, true), integer(fieldOccurred, true),
+		integer(fieldInstant, true),
 	}
 }

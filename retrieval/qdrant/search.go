@@ -90,10 +90,23 @@ func (v *View) spell(ctx context.Context, terms []retrieval.Term) (retrieval.Poo
 // conditions says to Qdrant what Filter.Accepts does.
 func (v *View) conditions(f retrieval.Filter) []*pb.Condition {
 	conditions := []*pb.Condition{pb.NewMatch(fieldIs, isCurrent)}
-	if !f.AsOf.IsZero() {
-		upTo := &pb.Range{Lte: new(float64(instant(f.AsOf)))}
+	upTo := &pb.Range{Lte: new(float64(instant(f.AsOf)))}
+	switch {
+	case f.Former && f.AsOf.IsZero():
+		conditions = []*pb.Condition{pb.NewMatch(fieldIs, isFormer)}
+	case f.Former:
+		conditions = []*pb.Condition{pb.NewMatch(fieldIs, isFormer), pb.NewRange(fieldUntil, upTo)}
+	case !f.AsOf.IsZero():
 		conditions = []*pb.Condition{
 			pb.NewRange(fieldFrom, upTo), pb.NewFilterAsCondition(&pb.Filter{MustNot: []*pb.Condition{pb.NewRange(fieldUntil, upTo)}}),
+		}
+	}
+	for field, period := range map[string]schemas.Period{fieldInstant: f.Range.Instants, fieldOccurred: f.Range.Days} {
+		if !period.From.IsZero() {
+			conditions = append(conditions, pb.NewRange(field, &pb.Range{Gte: new(float64(instant(period.From)))}))
+		}
+		if !period.Until.IsZero() {
+			conditions = append(conditions, pb.NewRange(field, &pb.Range{Lt: new(float64(instant(period.Until)))}))
 		}
 	}
 	for _, tag := range f.Tags {

@@ -46,6 +46,20 @@ func (c *Centre) Sketch(v schemas.Vector) (s Sketch) {
 	return s
 }
 
+// SketchOfQuery returns the sketch of a vector that need not lie among the stored
+// ones. Its part along the centre says nothing about which of them is nearest.
+func (c *Centre) SketchOfQuery(v schemas.Vector) Sketch {
+	var along, square float32
+	for i, x := range v.Values[:min(len(v.Values), sketchBits)] {
+		along, square = along+float32(x)*v.Scale*c[i], square+c[i]*c[i]
+	}
+	nearest := *c
+	for i := range nearest {
+		nearest[i] *= along / max(square, 1e-9)
+	}
+	return nearest.Sketch(v)
+}
+
 // Sieve narrows a scan down by sketches. It keeps its buffers between calls; the zero value is ready.
 type Sieve struct {
 	distances []uint16

@@ -1,0 +1,98 @@
+package retrieval_test
+
+import (
+	"fmt"
+	"testing"
+
+	"gyrus/retrieval"
+	"gyrus/schemas"
+)
+
+func daysLater(days int) func(*schemas.Memory) {
+	return func(m *schemas.Memory) {
+		m.OccurredAt = march10.AddDate(0, 0, days)
+		for i := range m.Claims {
+			m.Claims[i].From = m.OccurredAt
+		}
+	}
+}
+
+func mayReplace(older *schemas.Memory, probability float32) func(*schemas.Memory) {
+	return func(m *schemas.Memory) {
+		m.Claims[0].MayReplace = []schemas.MayReplace{{ClaimRef: schemas.ClaimRef{MemoryID: older.ID, ClaimID: 1}, Probability: probability}}
+	}
+}
+
+func TestWhatTheJudgeSuspectedGoesFirstThoughTheQueryMissesIt(t *testing.T) {
+	bothWays(t, func(s *space) {
+		older := s.add(schemas.Fact, "RabbitMQ is the message broker")
+		newer := s.add(schemas.Fact, "Celery talks to Redis, RabbitMQ is gone", daysLater(3), mayReplace(older, 0.6))
+		s.expectFirst("message broker", newer, older)
+		if hits := s.search("message broker").Hits; hits[1].NewerID != newer.ID || hits[0].NewerID != (schemas.ID{}) {
+			s.Errorf("got %+v", hits)
+		}
+		s.expectFirst("what was the message broker before?", older, newer)
+
+		older.Authority = schemas.High
+		s.put(older)
+		if hits := s.search("message broker").Hits; hits[0].Memory.ID != older.ID || hits[0].NewerID != newer.ID {
+			s.Errorf("a person's claim should stay first, and be marked: got %+v", hits)
+		}
+	})
+}
+
+func TestOfTwoLikeClaimsTheNewerGoesFirstUnlessTheQueryTellsThemApart(t *testing.T) {
+	bothWays(t, func(s *space) {
+		older := s.add(schemas.Fact, "The staging port is 5432")
+		newer := s.add(schemas.Fact, "The staging port is set to 6432", daysLater(1))
+		s.add(schemas.Fact, "The production port is 5433", daysLater(2))
+		s.expectFirst("staging port", newer, older)
+		for _, query := range []string{"staging port", "production port"} {
+			for _, h := range s.search(query).Hits {
+				if h.NewerID != (schemas.ID{}) && h.NewerID != newer.ID || query == "staging port" && h.Memory.ID == older.ID && h.NewerID != newer.ID {
+					s.Errorf("%q: %q has the newer id %v", query, h.Title, h.NewerID)
+				}
+			}
+		}
+	})
+}
+
+func TestTheLatestOnASubjectIsTheNewest(t *testing.T) {
+	bothWays(t, func(s *space) {
+		for i := range 60 {
+			s.add(schemas.Moment, fmt.Sprintf("Importer: parsed file %d", i), daysLater(i))
+		}
+		last := s.add(schemas.Moment, "Merged the importer at last, after one more round of review", daysLater(70))
+		s.add(schemas.Moment, "Ordered a new keyboard", daysLater(71))
+		s.expectFirst("what's the latest on the importer?", last)
+	})
+}
+
+func TestAListQuestionGetsEveryMember(t *testing.T) {
+	s := wordsOnly(t)
+	for i := range 14 {
+		s.add(schemas.Fact, fmt.Sprintf("Café number %d is a wholesale customer", i), daysLater(i))
+	}
+	if all, some := s.search("List all wholesale customers").Hits, s.search("wholesale customers").Hits; len(all) != 14 || len(some) != 10 {
+		t.Errorf("got %d and %d hits", len(all), len(some))
+	}
+}
+
+func TestUnaskedOnlyWhatHelpsIsOffered(t *testing.T) {
+	s := withModels(t)
+	fix := s.add(schemas.Fact, "`database \"test_db\" is being accessed by other users` means that a psql shell was left open")
+	rule := s.add(schemas.Fact, "Every migration must be reversible")
+	for _, note := range []string{"TODO: write the German mail", "Fixed the flaky poller test", "Bicycles cost 60 kr", "Priya looks after the kiosk"} {
+		s.add(schemas.Fact, note)
+	}
+	for prompt, want := range map[string]*schemas.Memory{
+		`OperationalError: database "test_db" is being accessed by other users`: fix,
+		"write a migration that adds a column to passengers":                    rule,
+		"write a poem about rain":                                               nil, "fix it": nil, "thanks!": nil,
+	} {
+		hits := s.search(prompt, func(r *retrieval.Request) { r.Unasked = true }).Hits
+		if want == nil && len(hits) > 0 || want != nil && (len(hits) != 1 || hits[0].Memory.ID != want.ID) {
+			t.Errorf("%q: got %q", prompt, titles(retrieval.Result{Hits: hits}))
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package retrieval
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"math"
+	"slices"
+	"sync"
+
+	"gyrus/schemas"
+)
+
+// HelpSignals are the measures by which a hit is offered for a prompt unasked. Unlike
+// Signals, they compare between searches, since the choice is also whether to say anything.
+type HelpSignals = map[string]float32
+
+// helpWeightsJSON is written by `make fit-recall`.
+//
+//go:embed help_weights.json
+var helpWeightsJSON []byte
+
+var helpWeights = sync.OnceValue(func() (weights HelpSignals) {
+	if err := json.Unmarshal(helpWeightsJSON, &weights); err != nil {
+		panic("retrieval: help_weights.json: " + err.Error())
+	}
+	return weights
+})
+
+const (
+	// offeredMax is the most hits that are offered unasked.
+	offeredMax = 3
+	// oddsMin is the odds, against silence, from which anything is offered.
+	oddsMin = 1
+	// offeredShare is the least that a further hit is likely to help, as a share of the first one's chance.
+	offeredShare = 0.25
+)
+
+// Offers returns the hits that might be offered for a prompt, each with its signals. It is what their weights are fitted on.
+func (s *Searcher) Offers(ctx context.Context, req Request) (ids []schemas.ID, signals []HelpSignals, _ error) {
+	run := s.begin(req, searchLimit)
+	defer run.end()
+	hits, err := run.hits(ctx, "")
+	for i := 0; i < len(hits) && !run.overview; i++ {
+		ids, signals = append(ids, hits[i].Memory.ID), append(signals, run.helpSignals(&hits[i]))
+	}
+	return ids, signals, err
+}
+
+// refersBack finds the words by which a prompt such as "fix it" leans on the conversation.
+var refersBack = pattern(` (it|that|this|them|those|these|again) `)
+
+func (s *search) helpSignals(h *Hit) HelpSignals {
+	c, scorer := h.scored, &s.scorer
+	closeness, rule := c.closeness, false
+	if h.claim != nil {
+		closeness, rule = max(closeness, s.claimCloseness(h.Memory, h.claim)), lastingPoints(h.claim.Text) >= 3
+	}
+	return HelpSignals{
+		"any":       1,
+		"closeness": closeness,
+		"typical":   scorer.typical,
+		"size":      float32(math.Log(float64(min(s.pool.Entries, 2000) + 1))),
+		"rarity":    float32(math.Log1p(float64(c.coverage * scorer.rarity))),
+		"coverage":  c.coverage * scorer.findable,
+		"phrase":    float32(math.Log1p(float64(c.Signals[sigPhrase] * scorer.rarity))),
+		"terms":     logs[min(len(s.question.terms), 40)+1],
+		"follow_up": flag(len(s.question.terms) < 3 && refersBack().MatchString(s.question.words)),
+		"rule":      flag(rule),
+		"routine":   flag(h.Memory.Kind == schemas.Routine),
+		"moment":    flag(h.Memory.Kind == schemas.Moment),
+	}
+}
+
+// keepHelpful keeps the few hits that are likeliest to help with a prompt, or none if silence is likelier to be right.
+func (s *search) keepHelpful(hits []Hit) []Hit {
+	if s.overview {
+		return hits[:min(len(hits), offeredMax)]
+	}
+	// Silence has odds of 1. A hit that a newer one has passed gives its odds to that one.
+	odds, total := map[schemas.ID]float64{}, 0.0
+	for i := range hits {
+		var points float32
+		for name, x := range s.helpSignals(&hits[i]) {
+			points += x * helpWeights()[name]
+		}
+		id := hits[i].Memory.ID
+		if slices.ContainsFunc(hits[i].newer, func(n newerHit) bool { return n.id == hits[i].NewerID && n.allowance == always }) && !s.question.past {
+			id = hits[i].NewerID
+		}
+		odds[id], total = odds[id]+math.Exp(float64(points)), total+math.Exp(float64(points))
+	}
+	if total < oddsMin {
+		return nil
+	}
+	var best []float64
+	for _, x := range odds {
+		best = append(best, x)
+	}
+	slices.Sort(best)
+	least := max(offeredShare*best[len(best)-1], best[max(len(best)-offeredMax, 0)])
+	return slices.DeleteFunc(hits, func(h Hit) bool { return odds[h.Memory.ID] < least })
+}
