@@ -57,6 +57,15 @@ func TestConsolidation(t *testing.T) {
 		}
 	})
 
+	f.run("nor do like events that each name another thing", func(t *testing.T, f fixture) {
+		for i, book := range []string{"Middlemarch", "Piranesi", "Beloved", "Dune"} {
+			f.moment(20-5*i, "Finished reading the novel "+book+" for the book club.")
+		}
+		if f.work(); f.withStatus(schemas.Pending) != nil {
+			t.Errorf("proposed: %q", f.Read(f.withStatus(schemas.Pending)[0]).Body)
+		}
+	})
+
 	f.run("a rejected pattern is not proposed again", func(t *testing.T, f fixture) {
 		f.lockouts()
 		f.Do(f.Person, "reject", f.proposal().ID)

@@ -138,8 +138,14 @@ func (s Sentence) commitment(at time.Time) Commitment {
 
 func dueDate(sentence string, at time.Time) time.Time {
 	// The lead-in makes "on Friday" and "in March" look ahead.
-	for _, m := range dates.Find("due: "+sentence, at) {
+	sentence = "due: " + sentence
+	for _, m := range dates.Find(sentence, at) {
 		if m.Until.After(at) && (!m.NoYear || m.From.Before(at.AddDate(0, 10, 0))) {
+			// "Before February" ends with January, but people say "before Friday" of what is due on Friday.
+			before := strings.HasSuffix(strings.ToLower(strings.TrimSpace(sentence[:m.Start])), "before")
+			if before && m.From.After(at) && m.Until.After(m.From.AddDate(0, 0, 1)) {
+				return m.From.AddDate(0, 0, -1)
+			}
 			return m.Until.AddDate(0, 0, -1)
 		}
 	}

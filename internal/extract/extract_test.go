@@ -51,6 +51,7 @@ func TestCommitments(t *testing.T) {
 		"I'll send Priya the contract by Friday.":            "2024-03-15",
 		"TODO: rotate the staging keys":                      undated,
 		"- [ ] renew the certificate before 2 April":         "2024-04-02",
+		"TODO: renew the lease before June":                  "2024-05-31",
 		"Omar will review the schema change.":                undated,
 		"We need to upgrade Postgres next week.":             "2024-03-24",
 		"The tax return is due on 15 April.":                 "2024-04-15",

@@ -115,12 +115,24 @@ func (n *Note) recurs(other *Note, likeness float64, shared []string) bool {
 	switch {
 	case n.Kind != schemas.Moment || other.Kind != schemas.Moment || len(shared) < 2:
 		return false
+	case n.hasNameBeyond(other) && other.hasNameBeyond(n): // Two books that were each "finished" are two events.
+		return false
 	case n.Text.Speaker != "" || other.Text.Speaker != "":
 		return likeness >= talkFrom && len(shared) >= 4 && other.Thread != n.Thread && other.Text.Speaker == n.Text.Speaker
 	case other.Thread == n.Thread:
 		return likeness >= sittingFrom
 	}
 	return likeness >= recurringFrom
+}
+
+// hasNameBeyond reports whether a note names someone or something that another does not.
+func (n *Note) hasNameBeyond(other *Note) bool {
+	for w := range n.words {
+		if w.Name && !other.has(w.Key) {
+			return true
+		}
+	}
+	return false
 }
 
 // Repeats reports whether n tells of the same event over again as any of the candidates.

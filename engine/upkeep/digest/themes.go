@@ -35,8 +35,8 @@ func (c *corpus) themes(notes []*Note, limit int) []theme {
 		t := c.theme(key, slices.DeleteFunc(slices.Clone(left), func(n *Note) bool { return !n.has(key) }))
 		themes, left = append(themes, t), slices.DeleteFunc(left, func(n *Note) bool { return n.has(key) })
 	}
-	// In a thin week, what happened once is a theme too.
-	for len(themes) < min(limit, 3) && len(left) > 0 {
+	// In a week in which nothing came up twice, what happened once is a theme.
+	for thin := len(themes) == 0; thin && len(themes) < min(limit, 3) && len(left) > 0; {
 		n := best(left, func(n *Note) float64 { return c.quote(n).score })
 		if key := best(n.keys, c.weight); c.weight(key) > 0 {
 			t := c.theme(key, []*Note{n})
@@ -60,9 +60,15 @@ func (c *corpus) leadingKey(left []*Note, week map[*Note]map[string]float64) str
 	maps.DeleteFunc(counts, func(key string, n int) bool {
 		// A word of nearly every note, such as the project's name, tells none apart.
 		everywhere := len(week) >= 10 && 3*c.usage[key].notes > 2*c.notes
-		return n < 2 || !c.isSubject(key) || everywhere
+		return n < 2 || !c.isSubject(key) || everywhere || n == 2 && byChance(key, left)
 	})
 	return best(slices.Sorted(maps.Keys(counts)), func(key string) float64 { return salience[key] * c.weight(key) })
+}
+
+// byChance reports whether the two notes that have a key share nothing else, and it is no name.
+func byChance(key string, notes []*Note) bool {
+	pair := slices.DeleteFunc(slices.Clone(notes), func(n *Note) bool { return !n.has(key) })
+	return len(pair[0].shared(pair[1])) < 2 && !pair[0].names(key) && !pair[1].names(key)
 }
 
 func (c *corpus) theme(key string, notes []*Note) theme {
