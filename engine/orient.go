@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/text"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -64,7 +65,7 @@ func (e *Engine) onTopic(ctx context.Context, workspace schemas.Workspace, topic
 	summaries := []schemas.Summary{}
 	for _, hit := range found.Hits {
 		summary := hit.Memory.Summarize(0)
-		summary.Snippet = schemas.Lead(hit.Snippet, snippetShown)
+		summary.Snippet = text.Shorten(hit.Snippet, snippetShown)
 		summaries = append(summaries, summary)
 	}
 	return summaries, err

@@ -8,6 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"gyrus/engine/commands"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -44,18 +45,18 @@ func (s *Server) addPrompts() {
 			protocol.WithArgument("topic", protocol.ArgumentDescription("What to concentrate on.")))
 		s.mcp.AddPrompt(published, func(ctx context.Context, request protocol.GetPromptRequest) (*protocol.GetPromptResult, error) {
 			given := request.Params.Arguments
-			workspace, err := s.Engine.Authorize(ctx, schemas.CredentialFrom(ctx).Caller(), schemas.Storable(given["workspace"]), schemas.Read)
+			workspace, err := s.Engine.Authorize(ctx, schemas.CredentialFrom(ctx).Caller(), text.Storable(given["workspace"]), schemas.Read)
 			if schemas.CodeOf(err) == schemas.Internal {
 				return nil, schemas.Public(err)
 			}
 			if err != nil {
 				return nil, server.NewHandlerError(rpcFailure{Code: protocol.INVALID_PARAMS, Message: schemas.Public(err).Message})
 			}
-			text := fmt.Sprintf(p.text, fmt.Sprintf("the workspace %q (workspace_id %s)", workspace.Name, workspace.ID))
+			content := fmt.Sprintf(p.text, fmt.Sprintf("the workspace %q (workspace_id %s)", workspace.Name, workspace.ID))
 			if given["topic"] != "" {
-				text += fmt.Sprintf(" The topic is %q.", given["topic"])
+				content += fmt.Sprintf(" The topic is %q.", given["topic"])
 			}
-			return protocol.NewGetPromptResult(p.description, []protocol.PromptMessage{protocol.NewPromptMessage(protocol.RoleUser, protocol.NewTextContent(text))}), nil
+			return protocol.NewGetPromptResult(p.description, []protocol.PromptMessage{protocol.NewPromptMessage(protocol.RoleUser, protocol.NewTextContent(content))}), nil
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/schemas/arguments"
 )
@@ -63,7 +64,7 @@ func sessionPrefix(ctx context.Context) string {
 func (s *Server) inPathWorkspace(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		credential := schemas.CredentialFrom(r.Context())
-		workspace, err := s.Engine.Authorize(r.Context(), credential.Caller(), schemas.Storable(r.PathValue("projectId")), schemas.Read)
+		workspace, err := s.Engine.Authorize(r.Context(), credential.Caller(), text.Storable(r.PathValue("projectId")), schemas.Read)
 		if err != nil {
 			schemas.Public(err).Answer(w)
 			return

@@ -3,6 +3,7 @@ package retrieval
 import (
 	"strings"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -28,7 +29,7 @@ func (h *Hit) Place() *schemas.Place {
 		heading, isHeading := strings.CutPrefix(strings.TrimLeft(strings.TrimPrefix(line, "\ufeff"), "#"), " ")
 		inCode := strings.Count(h.Body[:end], "```")%2 == 1
 		if isHeading && line[0] != ' ' && !inCode {
-			place.Section = schemas.Lead(heading, sectionMax)
+			place.Section = text.Shorten(heading, sectionMax)
 		}
 	}
 	return place

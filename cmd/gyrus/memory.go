@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -30,14 +31,14 @@ func (c *rememberCommand) Run(ctx context.Context, a *app) error {
 	if body == "-" {
 		// Reading more than the limit, at any width of character, is enough to be refused.
 		input := io.LimitReader(os.Stdin, utf8.UTFMax*(schemas.MaxBody+2))
-		text, err := io.ReadAll(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+		content, err := io.ReadAll(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
 		if err != nil {
 			return fmt.Errorf("read standard input: %w", err)
 		}
-		body = strings.TrimSpace(string(text))
+		body = strings.TrimSpace(string(content))
 	}
 	learning := schemas.Learning{
-		Kind: c.Kind, Title: cmp.Or(c.Title, schemas.Lead(body, 80), "Untitled"), Body: body, Tags: c.Tag, OccurredAt: c.OccurredAt,
+		Kind: c.Kind, Title: cmp.Or(c.Title, text.Shorten(body, 80), "Untitled"), Body: body, Tags: c.Tag, OccurredAt: c.OccurredAt,
 	}
 	result, err := call[schemas.WriteResult](ctx, a, "draft_memory", c.Workspace, learning)
 	if err != nil {

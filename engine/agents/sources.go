@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gyrus/engine/files"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -32,7 +33,7 @@ func (t *turn) sources(ctx context.Context, step schemas.Step, result []byte, of
 			continue
 		}
 		if key, err := files.Notes.Key(path); err == nil {
-			keys = append(keys, schemas.Storable(key))
+			keys = append(keys, text.Storable(key))
 		}
 	}
 	notes, err := t.engine.DB.LiveFiles(context.WithoutCancel(ctx), t.workspace.ID, files.Notes.Name, keys)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -78,7 +79,7 @@ func (t *turn) call(ctx context.Context, step schemas.Step) error {
 	if step.Text = string(result); len(result) > resultBytesMax {
 		step.Text = step.Text[:resultBytesMax] + "… (cut short)"
 	}
-	step.Text = schemas.Storable(step.Text)
+	step.Text = text.Storable(step.Text)
 	return t.record(ctx, sources, func(ctx context.Context, q store.Queries, run store.Run) error {
 		if run.Erased {
 			step.Text = ""

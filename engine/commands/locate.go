@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/schemas/arguments"
 )
@@ -18,7 +19,7 @@ func noWorkspace(context.Context, schemas.Caller, map[string]any, schemas.Level)
 
 // namedWorkspace is the one that workspace_id names, or else the caller's selected or default one.
 func (p Parts) namedWorkspace(ctx context.Context, caller schemas.Caller, values map[string]any, needed schemas.Level) (schemas.Workspace, error) {
-	return p.Engine.Authorize(ctx, caller, schemas.Storable(arguments.Text(values, "workspace_id")), needed)
+	return p.Engine.Authorize(ctx, caller, text.Storable(arguments.Text(values, "workspace_id")), needed)
 }
 
 // workspaceOf is the one that holds the memory, claim or decision whose id is in an argument.

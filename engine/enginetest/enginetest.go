@@ -11,6 +11,7 @@ import (
 	"gyrus/internal/models/modelstest"
 	"gyrus/internal/pgtest"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -97,7 +98,7 @@ func (f *Fixture) Stranger() (schemas.Caller, schemas.Workspace) {
 
 // Learning returns a confident learning of a kind, titled with the start of its body.
 func Learning(kind schemas.Kind, body string) schemas.Learning {
-	return schemas.Learning{Kind: string(kind), Title: schemas.Lead(body, 60), Body: body, Confidence: new(0.9)}
+	return schemas.Learning{Kind: string(kind), Title: text.Shorten(body, 60), Body: body, Confidence: new(0.9)}
 }
 
 // Write passes a learning through the gate.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gyrus/internal/text"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -34,7 +35,7 @@ func (h *Hub) List(ctx context.Context, caller schemas.Caller, args schemas.HubL
 	for i, c := range found {
 		tool := schemas.HubTool{Name: c.ToolName, Description: c.Description, InputSchema: c.InputSchema}
 		if args.Server == "" && args.Tool == "" {
-			tool.Description, tool.InputSchema = schemas.Lead(c.Description, briefLength), nil
+			tool.Description, tool.InputSchema = text.Shorten(c.Description, briefLength), nil
 		}
 		first := i == 0 || found[i-1].ServerID != c.ServerID
 		if size += toolOverhead + len(tool.Name) + len(tool.Description) + len(tool.InputSchema); first {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"gyrus/internal/text"
 	"gyrus/internal/validate"
-	"gyrus/schemas"
 )
 
 const (
@@ -54,7 +54,7 @@ func (s *Server) checkMetadata(m Metadata) (Metadata, error) {
 		}
 		return ' '
 	}, m.Name)
-	m.Name = cmp.Or(schemas.Lead(visible, nameMax), "Unnamed app")
+	m.Name = cmp.Or(text.Shorten(visible, nameMax), "Unnamed app")
 	m.GrantTypes, m.ResponseTypes, m.AuthMethod = GrantTypes, []string{"code"}, "none"
 	return m, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"gyrus/engine/files"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -75,7 +76,7 @@ func (g *Graph) relationships(ctx context.Context, workspace, object schemas.ID)
 	shown = []schemas.Relationship{}
 	for _, m := range found {
 		from, name, to := files.Ends(m.Title)
-		shown = append(shown, schemas.Relationship{ID: m.ID, From: from, Name: name, To: to, Description: schemas.Lead(m.Body, textShown)})
+		shown = append(shown, schemas.Relationship{ID: m.ID, From: from, Name: name, To: to, Description: text.Shorten(m.Body, textShown)})
 	}
 	return shown, len(ids) - len(shown), err
 }
@@ -108,7 +109,7 @@ func (g *Graph) mentions(ctx context.Context, workspace schemas.Workspace, names
 			continue
 		}
 		summary := m.Summarize(0)
-		summary.Snippet = schemas.Lead(hit.Snippet, textShown)
+		summary.Snippet = text.Shorten(hit.Snippet, textShown)
 		summaries = append(summaries, summary)
 	}
 	return summaries, err
@@ -138,7 +139,7 @@ func (g *Graph) Search(ctx context.Context, caller schemas.Caller, args schemas.
 	}
 	for _, m := range found {
 		object := describe(m)
-		object.Description, object.Properties = schemas.Lead(object.Description, textShown), nil
+		object.Description, object.Properties = text.Shorten(object.Description, textShown), nil
 		list.Results = append(list.Results, object)
 	}
 	return list, err

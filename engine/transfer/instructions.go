@@ -12,6 +12,7 @@ import (
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
 	"gyrus/internal/markdown"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -45,17 +46,17 @@ func leadsToInstructions(folder string) bool {
 // instructions makes Facts and Routines of a file of instructions for agents.
 func (im *importer) instructions(ctx context.Context, e entry) error {
 	data, err := readFile(e.file)
-	var text string
+	var content string
 	if err == nil {
-		text, err = doctext.Plain(data)
+		content, err = doctext.Plain(data)
 	}
 	if err != nil {
 		im.skip(e.path, err)
 		return nil
 	}
-	lines, leftOut := linesOf(text, e.info.Name(), im.scopeOf(e.file))
+	lines, leftOut := linesOf(content, e.info.Name(), im.scopeOf(e.file))
 	for _, part := range leftOut {
-		im.skip(e.path+": "+schemas.Lead(part.Path, quoteMax), part.Reason)
+		im.skip(e.path+": "+text.Shorten(part.Path, quoteMax), part.Reason)
 	}
 	if len(lines)+len(leftOut) == 0 {
 		im.skip(e.path, "it holds no text")
@@ -96,12 +97,12 @@ func (im *importer) scopeOf(file string) string {
 // linesOf makes a Routine of each numbered list and of each block of code, with the words that lead into it,
 // and a Fact of each other paragraph, bullet and table. The scope and the headings become titles.
 // It also returns the parts of the text that are in no line, each with the reason.
-func linesOf(text, name, scope string) (lines []line, leftOut []schemas.Remark) {
-	rule, text := splitRule(text)
+func linesOf(content, name, scope string) (lines []line, leftOut []schemas.Remark) {
+	rule, content := splitRule(content)
 	for _, setting := range rule.others {
 		leftOut = append(leftOut, schemas.Remark{Path: setting, Reason: "it is a setting in the front matter"})
 	}
-	blocks := slices.DeleteFunc(markdown.Outline(text), func(block markdown.Block) bool {
+	blocks := slices.DeleteFunc(markdown.Outline(content), func(block markdown.Block) bool {
 		if block.Kind == markdown.Comment {
 			leftOut = append(leftOut, schemas.Remark{Path: block.Source, Reason: "it is a comment"})
 		}
@@ -124,7 +125,7 @@ func linesOf(text, name, scope string) (lines []line, leftOut []schemas.Remark) 
 		}
 		title := strings.Join(slices.DeleteFunc(slices.Concat([]string{scope, rule.paths}, headings), func(s string) bool { return s == "" }), ": ")
 		lines = append(lines, line{
-			Learning: schemas.Learning{Kind: string(part.kind), Title: schemas.Lead(title, titleMax), Body: part.body, Tags: []string{schemas.Lead(name, quoteMax)}},
+			Learning: schemas.Learning{Kind: string(part.kind), Title: text.Shorten(title, titleMax), Body: part.body, Tags: []string{text.Shorten(name, quoteMax)}},
 			digest:   hash(append([]string{rule.paths, part.body}, part.headings...)...),
 		})
 	}
@@ -142,9 +143,9 @@ type part struct {
 // label tells a part from the others under its headings.
 func (p part) label() string {
 	if lead := strings.Trim(p.lead, "*_: \n"); lead != "" {
-		return schemas.Lead(lead, quoteMax)
+		return text.Shorten(lead, quoteMax)
 	}
-	return schemas.Lead(fences.ReplaceAllString(p.body, ""), quoteMax)
+	return text.Shorten(fences.ReplaceAllString(p.body, ""), quoteMax)
 }
 
 var fences = regexp.MustCompile("(?m)^ *(?:```|~~~).*$")

@@ -11,6 +11,7 @@ import (
 
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -142,7 +143,7 @@ func (e entity) lines() (lines []line) {
 			observation = name + ": " + observation
 		}
 		lines = append(lines, line{
-			Learning: schemas.Learning{Kind: string(schemas.Fact), Title: schemas.Lead(observation, quoteMax), Body: observation, Entities: []string{name}},
+			Learning: schemas.Learning{Kind: string(schemas.Fact), Title: text.Shorten(observation, quoteMax), Body: observation, Entities: []string{name}},
 			digest:   hash(name, observation),
 		})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -58,7 +59,9 @@ func digestsOf(lines []line) []int64 {
 	return digests
 }
 
-func (l *lineImport) placeOf(text string) string { return l.name + ": " + schemas.Lead(text, quoteMax) }
+func (l *lineImport) placeOf(content string) string {
+	return l.name + ": " + text.Shorten(content, quoteMax)
+}
 
 func (l *lineImport) recordOf(digest, stored int64, memory *schemas.ID) store.Imported {
 	return store.Imported{Source: l.origin ^ digest, Origin: l.origin, Digest: digest, Stored: stored, Folder: l.folderName(), Memory: memory}

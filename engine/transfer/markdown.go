@@ -17,6 +17,7 @@ import (
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -104,7 +105,7 @@ func fileName(title string) string {
 		}
 		return r
 	}, title)
-	return cmp.Or(strings.Trim(schemas.Lead(name, nameMax), ". "), "Untitled")
+	return cmp.Or(strings.Trim(text.Shorten(name, nameMax), ". "), "Untitled")
 }
 
 // create writes a memory's file. If the path cannot be had, the file is named by the memory's id.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -91,14 +92,14 @@ func query(args schemas.WebSearchArgs) string {
 func (a answer) hits() []schemas.WebHit {
 	hits := []schemas.WebHit{}
 	for _, hit := range a.Web.Results {
-		hit.Title, hit.Description = html.UnescapeString(hit.Title), schemas.Lead(html.UnescapeString(hit.Description), 500)
+		hit.Title, hit.Description = html.UnescapeString(hit.Title), text.Shorten(html.UnescapeString(hit.Description), 500)
 		hits = append(hits, hit)
 	}
 	return hits
 }
 
 func (a answer) failure(status int, key string) error {
-	detail := schemas.Lead(strings.ReplaceAll(a.Error.Detail, key, schemas.Masked), 300)
+	detail := text.Shorten(strings.ReplaceAll(a.Error.Detail, key, schemas.Masked), 300)
 	switch {
 	case a.Error.Code == "SUBSCRIPTION_TOKEN_INVALID", status == http.StatusUnauthorized:
 		return schemas.Errorf(schemas.Unavailable, "Brave Search refused the API key; check config.api_key of brave_web_search, or BRAVE_SEARCH_API_KEY")

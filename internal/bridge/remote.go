@@ -14,6 +14,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -61,13 +62,13 @@ func (r Remote) post(ctx context.Context, body []byte, headers map[string]string
 	lines.Buffer(nil, answerBytesMax)
 	for lines.Scan() {
 		var answer message
-		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("data:")))
-		if json.Unmarshal(text, &answer) == nil && answer.Version == mcp.JSONRPC_VERSION {
-			receive(answer, text)
+		content := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("data:")))
+		if json.Unmarshal(content, &answer) == nil && answer.Version == mcp.JSONRPC_VERSION {
+			receive(answer, content)
 		} else if response.StatusCode >= http.StatusBadRequest {
-			refusal := schemas.Error{Message: string(text)}
-			_ = json.Unmarshal(text, &refusal)
-			return fmt.Errorf("%s answered %s: %s", r.URL, response.Status, schemas.Lead(refusal.Message, 300))
+			refusal := schemas.Error{Message: string(content)}
+			_ = json.Unmarshal(content, &refusal)
+			return fmt.Errorf("%s answered %s: %s", r.URL, response.Status, text.Shorten(refusal.Message, 300))
 		}
 	}
 	return lines.Err()

@@ -19,6 +19,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -109,14 +110,14 @@ func readPDF(ctx context.Context, data []byte) (Text, error) {
 			blank = append(blank, strconv.Itoa(i+1))
 		}
 	}
-	text := Text{Body: strings.Join(pages, "\n\f") + "\n\f"}
+	content := Text{Body: strings.Join(pages, "\n\f") + "\n\f"}
 	if len(blank) == len(pages) {
 		return Text{}, errors.New("it has no text layer, as a scanned PDF has none; run OCR on it first")
 	}
 	if len(blank) > 0 {
-		text.Warning = "these pages have no text, and may be scans: " + schemas.Lead(strings.Join(blank, ", "), 100)
+		content.Warning = "these pages have no text, and may be scans: " + text.Shorten(strings.Join(blank, ", "), 100)
 	}
-	return text, nil
+	return content, nil
 }
 
 func pageTexts(instance pdfium.Pdfium, data []byte) ([]string, error) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -114,6 +115,6 @@ func New(workspace schemas.ID, kind schemas.Kind, at time.Time, sentences ...str
 		}
 		m.Body += sentence
 	}
-	m.Title = schemas.Lead(m.Body, 60)
+	m.Title = text.Shorten(m.Body, 60)
 	return m
 }

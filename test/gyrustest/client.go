@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -84,5 +85,5 @@ func Call[Result any](c *Client, tool string, args Args) Result {
 
 // Fact returns the arguments of draft_memory for a confident Fact.
 func Fact(workspace, body string) Args {
-	return Args{"workspace_id": workspace, "kind": "semantic", "title": schemas.Lead(body, 60), "body": body, "confidence": 0.9}
+	return Args{"workspace_id": workspace, "kind": "semantic", "title": text.Shorten(body, 60), "body": body, "confidence": 0.9}
 }

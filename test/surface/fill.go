@@ -14,6 +14,7 @@ import (
 	"gyrus/engine/objects"
 	"gyrus/gate"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -69,7 +70,7 @@ func (f *filler) add(c *engine.Change, n int, sentence string, at time.Time, las
 	} else if n%92 < 47 {
 		kind = schemas.Routine
 	}
-	m := change.NewMemory(f.workspace.ID, c.Actor, kind, schemas.Lead(sentence, 60), sentence, at)
+	m := change.NewMemory(f.workspace.ID, c.Actor, kind, text.Shorten(sentence, 60), sentence, at)
 	m.Tags, m.Fingerprint, m.LastUsedAt = []string{fmt.Sprint("tag-", n%20)}, int64(schemas.TextKey(sentence)), c.Now
 	if n%50 > 0 {
 		m.Status = schemas.Active

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gyrus/engine/enginetest"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -100,11 +101,11 @@ func (i *Installation) prose(size int, gap string) string {
 // statements returns a list of short items. A few of them hold two statements, so there are nearly as many as a Fact of that size may have.
 func (i *Installation) statements(size int) string {
 	const each = schemas.MaxBody/schemas.MaxClaims + 3
-	var text strings.Builder
+	var content strings.Builder
 	for range size / each {
-		text.WriteString("- " + schemas.Lead(strings.NewReplacer(".", "", ";", "", "?", "", "!", "", ",", "", ":", "").Replace(i.Sentence()), each-3) + "\n")
+		content.WriteString("- " + text.Shorten(strings.NewReplacer(".", "", ";", "", "?", "", "!", "", ",", "", ":", "").Replace(i.Sentence()), each-3) + "\n")
 	}
-	return text.String()
+	return content.String()
 }
 
 func repeated(piece string) func(size int) string {

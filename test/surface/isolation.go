@@ -10,6 +10,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/enginetest"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -98,7 +99,7 @@ func (a *audit) try(t *testing.T, who string, as func() Credential, e Entry, val
 
 func (c attempt) fail(what string) {
 	c.t.Helper()
-	c.t.Errorf("%s: %s\nsent %s\ngot %s\nchanged %s", c.who, what, c.args, c.Answer, schemas.Lead(strings.Join(c.changes, "; "), 400))
+	c.t.Errorf("%s: %s\nsent %s\ngot %s\nchanged %s", c.who, what, c.args, c.Answer, text.Shorten(strings.Join(c.changes, "; "), 400))
 }
 
 // refused wants one of some statuses, and nothing changed.

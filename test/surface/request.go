@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"gyrus/engine/enginetest"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -38,7 +39,7 @@ func (a Answer) String() string {
 	if !isPage {
 		main = a.Text
 	}
-	return fmt.Sprint(a.Status, " ", schemas.Lead(main, 400))
+	return fmt.Sprint(a.Status, " ", text.Shorten(main, 400))
 }
 
 // Values holds the things that an entry names.

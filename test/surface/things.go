@@ -17,6 +17,7 @@ import (
 	"gyrus/engine/accounts"
 	"gyrus/engine/enginetest"
 	"gyrus/internal/auth"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -64,7 +65,7 @@ func (o *Organization) makeMemory(kind string) any {
 	case "sentence":
 		return o.Sentence()
 	case "query":
-		return strings.TrimSuffix(schemas.Lead(o.Sentence(), 60), "…")
+		return strings.TrimSuffix(text.Shorten(o.Sentence(), 60), "…")
 	case "name":
 		return o.name()
 	case "moment":

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gyrus/internal/extract"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -111,7 +112,7 @@ func (c *composer) themeItem(t theme) schemas.BriefingItem {
 	return schemas.BriefingItem{Title: t.name, Text: text, MemoryIDs: IDs(cited)}
 }
 
-func memories(n int) string { return schemas.Count(n, "memory", "memories") }
+func memories(n int) string { return text.Count(n, "memory", "memories") }
 
 // Tally says how a week compares with the one before, in no memory's words.
 func Tally(now, before int) string {
@@ -160,17 +161,17 @@ func (c *composer) headline(themes []theme, b *schemas.Briefing) (string, []sche
 		headline = "Mostly about " + list(names)
 	}
 	if len(c.Changes) > 0 {
-		news = append(news, schemas.Count(len(c.Changes), "fact", "facts")+" changed")
+		news = append(news, text.Count(len(c.Changes), "fact", "facts")+" changed")
 	}
 	if n := len(c.conflicts()); n > 0 {
-		news = append(news, schemas.Count(n, "conflict awaits", "conflicts await")+" you")
+		news = append(news, text.Count(n, "conflict awaits", "conflicts await")+" you")
 	}
 	if open := c.open(); len(open) > 0 {
-		text := schemas.Count(len(open), "commitment is", "commitments are") + " open"
+		content := text.Count(len(open), "commitment is", "commitments are") + " open"
 		if late := count(open, c.overdue); late > 0 {
-			text += fmt.Sprintf(" (%d overdue)", late)
+			content += fmt.Sprintf(" (%d overdue)", late)
 		}
-		news = append(news, text)
+		news = append(news, content)
 	}
 	if len(news) > 0 {
 		headline += ". " + list(news)

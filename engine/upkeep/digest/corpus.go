@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gyrus/internal/extract"
+	"gyrus/internal/text"
 	"gyrus/internal/text/dates"
 	"gyrus/schemas"
 )
@@ -193,7 +194,7 @@ func common(keys, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !slices.Contains(others, key) })
 }
 
-func quoted(text string) string { return "“" + schemas.Lead(text, quoteMax) + "”" }
+func quoted(content string) string { return "“" + text.Shorten(content, quoteMax) + "”" }
 
 func spoken(speaker, text string) string {
 	if speaker == "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gyrus/internal/extract"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -176,8 +177,8 @@ func (s Scale) Pattern(episodes []*Note) (title, body string) {
 	} else if len(said) > patternMax || len(typical.Text.Sentences) > 3 {
 		said = words.quote(typical).text
 	}
-	said = spoken(typical.Text.Speaker, schemas.Lead(said, patternMax))
-	title = "Recurring: " + schemas.Lead(cmp.Or(typical.Title, said), 80)
+	said = spoken(typical.Text.Speaker, text.Shorten(said, patternMax))
+	title = "Recurring: " + text.Shorten(cmp.Or(typical.Title, said), 80)
 	return title, fmt.Sprintf("Something like this came up %d times (%s): %s", len(episodes), span(episodes[0].At, episodes[len(episodes)-1].At), said)
 }
 

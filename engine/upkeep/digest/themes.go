@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gyrus/internal/extract"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -40,7 +41,7 @@ func (c *corpus) themes(notes []*Note, limit int) []theme {
 		n := best(left, func(n *Note) float64 { return c.quote(n).score })
 		if key := best(n.keys, c.weight); c.weight(key) > 0 {
 			t := c.theme(key, []*Note{n})
-			t.name = cmp.Or(schemas.Lead(n.Title, nameMax), t.name)
+			t.name = cmp.Or(text.Shorten(n.Title, nameMax), t.name)
 			themes = append(themes, t)
 		}
 		left = slices.DeleteFunc(left, func(other *Note) bool { return other == n })
