@@ -214,6 +214,9 @@ func (p *parser) monthCued(i int, sure bool) bool {
 	case p.is(i-1, "in", "during", "since", "until", "throughout", "early", "late", "mid"), p.is(i-2, "mid"):
 		// In "logging in may fail" the verb goes on.
 		return p.at(i).capital || !p.is(i, "may", "dec", "oct", "sep") || p.at(i+1).class <= mark
+	case p.is(i-1, "by", "before") && p.ahead(i) && p.at(i).capital && !p.abbreviated(i) && p.at(i+1).class <= mark:
+		// A deadline ends its clause, and "before June leaves" does not.
+		return true
 	case p.is(i-1, "of"):
 		return sure || p.is(i-2, "end", "start", "beginning", "month")
 	}
