@@ -31,7 +31,7 @@ linters:
         gate:
           list-mode: lax
           files: ["${base-path}/gate/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/gate, gyrus/internal/text]
+          allow: [gyrus/schemas, gyrus/gate, gyrus/internal/text, gyrus/internal/markdown]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         retrieval:
           list-mode: lax

@@ -1,14 +1,15 @@
-.PHONY: bench-gate fit-gate
+.PHONY: bench-gate train-judge
 
 GATE_PAIRS ?= bench/gate/agent-claims.jsonl
-GATE_FIT ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gyrus/gatefit
-GATE_DATA = $(sort $(wildcard gate/data/*.jsonl gate/data/*.txt))
+GATE_ONLY ?= .
 PYTHON ?= python3
 
-bench-gate: ## Judge labelled pairs through draft_memory (GATE_PAIRS, GATE_PAWS, GATE_OTHERS)
-	go test ./bench/gate -v -run Histories -bench . -benchtime 1x -timeout 2h -args \
-		-pairs '$(abspath $(GATE_PAIRS))' -paws '$(abspath $(GATE_PAWS))' -others '$(abspath $(GATE_OTHERS))' $(GATE_FLAGS)
+bench-gate: ## Measure the gate through draft_memory (GATE_SOURCES, GATE_EDITS, GATE_PAWS, GATE_OTHERS)
+	go test ./bench/gate -run '^$$' -bench '$(GATE_ONLY)' -benchtime 1x -timeout 2h -args -pairs '$(abspath $(GATE_PAIRS))' \
+		-sources '$(abspath $(GATE_SOURCES))' -edits '$(abspath $(GATE_EDITS))' -paws '$(abspath $(GATE_PAWS))' -others '$(abspath $(GATE_OTHERS))' $(GATE_FLAGS)
 
-fit-gate: ## Fit the gate's classifier on gate/data (needs bench/gatefit/requirements.txt)
-	go run ./bench/gatefit '$(GATE_FIT)' $(GATE_DATA)
-	$(PYTHON) bench/gatefit/fit.py gate/classifier/weights.json $(patsubst gate/data/%,'$(GATE_FIT)/%',$(GATE_DATA))
+train-judge: ## Train the judge's adapter; see train/README.md (GATE_SOURCES, GATE_PAWS)
+	mkdir -p bin
+	go run ./train/pairs -sources '$(GATE_SOURCES)' -paws '$(GATE_PAWS)' > bin/pairs.jsonl
+	$(PYTHON) train/train.py bin/pairs.jsonl internal/models/judge.safetensors
+	$(PYTHON) internal/models/testdata/judge.py

@@ -243,10 +243,12 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 		return cmp.Or(cmp.Compare(scores[b.Ref()], scores[a.Ref()]), a.Claim.LearntAt.Compare(b.Claim.LearntAt),
 			a.Memory.ID.Compare(b.Memory.ID), a.Claim.ID-b.Claim.ID)
 	})
-	texts := map[string]bool{}
+	// Notes that say the same under different titles have different subjects, so the draft's own title hides the others.
+	texts, underOwnTitle := map[string]bool{}, map[string]bool{}
 	for _, match := range slices.CompactFunc(pool, func(a, b gate.Match) bool { return a.Ref() == b.Ref() }) {
-		if len(best) < candidatesMax && (texts[match.Claim.Text] || len(texts) < textsJudged) {
-			texts[match.Claim.Text], best = true, append(best, match)
+		words, ownTitle := match.Claim.Text, strings.EqualFold(match.Memory.Title, d.Title)
+		if len(best) < candidatesMax && (texts[words] || len(texts) < textsJudged) && (ownTitle || !underOwnTitle[words]) {
+			texts[words], underOwnTitle[words], best = true, ownTitle, append(best, match)
 		}
 	}
 	return best

@@ -74,8 +74,9 @@ func (w *writer) judgeAhead(ctx context.Context, drafts []draft) error {
 func pairsOf(c gate.Case) (pairs []gate.Pair, matches []*gate.Match) {
 	add := func(match *gate.Match, stored string, incoming schemas.Claim) {
 		matches, pairs = append(matches, match), append(pairs, gate.Pair{
-			Stored: stored, StoredTitle: match.Memory.Title, StoredAt: schemas.WallClock(match.Claim.From),
-			Incoming: incoming.Text, IncomingTitle: c.Draft.Title, IncomingAt: schemas.WallClock(incoming.From), Closeness: match.Closeness,
+			Stored: stored, StoredTitle: gate.OwnTitle(match.Memory), StoredAt: schemas.WallClock(match.Claim.From),
+			Incoming: incoming.Text, IncomingTitle: gate.OwnTitle(c.Draft), IncomingAt: schemas.WallClock(incoming.From), Closeness: match.Closeness,
+			Routines: match.Claim.ID == 0,
 		})
 	}
 	for i, claim := range c.Claims {
@@ -104,11 +105,11 @@ func (w *writer) compare(ctx context.Context, pairs []gate.Pair) error {
 	if len(pairs) == 0 {
 		return nil
 	}
-	var entail gate.Entailer
+	var judge gate.Judge
 	if !w.exactOnly {
-		entail = w.entail
+		judge = w.askJudge
 	}
-	judgments, err := w.comparer.Compare(ctx, entail, pairs)
+	judgments, err := w.comparer.Compare(ctx, judge, pairs)
 	switch {
 	case err == nil:
 		for i, pair := range pairs {
@@ -127,23 +128,15 @@ func (w *writer) compare(ctx context.Context, pairs []gate.Pair) error {
 	return w.compare(ctx, pairs)
 }
 
-// entail is the gate's view of the judge's model.
-func (w *writer) entail(ctx context.Context, pairs [][2]string) ([]gate.Entailment, error) {
-	if len(pairs) == 0 {
-		return nil, nil
-	}
+// askJudge runs the judge's model, but never under the workspace's lock.
+func (w *writer) askJudge(ctx context.Context, pairs [][2]string) ([]gate.Logits, error) {
 	if w.locked {
 		return nil, errPlanAgain
 	}
 	if err := w.engine.awaitModels(ctx); err != nil {
 		return nil, err
 	}
-	outputs, err := w.engine.Models.Entail(ctx, pairs)
-	entailments := make([]gate.Entailment, len(outputs))
-	for i, output := range outputs {
-		entailments[i] = output.Logits
-	}
-	return entailments, err
+	return w.engine.Models.Judge(ctx, pairs)
 }
 
 // dismissOldCompany clears what was found against memories that were already current

@@ -203,10 +203,11 @@ func TestJudgmentOfRoutines(t *testing.T) {
 			c.isNew(c.titled(schemas.Routine, "Deploy the API", steps), c.titled(schemas.Routine, "Deploy the website", steps),
 				c.titled(schemas.Routine, "Daily log", "1. Read the inbox\n2. Note blockers"), c.titled(schemas.Routine, "Daily log", "1. Water plants\n2. Feed fish"))
 		},
-		"a namesake with other steps is for a person": func(c court) {
+		"another way of doing the task supersedes it, and names the steps that go": func(c court) {
 			old := c.titled(schemas.Routine, "Deploy the API", steps)
-			if r := c.titled(schemas.Routine, "Deploy the API", "1. Push a tag\n2. Approve it in Argo"); !slices.Equal(r.Conflicts, []schemas.ID{old.ID}) {
-				c.t.Errorf("got %+v", r)
+			now := c.titled(schemas.Routine, "Deploy the API", "1. Push a tag\n2. Approve it in Argo")
+			if c.supersedes(now, old); !strings.Contains(now.Reason, "“Build the image”") {
+				c.t.Errorf("got the reason %q", now.Reason)
 			}
 		},
 	})

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,20 +11,13 @@ import (
 	"gyrus/schemas"
 )
 
-// judge compares two claims with the real NLI model. "Title » claim" gives a claim a title.
+// judge compares two claims with the real model. "Title » claim" gives a claim a title.
 func judge(t *testing.T, stored, incoming string) gate.Judgment {
 	t.Helper()
-	entail := func(ctx context.Context, pairs [][2]string) (answers []gate.Entailment, err error) {
-		outputs, err := modelstest.Open(t).Entail(ctx, pairs)
-		for _, output := range outputs {
-			answers = append(answers, output.Logits)
-		}
-		return answers, err
-	}
 	pair := gate.Pair{Closeness: 0.8}
 	pair.StoredTitle, pair.Stored = claimOf(stored)
 	pair.IncomingTitle, pair.Incoming = claimOf(incoming)
-	judgments, err := new(gate.Comparer).Compare(t.Context(), entail, []gate.Pair{pair})
+	judgments, err := new(gate.Comparer).Compare(t.Context(), modelstest.Open(t).Judge, []gate.Pair{pair})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,8 +51,8 @@ func TestCompare(t *testing.T) {
 			Loans last 14 days, not 21. | Loans last 21 days.
 			Refunds above 500 euros need a manager's approval. | Refunds above 900 euros need a manager's approval.
 			Auth design » Refresh tokens are stored in an httpOnly cookie. | Auth notes » Refresh tokens are kept in localStorage.
+			Der Server läuft auf Port 8080. | Der Server läuft auf Port 9090.
 			Billing » Runs on port 8080. | Billing » Runs on port 9090.`,
-		schemas.Possible: `Der Server läuft auf Port 8080. | Der Server läuft auf Port 9090.`,
 		schemas.New: `The API port is 8080 | The admin port is 8080
 			Writer 3 wrote note 5. | Writer 4 wrote note 5.
 			Dana closed ticket ENG-101. | Dana closed ticket ENG-102.
@@ -99,6 +93,43 @@ func TestNearlyTheSameWordsAreNoRepeat(t *testing.T) {
 		stored, incoming, _ := strings.Cut(strings.TrimSpace(line), " | ")
 		if got := judge(t, stored, incoming); got.Finding == schemas.Known {
 			t.Errorf("%q then %q: got %+v", stored, incoming, got)
+		}
+	}
+}
+
+func TestLongClaimsAreJudgedWhereTheyDiffer(t *testing.T) {
+	filler := strings.Repeat("after the loader has checked each of the files that the suppliers sent, ", 6)
+	long := func(value string) string {
+		return "The nightly import, " + filler + "keeps rejected rows for " + value + ", " + filler + "so that people can look at them."
+	}
+	if got := judge(t, long("14 days"), long("30 days")); got.Finding != schemas.Contradiction || !strings.Contains(got.Reason, "“30 days” where the stored claim says “14 days”") {
+		t.Errorf("a changed value: got %+v", got)
+	}
+	if got := judge(t, long("14 days"), long("two weeks")); got.Finding != schemas.Known {
+		t.Errorf("the same value: got %+v", got)
+	}
+	if got := judge(t, long("14 days"), "The nightly import keeps rejected rows for 30 days."); got.Finding != schemas.Possible {
+		t.Errorf("a long claim that was only read in part must be flagged, not retired: got %+v", got)
+	}
+}
+
+func TestExactDetailsVetoARepeat(t *testing.T) {
+	alwaysKnown := func(_ context.Context, pairs [][2]string) ([]gate.Logits, error) {
+		return slices.Repeat([]gate.Logits{{0, 9, 0}}, len(pairs)), nil
+	}
+	for pair, want := range map[[2]string]schemas.Finding{
+		{"The cache expires after 10 minutes.", "Cache entries last 600 s."}:      schemas.Known,
+		{"The cluster runs Postgres 16.2.", "The cluster runs Postgres 16."}:      schemas.Known,
+		{"The cache expires after 10 minutes.", "Cache entries last 60 s."}:       schemas.New,
+		{"We use Python 3.10.", "We use Python 3.1."}:                             schemas.New,
+		{"The launch is on 3 May 2026.", "The launch is on 4 May 2026."}:          schemas.New,
+		{"The setting is in config/app.yml.", "The setting is in config/db.yml."}: schemas.New,
+		{"Deploy with the script.", "Deploy with the script and --force."}:        schemas.New,
+		{"用户对虾过敏。", "用户对蟹过敏。"}:                                                    schemas.New,
+	} {
+		got, err := new(gate.Comparer).Compare(t.Context(), alwaysKnown, []gate.Pair{{Stored: pair[0], Incoming: pair[1], Closeness: 1}})
+		if err != nil || got[0].Finding != want {
+			t.Errorf("%q: got %+v, %v, want %s", pair, got, err, want)
 		}
 	}
 }

@@ -14,8 +14,8 @@ import (
 // checkAnyText checks that a text splits into ordered spans and can be judged, and that a claim repeats itself.
 func checkAnyText(t *testing.T, title, body, other string) {
 	// The stand-in model affirms and denies by turns, so that every kind of reason is worded.
-	byTurns := func(_ context.Context, pairs [][2]string) ([]gate.Entailment, error) {
-		answers := make([]gate.Entailment, len(pairs))
+	byTurns := func(_ context.Context, pairs [][2]string) ([]gate.Logits, error) {
+		answers := make([]gate.Logits, len(pairs))
 		for i := range answers {
 			answers[i][len(body)%2] = 8
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -14,27 +15,27 @@ func placeGiven(found []schemas.Claim, given []string) []schemas.Claim {
 	if len(given) == 0 {
 		return found
 	}
-	sentences := make([]map[string]bool, len(found))
+	sentences := make([]terms, len(found))
 	for i, claim := range found {
-		sentences[i] = keyWords(claim.Text)
+		sentences[i] = termsOf(claim.Text)
 	}
 	placed := make([][]schemas.Claim, len(found)+1) // the last holds those that no sentence states
-	said, seen := map[string]bool{}, map[string]bool{}
-	for _, text := range given {
-		text = strings.TrimSpace(text)
-		key := Normalize(text)
-		if text == "" || seen[key] {
+	said, seen := terms{}, map[string]bool{}
+	for _, stated := range given {
+		stated = strings.TrimSpace(stated)
+		key := Normalize(stated)
+		if stated == "" || seen[key] {
 			continue
 		}
 		seen[key] = true
-		words := keyWords(text)
+		words := termsOf(stated)
 		best, bestScore := len(found), 0.0
 		for i, sentence := range sentences {
-			if score := float64(shared(sentence, words)) / float64(4*len(words)+len(sentence)); score > bestScore {
+			if score := float64(words.shared(sentence)) / float64(4*len(words)+len(sentence)); score > bestScore {
 				best, bestScore = i, score
 			}
 		}
-		claim := schemas.Claim{Text: text}
+		claim := schemas.Claim{Text: stated}
 		if best < len(found) {
 			claim.Start, claim.End = found[best].Start, found[best].End
 		}
@@ -52,33 +53,11 @@ func placeGiven(found []schemas.Claim, given []string) []schemas.Claim {
 }
 
 // covered reports whether the given claims have a sentence's numbers and two thirds of its words.
-func covered(sentence, said map[string]bool) bool {
+func covered(sentence, said terms) bool {
 	for word := range sentence {
-		if isDigit(word[0]) && !said[word] {
+		if text.IsDigit(word[0]) && !said[word] {
 			return false
 		}
 	}
-	return 3*shared(sentence, said) >= 2*len(sentence)
-}
-
-func keyWords(text string) map[string]bool {
-	set := map[string]bool{}
-	for _, word := range plainWords(text) {
-		if !determiners[word] && !prepositions[word] && !auxiliaries[word] {
-			set[strings.TrimSuffix(word, "s")+"."] = true
-		}
-	}
-	return set
-}
-
-func shared(a, b map[string]bool) (n int) {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	for word := range a {
-		if b[word] {
-			n++
-		}
-	}
-	return n
+	return 3*sentence.shared(said) >= 2*len(sentence)
 }

@@ -13,7 +13,26 @@ var (
 	// leaning finds a sentence that only explains or qualifies the one before it.
 	leaning = regexp.MustCompile(`(?i)^[*_(]*(?:(?:why|reason|rationale|how to apply)[*_]*:|(?:because|otherwise)\b|` +
 		`th(?:is|at)(?:'s| is| was| means| makes| keeps| avoids| prevents| allows| ensures| will| would| can)\b|(?:not|still)(?: \S+){1,3}$)`)
+	// emptyIt finds an "it" that refers to nothing, as in "It is best to wait".
+	emptyIt = regexp.MustCompile(`^[Ii]t(?: is|'s| was) (?:not )?(?:important|best|better|safe|unsafe|fine|ok|okay|possible|necessary|forbidden|recommended|true|likely|hard|easy) (?:to|that)\b`)
 )
+
+// standAlone returns a sentence so that it can be read by itself: with the name for its
+// leading pronoun, or else after the sentence that it leans on.
+func (s *splitter) standAlone(sentence string) string {
+	first, _, _ := strings.Cut(sentence, " ")
+	pronoun := strings.ToLower(typography.Replace(first))
+	startsWithPronoun := pronouns[pronoun] && first != "IT" && !emptyIt.MatchString(sentence)
+	if !startsWithPronoun && !leaning.MatchString(sentence) {
+		s.previous = sentence[:min(len(sentence), 4*contextMax+4)]
+		return sentence
+	}
+	// What is said of a person does not depend on the sentence before it.
+	if resolved, ok := resolve(sentence, s.previous); ok || s.previous == "" || personalPronouns[pronoun] {
+		return resolved
+	}
+	return asContext(s.previous) + ". " + sentence
+}
 
 // Dependents returns the ids of the claims that lean on one, and mean nothing once it is
 // retired: its reasons, remarks such as "Not fixed yet.", and the list items under it.
@@ -25,7 +44,7 @@ func Dependents(m *schemas.Memory, claimID int) (ids []int) {
 		return nil
 	}
 	base := claims[at]
-	words := strings.Trim(schemas.Lead(m.Body[base.Start:base.End], contextMax), ":：*. ")
+	words := asContext(m.Body[base.Start:base.End])
 	for _, next := range claims[at+1:] {
 		own := oneLine(m.Body[next.Start:next.End])
 		context, _ := strings.CutSuffix(next.Text, own)

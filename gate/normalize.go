@@ -38,7 +38,7 @@ func Normalize(text string) string {
 			words[i] = strings.ToLower(word)
 		}
 		quoted = quoted != (marks%2 == 1)
-		afterNumber = isDigit(word[len(word)-1])
+		afterNumber = unicode.IsDigit(rune(word[len(word)-1]))
 	}
 	return trimFullStop(strings.Join(words, " "))
 }
@@ -68,8 +68,6 @@ func trimFullStop(text string) string {
 	}
 	return text
 }
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 func hasFence(text string) bool {
 	return strings.Contains(text, "```") || strings.Contains(text, "~~~")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -101,13 +102,13 @@ func statesNothing(title, body string) bool {
 	if len(body) > 400 || strings.HasSuffix(strings.TrimSpace(title), "?") && title != body {
 		return false
 	}
-	text := strings.ReplaceAll(strings.ToLower(body), "n/a", "na")
-	if strings.ContainsAny(text, ":-#") {
-		text = timestamp.ReplaceAllString(text, " ")
+	lower := strings.ReplaceAll(strings.ToLower(body), "n/a", "na")
+	if strings.ContainsAny(lower, ":-#") {
+		lower = timestamp.ReplaceAllString(lower, " ")
 	}
 	said := false
-	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(".,;:!?\n—–", r) }) {
-		words := strings.Join(plainWords(clause), " ")
+	for clause := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune(".,;:!?\n—–", r) }) {
+		words := strings.Join(text.FoldedWords(clause), " ")
 		if words != "" && !chatter.MatchString(words) {
 			return false
 		}
@@ -117,11 +118,3 @@ func statesNothing(title, body string) bool {
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
-
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}

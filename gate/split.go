@@ -2,12 +2,15 @@ package gate
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"gyrus/internal/markdown"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
-// contextMax bounds, in characters, each heading or lead-in that a claim repeats.
+// contextMax bounds, in characters, each heading, lead-in or earlier sentence that a claim repeats.
 const contextMax = 160
 
 // Split returns the claims of a body, in order, with ID, Text, Start and End
@@ -15,16 +18,16 @@ const contextMax = 160
 //
 // A claim is a sentence, a table row or a code block; in a Routine, a list
 // item is one step. Its Text starts with the headings and lead-in that it
-// stands under, and names what a leading "it" refers to. Those headings and
-// lead-ins are the only words outside every span.
+// stands under and with the sentence that it leans on, and names what a leading
+// "it" refers to. Those headings and lead-ins are the only words outside every span.
 //
 // Claims that the caller gives take the place of the sentences that state them.
 // A sentence that says more than they do stays a claim.
 func Split(kind schemas.Kind, title, body string, given []string) []schemas.Claim {
 	s := splitter{kind: kind, title: title, body: body}
 	s.read(blocks(body))
-	if whole := (span{0, len(body)}).trimmed(body); len(s.claims) == 0 && whole.end > whole.start {
-		s.claims = []schemas.Claim{{Text: whole.of(body), Start: whole.start, End: whole.end}}
+	if whole := (text.Span{End: len(body)}).Trim(body); len(s.claims) == 0 && whole.End > whole.Start {
+		s.claims = []schemas.Claim{{Text: whole.Of(body), Start: whole.Start, End: whole.End}}
 	}
 	claims := placeGiven(s.claims, given)
 	for i := range claims {
@@ -37,159 +40,128 @@ type splitter struct {
 	kind        schemas.Kind
 	title, body string
 	claims      []schemas.Claim
-	// headings and parents are the context in force, outermost first.
-	headings, parents []block
+	// headings and parents, which are list items, are the context in force, outermost first.
+	headings, parents []markdown.Piece
 	leadIn            string
-	// referent is the last sentence that named its subject.
-	referent string
+	// previous is the last sentence that stood on its own.
+	previous string
 }
 
-func (s *splitter) read(blocks []block) {
+func (s *splitter) read(blocks []markdown.Piece) {
 	for i, b := range blocks {
-		next := block{kind: heading}
+		next := markdown.Piece{Kind: markdown.HeadingLine}
 		if i+1 < len(blocks) {
 			next = blocks[i+1]
 		}
-		switch b.kind {
-		case heading:
-			s.headings, s.parents, s.leadIn, s.referent = outside(s.headings, b), nil, "", ""
-			if next.kind == heading && next.depth <= b.depth || b.end-b.start > contextMax {
-				s.add(b.span, b.of(s.body))
-			}
-			s.headings = append(s.headings, b)
-		case item:
-			s.parents = outside(s.parents, b)
-			s.prose(b, next.kind == item && next.depth > b.depth || next.kind == code)
-			s.parents = append(s.parents, b)
-		case paragraph:
+		if b.Kind == markdown.HeadingLine {
+			s.heading(b, next)
+			continue
+		}
+		// What follows a block belongs to it if that is code, a table or a deeper list.
+		introduces := next.Kind != markdown.HeadingLine && (next.Kind != markdown.FirstLine || next.Depth > b.Depth)
+		switch {
+		case b.Kind == markdown.TableHeader && next.Kind == markdown.TableRow && len(s.leadIn)+b.End-b.Start <= contextMax:
+			s.leadIn = strings.TrimSpace(s.leadIn + " " + oneLine(b.Of(s.body)))
+		case b.Kind == markdown.FencedCode:
+			s.add(b.Span, b.Of(s.body))
+		case b.Kind != markdown.FirstLine:
+			s.add(b.Span, oneLine(b.Of(s.body)))
+		case b.Depth == 0:
 			s.parents, s.leadIn = nil, ""
-			s.prose(b, next.kind != heading && next.kind != paragraph)
-		case row:
-			isHeader := (i == 0 || blocks[i-1].kind != row) && next.kind == row && strings.Contains(s.body[b.end:next.start], "-")
-			if isHeader && len(s.leadIn)+b.end-b.start <= contextMax {
-				s.leadIn = strings.TrimSpace(s.leadIn + " " + b.of(s.body))
-			} else {
-				s.add(b.span, b.of(s.body))
-			}
-		case code:
-			s.add(b.span, b.of(s.body))
+			s.prose(b, introduces)
+		default:
+			s.parents = enclosing(s.parents, b)
+			s.prose(b, introduces)
+			s.parents = append(s.parents, b)
 		}
 	}
 }
 
-// outside returns the blocks that enclose b, at most six deep.
-func outside(stack []block, b block) []block {
-	for len(stack) > 0 && stack[len(stack)-1].depth >= b.depth {
-		stack = stack[:len(stack)-1]
+// heading makes a heading the context of what follows. One with nothing under it is a claim.
+func (s *splitter) heading(b, next markdown.Piece) {
+	s.headings, s.parents, s.leadIn, s.previous = enclosing(s.headings, b), nil, "", ""
+	if next.Kind == markdown.HeadingLine && next.Depth <= b.Depth || b.End-b.Start > contextMax {
+		s.add(b.Span, b.Of(s.body))
 	}
-	return stack
+	s.headings = append(s.headings, b)
 }
 
-// prose adds a block's sentences. If the block leads to a list or code, a last
+// enclosing returns those of a stack of blocks that are less deep than b.
+func enclosing(stack []markdown.Piece, b markdown.Piece) []markdown.Piece {
+	return slices.DeleteFunc(stack, func(outer markdown.Piece) bool { return outer.Depth >= b.Depth })
+}
+
+// prose adds a block's sentences. If the block introduces a list or code, a last
 // sentence that ends in a colon is their context and no claim.
-func (s *splitter) prose(b block, leads bool) {
-	parts := []span{b.span}
-	if s.kind != schemas.Routine || b.kind != item {
-		parts = sentences(s.body, b.span)
+func (s *splitter) prose(b markdown.Piece, introduces bool) {
+	isItem, parts := b.Depth > 0, []text.Span{b.Span}
+	if s.kind != schemas.Routine || !isItem {
+		parts = sentences(s.body, b.Span)
 	}
 	for i, part := range parts {
-		text := strings.Join(strings.Fields(part.of(s.body)), " ")
-		label := strings.TrimRight(text, ":：*")
-		introduces := leads && i == len(parts)-1 && strings.ContainsAny(text[len(label):], ":：")
-		if introduces && b.kind == paragraph {
-			s.leadIn = schemas.Lead(strings.TrimLeft(s.resolve(label), "*"), contextMax)
+		sentence := oneLine(part.Of(s.body))
+		label := strings.TrimRight(sentence, ":：*")
+		isLeadIn := introduces && i == len(parts)-1 && strings.ContainsAny(sentence[len(label):], ":：")
+		if isLeadIn && !isItem {
+			s.leadIn = asContext(s.standAlone(label))
 		}
-		if !introduces || b.end-b.start > contextMax && (b.kind == item || len(text) > contextMax/2) {
-			for _, statement := range s.statements(s.resolve(text)) {
+		tooLongForContext := b.End-b.Start > contextMax && (isItem || len(sentence) > contextMax/2)
+		if !isLeadIn || tooLongForContext {
+			for _, statement := range s.statements(s.standAlone(sentence)) {
 				s.add(part, statement)
 			}
 		}
 	}
 }
 
-var (
-	// secondVerb finds where a sentence goes on to say another thing of its subject.
-	secondVerb = regexp.MustCompile(`,? and (?:is|has|uses|runs|listens|lives|works|requires|depends|speaks|prefers|owns|expires|belongs|drives) `)
-	// entangled finds what may reach over both halves of a sentence, or hide a third subject.
-	entangled = regexp.MustCompile(`(?i)[,;:"(` + "`" + `]|n['’]t\b|\b(?:not|never|no|only|if|when|unless|that|which|who|or|because|but|while|it|them|says|thinks)\b`)
-)
-
-// statements returns the two things that a sentence such as "The API listens on
-// port 80 and uses Postgres" says, so that each can be superseded alone. Any
-// other sentence is returned whole.
-func (s *splitter) statements(sentence string) []string {
-	if s.kind != schemas.Fact || len(sentence) > contextMax || strings.Count(sentence, " and ") != 1 {
-		return []string{sentence}
-	}
-	if at := secondVerb.FindStringIndex(sentence); at != nil {
-		first, second := sentence[:at[0]], sentence[strings.Index(sentence, " and ")+len(" and"):]
-		words := strings.Fields(first)
-		verb := verbAt(words)
-		if verb > 0 && verb < len(words)-1 && strings.HasSuffix(words[verb], "s") && words[verb] != "was" && !prepositions[strings.ToLower(words[0])] &&
-			!adverbs[words[verb-1]] && !entangled.MatchString(first+second) {
-			return []string{first + ".", strings.Join(words[:verb], " ") + second}
-		}
-	}
-	return []string{sentence}
-}
-
-func (s *splitter) add(at span, text string) {
+func (s *splitter) add(at text.Span, claim string) {
 	var context []string
 	for _, b := range s.headings {
-		context = append(context, s.label(b))
+		context = append(context, asContext(b.Of(s.body)))
 	}
 	if s.leadIn != "" {
 		context = append(context, s.leadIn)
 	}
 	for _, b := range s.parents[max(0, len(s.parents)-4):] {
-		context = append(context, s.label(b))
+		if parent := asContext(b.Of(s.body)); !strings.HasPrefix(claim, parent) {
+			context = append(context, parent)
+		}
 	}
-	if s.needsTitle(at, text, len(context) > 0) {
-		context = append([]string{schemas.Lead(s.title, contextMax)}, context...)
+	if s.needsTitle(at, claim, len(context) > 0) {
+		context = append([]string{text.Shorten(s.title, contextMax)}, context...)
 	}
 	if len(context) > 0 {
 		separator := ": "
-		if line, _, _ := strings.Cut(text, "\n"); fenceOf(line) != "" {
+		if strings.Contains(claim, "\n") {
 			separator = ":\n"
 		}
-		text = strings.Join(context, ": ") + separator + text
+		claim = strings.Join(context, ": ") + separator + claim
 	}
-	s.claims = append(s.claims, schemas.Claim{Text: text, Start: at.start, End: at.end})
+	s.claims = append(s.claims, schemas.Claim{Text: claim, Start: at.Start, End: at.End})
 }
 
-func (s *splitter) label(b block) string {
-	text := s.body[b.start:min(b.end, b.start+4*contextMax+4)]
-	return strings.Trim(schemas.Lead(text, contextMax), ":：*. ")
+// asContext returns a heading or a sentence as it is put before a claim.
+func asContext(words string) string {
+	words = strings.ReplaceAll(words[:min(len(words), 4*contextMax+4)], "**", "")
+	return strings.Trim(text.Shorten(words, contextMax), ":：. ")
 }
 
-var (
-	// subjectless finds a sentence that does not say what it is about.
-	subjectless = regexp.MustCompile(`^(?:(?i:it|its|they|their|he|she|his|her|this is|uses|runs|listens|lives|works|prefers|likes|needs|requires|has|is|expires|costs|owned|hosted|located|written|due|set to)\b[^:]*$` +
-		`|The [a-z]+ (?:is|are) |\w+(?: \w+)?(?:: | ?= ?)\S+(?: \S+)?$|[A-Z][a-z]+ is \d\S*$|\S+$)`)
-)
+func oneLine(words string) string { return strings.Join(strings.Fields(words), " ") }
 
-// needsTitle reports whether a claim would lose its meaning without the title:
+// subjectless finds a sentence that does not say what it is about.
+var subjectless = regexp.MustCompile(`^(?:(?i:it|its|they|their|he|she|his|her|this is|uses|runs|listens|lives|works|prefers|likes|needs|requires|has|is|expires|costs|owned|hosted|located|written|due|set to)\b[^:]*$` +
+	`|The [a-z]+ (?:is|are) |\w+(?: \w+)?(?:: | ?= ?)\S+(?: \S+)?$|[A-Z][a-z]+ is \d\S*(?: \w+\.?)?$|\S+$)`)
+
+// needsTitle reports whether a claim could not be found without the title:
 // a step of a Routine, or a statement whose subject only the title names.
-func (s *splitter) needsTitle(at span, text string, hasContext bool) bool {
-	head := strings.ToLower(s.body[:min(len(s.body), 1000)])
-	own := strings.ToLower(text)
-	adds, environment := false, false
-	for _, word := range plainWords(s.title[:min(len(s.title), 4*contextMax)]) {
-		if !plainTitle[word] && !isDigit(word[0]) && !strings.Contains(own, word) && (!hasContext || !strings.Contains(head, word)) {
-			adds = true
-			environment = environment || environments[word] && !strings.Contains(head, word)
-		}
-	}
-	if !adds || strings.HasPrefix(head, strings.ToLower(strings.TrimRight(s.title, ".… "))) {
+func (s *splitter) needsTitle(at text.Span, claim string, hasContext bool) bool {
+	isStep := s.kind == schemas.Routine && at.End-at.Start < len(strings.TrimSpace(s.body))
+	if !isStep && (hasContext || len(claim) >= 400 || claim[0] >= 0x80 || !subjectless.MatchString(claim)) {
 		return false
 	}
-	if s.kind == schemas.Routine && at.end-at.start < len(strings.TrimSpace(s.body)) {
-		return true
+	said := claim
+	if hasContext {
+		said += " " + s.body[:min(len(s.body), 1000)]
 	}
-	return environment || !hasContext && len(text) < 400 && text[0] < 0x80 && subjectless.MatchString(text)
-}
-
-// plainWords returns the runs of letters and digits of a text, in lower case.
-func plainWords(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isWordRune(r) })
+	return !isStartOf(s.title, s.body) && !termsOf(s.title).within(termsOf(said))
 }

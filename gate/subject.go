@@ -27,15 +27,20 @@ func SameSubject(stored, draft *schemas.Memory) bool {
 	return len(storedTitle) > 0
 }
 
+// OwnTitle returns a note's title for the judge, or "" if the title is only the start of its body.
+func OwnTitle(m *schemas.Memory) string {
+	if isStartOf(m.Title, m.Body) {
+		return ""
+	}
+	return m.Title
+}
+
 // namesAnother reports whether a note's title has a name or a number that another note lacks,
 // as "Toy Story 2" has beside "Toy Story".
 func namesAnother(note, other *schemas.Memory) bool {
-	if isStartOf(note.Title, note.Body) {
-		return false
-	}
-	known := termsOf(other.Title + "\n" + other.Body)
-	return slices.ContainsFunc(text.Words(note.Title), func(at text.Span) bool {
-		word := at.Of(note.Title)
+	title, known := OwnTitle(note), termsOf(other.Title+"\n"+other.Body)
+	return slices.ContainsFunc(text.Words(title), func(at text.Span) bool {
+		word := at.Of(title)
 		isName := strings.ContainsFunc(word, unicode.IsDigit) || at.Start > 0 && word != strings.ToLower(word)
 		return isName && !termsOf(word).within(known)
 	})
@@ -71,5 +76,3 @@ func (t terms) shared(other terms) (n int) {
 }
 
 func (t terms) within(other terms) bool { return t.shared(other) == len(t) }
-
-func oneLine(words string) string { return strings.Join(strings.Fields(words), " ") }

@@ -3,82 +3,149 @@ package gate_test
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"testing"
-	"time"
 
-	"gyrus/bench/gate/history"
-	"gyrus/engine/enginetest"
+	"gyrus/bench/history"
+	"gyrus/gate"
 	"gyrus/schemas"
 )
 
-var historiesPath = flag.String("histories", "histories.txt", "labelled histories, as the package history reads them")
+var historiesPattern = flag.String("histories", "../recall/testdata/histories/report-*.history", "the labelled histories to write")
 
-// TestHistories writes whole projects' notes, which the classifier was not fitted on, each into its own workspace.
+// BenchmarkHistories writes whole projects' notes, each into its own workspace.
+func BenchmarkHistories(b *testing.B) {
+	n := replayAll(b, *historiesPattern, 100)
+	fmt.Printf("\nCorrections caught: %s\nSuperseded outright: %s\nMissed, but shown in similar: %s\n",
+		percent(n["superseded"]+n["flagged"], n["corrections"]), percent(n["superseded"], n["corrections"]), percent(n["shown"], n["corrections"]))
+	for _, fault := range []string{"retired a true claim", "raised a false conflict", "discarded news"} {
+		fmt.Printf("Writes that %s: %s\n", fault, percent(n[fault], n["writes"]))
+	}
+}
+
+// TestHistories notices a judge, a threshold or a search for candidates that has become much worse.
 func TestHistories(t *testing.T) {
-	histories, err := history.Read(*historiesPath)
+	n := replayAll(t, *historiesPattern, 2)
+	if 10*(n["superseded"]+n["flagged"]) < 7*n["corrections"] || n["corrections"] == 0 {
+		t.Errorf("want 70%% of the corrections caught, got %v", n)
+	}
+	if 20*(n["retired a true claim"]+n["discarded news"]) > n["writes"] {
+		t.Errorf("want at most 5%% of the writes to lose a claim, got %v", n)
+	}
+}
+
+func replayAll(tb testing.TB, pattern string, most int) map[string]int {
+	histories, err := history.Read(pattern)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	f, counts := enginetest.New(t), map[string]int{}
-	for _, writes := range histories {
-		replay(t, f.Fresh(t, schemas.Autonomous), writes, counts)
-	}
-	claims := float64(counts["claims"])
-	t.Logf("%d claims; corrections caught: %d of %d; repeats discarded: %d of %d", counts["claims"], counts["caught"], counts["!"], counts["discarded"], counts["="])
-	for fault, most := range map[string]float64{"false conflicts": 4, "wrong supersessions": 1.5, "wrong discards": 1.5} {
-		rate := 100 * float64(counts[fault]) / claims
-		if t.Logf("%s: %d, or %.1f per 100 claims", fault, counts[fault], rate); rate > most {
-			t.Errorf("want at most %.1f %s per 100 claims", most, fault)
+	gyrus, counts := start(tb), map[string]int{}
+	for _, h := range histories[:min(len(histories), most)] {
+		r := replay{workspace: gyrus.workspace(h.Name), counts: counts}
+		for _, note := range h.Notes {
+			if note.Kind != schemas.Moment {
+				r.step(note)
+			}
 		}
 	}
-	if 10*counts["caught"] < 7*counts["!"] {
-		t.Error("want at least 70% of the corrections caught")
+	return counts
+}
+
+// replay follows what becomes of a history's claims.
+type replay struct {
+	workspace
+	counts  map[string]int
+	written []*writtenClaim
+}
+
+type writtenClaim struct {
+	title, text string
+	marks       []history.Mark
+	holder      schemas.ID
+	// outdated is set once a later claim is marked as replacing it, and retired once the gate has done so.
+	outdated, retired bool
+}
+
+func (c *writtenClaim) String() string { return c.title + " | " + c.text }
+
+func (r *replay) step(note history.Note) {
+	result := r.writeTitled(note.Kind, note.Title, note.Body)
+	r.counts["writes"]++
+	var incoming []*writtenClaim
+	claims := gate.Split(note.Kind, note.Title, note.Body, nil)
+	for _, claim := range claims {
+		incoming = append(incoming, &writtenClaim{title: note.Title, text: claim.Text, marks: note.MarksOf(claim, claims), holder: result.ID})
+	}
+	if note.Kind == schemas.Routine {
+		incoming = []*writtenClaim{{title: note.Title, text: note.Body, marks: note.Marks, holder: result.ID}}
+	}
+	for _, old := range r.written {
+		old.retired = old.retired || slices.Contains(result.Superseded, old.holder) &&
+			(note.Kind == schemas.Routine || slices.ContainsFunc(result.Retired, func(c schemas.ClaimSummary) bool { return c.Text == old.text }))
+	}
+	r.countCorrections(note, result)
+	r.countFaults(note, result)
+	r.written = append(r.written, incoming...)
+}
+
+// countCorrections counts each tag that a note replaces, by the best thing that happened to a claim with that tag.
+func (r *replay) countCorrections(note history.Note, result schemas.WriteResult) {
+	for _, mark := range note.Marks {
+		if mark.Sign != history.Replaces {
+			continue
+		}
+		var targets []*writtenClaim
+		for _, old := range r.written {
+			if !old.outdated && history.Relation(old.marks, []history.Mark{mark}) == history.Replaces {
+				old.outdated, targets = true, append(targets, old)
+			}
+		}
+		if len(targets) == 0 {
+			continue
+		}
+		outcome := "missed"
+		switch {
+		case slices.ContainsFunc(targets, func(old *writtenClaim) bool { return old.retired }):
+			outcome = "superseded"
+		case slices.ContainsFunc(targets, func(old *writtenClaim) bool { return slices.Contains(result.Conflicts, old.holder) }):
+			outcome = "flagged"
+		case slices.ContainsFunc(result.Similar, func(c schemas.ClaimSummary) bool { return c.MemoryID == targets[0].holder }):
+			outcome = "shown"
+		}
+		r.counts["corrections"]++
+		if r.counts[outcome]++; outcome != "superseded" {
+			show(outcome, targets[0].String(), note.Title+" | "+note.Body)
+		}
 	}
 }
 
-func replay(tb testing.TB, f *enginetest.Fixture, writes []history.Write, counts map[string]int) {
-	labelled := map[string]history.Claim{}
-	for _, write := range writes {
-		f.Advance(time.Hour)
-		learning := enginetest.Learning(schemas.Fact, write.Body)
-		learning.Title = write.Title
-		decision := f.Write(f.Agent, learning).DecisionID
-		findings := enginetest.Must(f.DB.Decision(tb.Context(), f.Workspace.ID, decision))(tb).Findings
-		for _, claim := range write.Claims {
-			outcomes := map[string]bool{"claims": true, claim.Mark: true}
-			for _, finding := range findings {
-				if finding.Claim == claim.Text && finding.Finding != schemas.New {
-					outcome := outcomeOf(finding.Finding, claim, labelled[finding.MatchText])
-					if outcomes[outcome] = true; *each {
-						fmt.Printf("%s\t%s\t%s\n", outcome, finding.MatchText, claim.Text)
-					}
-				}
-			}
-			if *each && (claim.Mark == "!" && !outcomes["caught"] || claim.Mark == "=" && !outcomes["discarded"]) {
-				fmt.Printf("missed %s\t%s\n", claim.Mark, claim.Text)
-			}
-			for outcome := range outcomes {
-				counts[outcome]++
-			}
+// countFaults counts what a write did that no mark allows.
+func (r *replay) countFaults(note history.Note, result schemas.WriteResult) {
+	faults := map[string]bool{}
+	fault := func(name, stored string) {
+		faults[name] = true
+		show(name, stored, note.Title+" | "+note.Body)
+	}
+	questioned := map[schemas.ID]bool{}
+	for _, old := range r.written {
+		sign := history.Relation(old.marks, note.Marks)
+		mayChange := old.outdated || sign == history.Unsure
+		questioned[old.holder] = questioned[old.holder] || mayChange
+		if old.retired && !mayChange {
+			fault("retired a true claim", old.String())
 		}
-		for _, claim := range write.Claims {
-			labelled[claim.Text] = claim
+		old.outdated = old.outdated || old.retired
+	}
+	for _, id := range result.Conflicts {
+		if !questioned[id] {
+			fault("raised a false conflict", r.read(id).Body)
 		}
 	}
-}
-
-func outcomeOf(finding schemas.Finding, claim, stored history.Claim) string {
-	switch relation := claim.To(stored); {
-	case finding == schemas.Known && claim.Mark == "=":
-		return "discarded"
-	case finding == schemas.Known:
-		return "wrong discards"
-	case relation == "contradicts" && claim.Mark == "!":
-		return "caught"
-	case relation == "contradicts" || relation == "":
-		return "caught late"
-	case finding == schemas.Contradiction:
-		return "wrong supersessions"
+	mayRepeat := slices.ContainsFunc(note.Marks, func(m history.Mark) bool { return m.Sign == history.Repeats || m.Sign == history.Unsure })
+	if result.Verdict == schemas.Discard && !mayRepeat {
+		fault("discarded news", r.read(result.ID).Body)
 	}
-	return "false conflicts"
+	for name := range faults {
+		r.counts[name]++
+	}
 }

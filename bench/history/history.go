@@ -159,3 +159,22 @@ func (n Note) MarksOf(claim schemas.Claim, all []schemas.Claim) []Mark {
 		return m.At != WholeNote && (m.At <= claim.Start && !first || m.At > end)
 	})
 }
+
+// Relation returns how a claim stands to an earlier one, by their marks:
+// Replaces, Repeats, Unsure, or 0 if both are simply true.
+func Relation(earlier, later []Mark) (sign byte) {
+	for _, mark := range later {
+		for _, old := range earlier {
+			switch {
+			case old.Tag != mark.Tag:
+			case mark.Sign == Replaces && (old.Sign == Names || old.Sign == Repeats):
+				return Replaces
+			case mark.Sign == Repeats && old.Sign == Names:
+				sign = Repeats
+			default:
+				sign = cmp.Or(sign, Unsure)
+			}
+		}
+	}
+	return sign
+}

@@ -117,15 +117,15 @@ func (s *Service) relate(ctx context.Context, workspace schemas.Workspace, readi
 }
 
 // relation is "supports" if one note is evidence for the other, and else "related_to".
-// The entailment model sees only pairs that already agree in most of their words.
+// The judge sees only pairs that already agree in most of their words.
 func (s *Service) relation(ctx context.Context, n, other *digest.Note) schemas.Edge {
 	witness, fact := n, other
 	if n.Kind == schemas.Fact {
 		witness, fact = other, n
 	}
 	if premise, hypothesis, ok := digest.Evidence(witness, fact); ok && s.engine.Models != nil {
-		if readings, err := s.engine.Models.Entail(ctx, [][2]string{{premise, hypothesis}}); err == nil {
-			if l := readings[0].Logits; l[1] >= max(l[0], l[2])+entailedBy {
+		if readings, err := s.engine.Models.Judge(ctx, [][2]string{{premise, hypothesis}}); err == nil {
+			if l := readings[0]; l[1] >= max(l[0], l[2])+entailedBy {
 				return schemas.Edge{From: witness.ID, To: fact.ID, Relation: schemas.Supports}
 			}
 		}

@@ -1,0 +1,85 @@
+package gate
+
+// This file compares what a small model reads badly: quantities, versions, dates and identifiers.
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"gyrus/internal/text"
+	"gyrus/internal/text/dates"
+	"gyrus/internal/text/quantity"
+)
+
+// quantitiesMax bounds the quantities of one claim that are compared, each with each.
+const quantitiesMax = 200
+
+func quantitiesOf(claim string) []quantity.Quantity {
+	found := quantity.Find(claim)
+	return found[:min(len(found), quantitiesMax)]
+}
+
+// inStoredNotation writes each quantity that the stored claim also states as that does, so that
+// "600 s" reaches the judge as "10 minutes". It also returns the first such pair, stored one first.
+func inStoredNotation(incoming, stored string) (rewritten string, first [2]string) {
+	var out strings.Builder
+	at, theirs := 0, quantitiesOf(stored)
+	for _, q := range quantitiesOf(incoming) {
+		same := slices.IndexFunc(theirs, func(other quantity.Quantity) bool {
+			return q.Kind == other.Kind && !q.Implied && !other.Implied && q.Against(other) == quantity.Same
+		})
+		if same < 0 || strings.Contains(stored, q.Of(incoming)) {
+			continue
+		}
+		if at == 0 {
+			first = [2]string{theirs[same].Of(stored), q.Of(incoming)}
+		}
+		out.WriteString(incoming[at:q.Start] + theirs[same].Of(stored))
+		at = q.End
+	}
+	return out.String() + incoming[at:], first
+}
+
+// addsExactDetail reports whether the incoming claim has a quantity, a date, an identifier or a
+// word outside the English alphabet that the stored one lacks. Then it is no repeat, whatever the judge says.
+func (p Pair) addsExactDetail() bool {
+	stored := p.StoredTitle + "\n" + p.Stored
+	theirs, quantities := quantitiesOf(stored), quantitiesOf(p.Incoming)
+	for _, q := range quantities {
+		// "One" and "two", as in "no two tenants", are seldom a new figure.
+		isFigure := !q.Implied && (q.Value > 2 || strings.ContainsFunc(q.Of(p.Incoming), unicode.IsDigit))
+		if isFigure && !slices.ContainsFunc(theirs, func(other quantity.Quantity) bool { return q.Against(other) >= quantity.Looser }) {
+			return true
+		}
+	}
+	stored = text.Fold(stored)
+	return p.onOtherDays() || slices.ContainsFunc(text.Words(p.Incoming), func(at text.Span) bool {
+		word := text.Fold(at.Of(p.Incoming))
+		inQuantity := slices.ContainsFunc(quantities, func(q quantity.Quantity) bool { return q.Start < at.End && at.Start < q.End })
+		isLiteral := strings.HasSuffix(p.Incoming[:at.Start], "`") || strings.HasPrefix(word, "-") || strings.ContainsAny(word, "_/@#") ||
+			strings.ContainsFunc(word, func(c rune) bool { return c > unicode.MaxASCII && unicode.IsLetter(c) })
+		return isLiteral && !inQuantity && !strings.Contains(stored, word)
+	})
+}
+
+// changesExactDetail reports whether a Routine adds such a detail, or drops one and keeps all its steps.
+func (p Pair) changesExactDetail() bool {
+	reversed := Pair{Stored: p.Incoming, StoredTitle: p.IncomingTitle, Incoming: p.Stored}
+	return p.addsExactDetail() || strings.Count(p.Stored, "\n") == strings.Count(p.Incoming, "\n") && reversed.addsExactDetail()
+}
+
+// onOtherDays reports whether the claims count dates from when they were said, and so mean different ones.
+func (p Pair) onOtherDays() bool {
+	meant := func(claim string, at time.Time) (periods []dates.Period) {
+		for _, mention := range dates.Find(claim, at) {
+			if mention.Relative {
+				periods = append(periods, dates.Period{From: mention.From.UTC(), Until: mention.Until.UTC()})
+			}
+		}
+		return periods
+	}
+	stored, incoming := meant(p.Stored, p.StoredAt), meant(p.Incoming, p.IncomingAt)
+	return len(stored) > 0 && slices.ContainsFunc(incoming, func(period dates.Period) bool { return !slices.Contains(stored, period) })
+}

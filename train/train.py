@@ -1,0 +1,93 @@
+"""Trains the judge's adapter on the pairs that `go run ./train/pairs` prints."""
+
+import argparse
+import json
+import random
+import time
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import torch
+from judge import LABELS, Judge, encode
+
+BATCH = 32
+LEARNING_RATE = 7e-4
+LABEL_SMOOTHING = 0.02
+
+
+@dataclass
+class Example:
+    tokens: list[int]
+    # Whether each of LABELS may be the right one. Some sources only rule one out.
+    allowed: list[bool]
+    epoch: int
+
+
+def read(path: Path) -> list[Example]:
+    rows = [json.loads(line) for line in path.read_text().split("\n") if line]
+    tokens = encode([(row["stored"], row["incoming"]) for row in rows])
+    return [
+        Example(pair, [label in row["labels"] for label in LABELS], row["epoch"])
+        for pair, row in zip(tokens, rows, strict=True)
+    ]
+
+
+def batches(examples: list[Example]) -> list[list[Example]]:
+    """Returns one epoch. A batch holds pairs of about one length, so that little of it is padding."""
+    ordered = sorted(examples, key=lambda example: len(example.tokens) * random.uniform(0.96, 1.04))
+    epoch = [ordered[i : i + BATCH] for i in range(0, len(ordered), BATCH)]
+    random.shuffle(epoch)
+    return epoch
+
+
+def loss_of(judge: Judge, batch: list[Example]) -> torch.Tensor:
+    log_odds = judge([example.tokens for example in batch]).log_softmax(-1)
+    allowed = torch.tensor([example.allowed for example in batch], device=judge.device)
+    missed = -log_odds.masked_fill(~allowed, -1e9).logsumexp(-1).mean()
+    loss: torch.Tensor = (1 - LABEL_SMOOTHING) * missed - LABEL_SMOOTHING * log_odds.mean()
+    return loss
+
+
+def train(judge: Judge, examples: list[Example], rate: float) -> None:
+    steps = [batch for _, epoch in groupby(examples, lambda example: example.epoch) for batch in batches(list(epoch))]
+    optimizer = torch.optim.AdamW(judge.parameters(), rate, weight_decay=0.01, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 50, 1 - step / len(steps)))
+    began, losses = time.monotonic(), []
+    for step, batch in enumerate(steps, 1):
+        loss = loss_of(judge, batch)
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(judge.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+        losses.append(loss.item())
+        if step % 100 == 0:
+            print(
+                f"step {step} of {len(steps)}: loss {sum(losses[-100:]) / 100:.3f} after {time.monotonic() - began:.0f} s",
+                flush=True,
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pairs", type=Path)
+    parser.add_argument("adapter", type=Path, help="where to write the adapter")
+    parser.add_argument("--rate", type=float, default=LEARNING_RATE)
+    parser.add_argument("--start", type=Path, help="an adapter to go on from")
+    args = parser.parse_args()
+
+    random.seed(1)
+    torch.manual_seed(1)
+    gpu = torch.cuda.is_available()
+    # bfloat16 is twice as fast where the processor has it, and far slower elsewhere.
+    dtype = torch.bfloat16 if gpu or torch.cpu._is_avx512_bf16_supported() else torch.float32
+    judge = Judge(torch.device("cuda" if gpu else "cpu"), dtype)
+    if args.start:
+        judge.load(args.start)
+    train(judge, read(args.pairs), args.rate)
+    judge.save(args.adapter)
+
+
+if __name__ == "__main__":
+    main()
