@@ -1,6 +1,8 @@
 module gyrus
 
-go 1.27
+go 1.27.0
+
+toolchain go1.27.3
 
 require (
 	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2

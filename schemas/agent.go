@@ -103,6 +103,8 @@ type Step struct {
 	Text string `json:"text"`
 	// CallID is the LLM's name for a tool call.
 	CallID string `json:"-"`
+	// Original is a reply that calls tools, as the LLM's endpoint gave it and wants it back.
+	Original string `json:"-"`
 }
 
 // TriggerArgs are the arguments of trigger_agent.

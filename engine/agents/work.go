@@ -144,12 +144,14 @@ func (t *turn) ask(ctx context.Context, attempt int) error {
 	}
 	said := schemas.Storable(reply.Content)
 	steps := []schemas.Step{{Number: len(t.steps) + 1, State: schemas.StepDone, Text: said}}
+	if len(reply.ToolCalls) > 0 {
+		steps[0].Original = schemas.Storable(reply.Original)
+	}
 	// One call more than the limit allows is enough to end the run there.
 	for _, call := range reply.ToolCalls[:min(len(reply.ToolCalls), t.agent.MaxSteps)] {
-		number := len(t.steps) + len(steps) + 1
 		steps = append(steps, schemas.Step{
-			Number: number, State: schemas.StepPending, Tool: cmp.Or(schemas.Storable(call.Name), "unnamed"),
-			Arguments: schemas.Storable(call.Arguments), CallID: cmp.Or(schemas.Storable(call.ID), fmt.Sprint("call_", number)),
+			Number: len(t.steps) + len(steps) + 1, State: schemas.StepPending, Tool: cmp.Or(schemas.Storable(call.Name), "unnamed"),
+			Arguments: schemas.Storable(call.Arguments), CallID: schemas.Storable(call.ID),
 		})
 	}
 	return t.record(ctx, nil, func(ctx context.Context, q store.Queries, run store.Run) (err error) {
@@ -175,10 +177,10 @@ func (t *turn) messages() []llm.Message {
 	reply := 0
 	for _, step := range t.steps {
 		if step.Tool == "" {
-			reply, messages = len(messages), append(messages, llm.Message{Role: llm.Assistant, Content: step.Text})
+			reply, messages = len(messages), append(messages, llm.Message{Role: llm.Assistant, Content: step.Text, Original: step.Original})
 			continue
 		}
-		messages[reply].ToolCalls = append(messages[reply].ToolCalls, llm.ToolCall{ID: step.CallID, Name: step.Tool, Arguments: cmp.Or(step.Arguments, "{}")})
+		messages[reply].ToolCalls = append(messages[reply].ToolCalls, llm.ToolCall{ID: step.CallID, Name: step.Tool, Arguments: step.Arguments})
 		messages = append(messages, llm.Message{Role: llm.ToolResult, ToolCallID: step.CallID, Content: step.Text})
 	}
 	return messages

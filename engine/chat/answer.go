@@ -112,7 +112,7 @@ func (c *Chat) answer(ctx context.Context, history []store.Exchange, message str
 	}
 	reply, err := c.model.Chat(ctx, llm.Request{Messages: prompt(history, message, items)})
 	if err != nil {
-		return quote(items, packet.Weak, "No answer could be written ("+schemas.Public(err).Message+")")
+		return quote(items, packet.Weak, "No answer could be written ("+err.Error()+")")
 	}
 	exchange := store.Exchange{Answer: schemas.Storable(strings.TrimSpace(reply.Content)), Generated: true, Sources: ids(items)}
 	if exchange.Answer == "" {

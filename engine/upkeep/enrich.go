@@ -36,11 +36,12 @@ func (s *Service) enrich(ctx context.Context, readings []*reading) {
 	}
 	var answer struct {
 		Notes []struct {
-			Number                int
-			Entities, Commitments []string
-			Domain                string
-			Edges                 []namedEdge `json:"edges"`
-		}
+			Number      int         `json:"number"`
+			Entities    []string    `json:"entities"`
+			Domain      string      `json:"domain"`
+			Commitments []string    `json:"commitments"`
+			Edges       []namedEdge `json:"edges"`
+		} `json:"notes"`
 	}
 	if !s.ask(ctx, extractionPrompt, input.String(), &answer) {
 		return
@@ -104,7 +105,11 @@ func (s *Service) generalize(ctx context.Context, r reader, episodes []*digest.N
 	for i, n := range episodes {
 		fmt.Fprintf(&input, "%d. (%s) %s %s\n", i+1, n.At.Format("2 Jan 2006"), n.Title, n.Prose())
 	}
-	var answer struct{ Kind, Title, Body string }
+	var answer struct {
+		Kind  string `json:"kind"`
+		Title string `json:"title"`
+		Body  string `json:"body"`
+	}
 	if s.ask(ctx, consolidationPrompt, input.String(), &answer) {
 		if answer.Kind == "none" {
 			return schemas.Learning{}, false
@@ -137,7 +142,9 @@ func (s *Service) headline(ctx context.Context, b schemas.Briefing) (item schema
 			item.MemoryIDs = append(item.MemoryIDs, line.MemoryIDs...)
 		}
 	}
-	var answer struct{ Headline string }
+	var answer struct {
+		Headline string `json:"headline"`
+	}
 	if input.Len() == 0 || !s.ask(ctx, headlinePrompt, input.String(), &answer) {
 		return item, false
 	}

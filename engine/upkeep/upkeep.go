@@ -147,7 +147,7 @@ func (s *Service) ask(ctx context.Context, instructions, input string, answer an
 		s.engine.ReportLLM(nil)
 	case ctx.Err() == nil:
 		s.llmFailedAt.Store(new(s.engine.Now()))
-		s.engine.ReportLLM(err)
+		s.engine.ReportLLM(schemas.Public(err)) // Anybody may read this, so the endpoint's own words go only to the log.
 		s.engine.Log.WarnContext(ctx, "background work goes on without the LLM", "error", err)
 	}
 	return err == nil

@@ -1,21 +1,27 @@
-// Package llm talks to an optional OpenAI-compatible chat endpoint.
+// Package llm talks to an optional OpenAI-compatible endpoint, through its
+// Chat Completions API or its Responses API.
 //
-// What a model answers is untrusted. Errors quote neither the request nor the
-// answer, so they are safe to log and to show.
+// Requests and answers are plain JSON, since a model's message must go back
+// whole and each maker adds fields of its own. OpenAI's library would only
+// carry those bytes, and would make the binary a third larger.
+//
+// What a model answers is untrusted. Errors quote neither the chat nor the
+// key, so they are safe to log and to show.
 package llm
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
-	openai "github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
 
 	"gyrus/schemas"
 )
@@ -30,7 +36,9 @@ const (
 
 // Config names an endpoint. The zero value means that there is none.
 type Config struct {
-	// URL is the base of the API, such as https://api.openai.com/v1.
+	// URL is the base of the API, such as https://api.openai.com/v1. Adding
+	// /responses or /chat/completions chooses that API. The default is Responses
+	// at OpenAI, whose newer models call tools only there, and Chat Completions elsewhere.
 	URL string
 	// Key is the bearer token, if the endpoint needs one.
 	Key   string
@@ -39,12 +47,22 @@ type Config struct {
 	Timeout time.Duration
 }
 
+// api is Chat Completions or Responses.
+type api struct {
+	path  string
+	write func(model string, request Request) object
+	read  func(answer gjson.Result) (Reply, error)
+}
+
 // Client calls one model, and is safe for concurrent use. A nil Client stands
 // for no endpoint: its calls fail with schemas.Unavailable.
 type Client struct {
-	api     *openai.Client
-	model   string
-	timeout time.Duration
+	config Config
+	url    string
+	api    api
+	http   *retryablehttp.Client
+	// refusesSchemas is set once the endpoint has answered a request only without its JSON Schema.
+	refusesSchemas atomic.Bool
 }
 
 // New returns a client without calling the endpoint, or nil if cfg has no URL.
@@ -52,21 +70,35 @@ func New(cfg Config) (*Client, error) {
 	if cfg.URL == "" {
 		return nil, nil //nolint:nilnil // A nil Client is usable.
 	}
-	if u, err := url.Parse(cfg.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	address, err := url.Parse(cfg.URL)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, schemas.Errorf(schemas.Invalid, "the LLM's URL must start with http:// or https://")
 	}
 	if cfg.Model == "" {
 		return nil, schemas.Errorf(schemas.Invalid, "the LLM's URL is set, so its model must be named too")
 	}
-	transport := retryablehttp.NewClient()
-	transport.Logger = nil
-	transport.RetryMax, transport.RetryWaitMin = retries, 250*time.Millisecond
-	transport.CheckRetry, transport.ErrorHandler = worthRetrying, retryablehttp.PassthroughErrorHandler
+	cfg.Timeout = cmp.Or(cfg.Timeout, timeoutDefault)
+	c := &Client{config: cfg, http: retryablehttp.NewClient()}
+	c.url, c.api = chooseAPI(address)
+	c.http.Logger = nil
+	c.http.RetryMax, c.http.RetryWaitMin = retries, 250*time.Millisecond
+	c.http.CheckRetry, c.http.ErrorHandler = worthRetrying, retryablehttp.PassthroughErrorHandler
+	return c, nil
+}
 
-	api := openai.DefaultConfig(cfg.Key)
-	api.BaseURL = strings.TrimSuffix(strings.TrimRight(cfg.URL, "/"), "/chat/completions")
-	api.HTTPClient = bounded{transport.StandardClient()}
-	return &Client{api: openai.NewClientWithConfig(api), model: cfg.Model, timeout: cmp.Or(cfg.Timeout, timeoutDefault)}, nil
+// chooseAPI returns the API that a Config's URL asks for, and its whole address.
+func chooseAPI(address *url.URL) (string, api) {
+	address.Path = strings.TrimRight(address.Path, "/")
+	for _, named := range []api{chatCompletions, responses} {
+		if strings.HasSuffix(address.Path, named.path) {
+			return address.String(), named
+		}
+	}
+	usual := chatCompletions
+	if strings.HasSuffix("."+address.Hostname(), ".api.openai.com") {
+		usual = responses
+	}
+	return address.JoinPath(usual.path).String(), usual
 }
 
 func worthRetrying(ctx context.Context, response *http.Response, err error) (bool, error) {
@@ -76,86 +108,60 @@ func worthRetrying(ctx context.Context, response *http.Response, err error) (boo
 	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
 }
 
-// bounded limits the size of answers.
-type bounded struct{ client *http.Client }
-
-func (b bounded) Do(request *http.Request) (*http.Response, error) {
-	response, err := b.client.Do(request) //nolint:gosec // The operator sets the address.
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, answerBytesMax)
-	}
-	return response, err
-}
-
 // Chat returns the model's next message. A rate limit or a server's error is
 // retried twice. Any failure but the end of ctx is schemas.Unavailable.
 func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
 	if c == nil {
 		return Reply{}, schemas.Errorf(schemas.Unavailable, "no LLM endpoint is set; see GYRUS_LLM_URL")
 	}
-	limited, cancel := context.WithTimeout(ctx, c.timeout)
+	limited, cancel := context.WithTimeout(ctx, c.config.Timeout)
 	defer cancel()
-	response, err := c.api.CreateChatCompletion(limited, request.wire(c.model))
+	status, answer, err := c.post(limited, c.api.write(c.config.Model, request))
 	switch {
 	case ctx.Err() != nil:
 		return Reply{}, ctx.Err()
+	case limited.Err() != nil:
+		return Reply{}, failure("did not answer in time")
 	case err != nil:
-		return Reply{}, schemas.Errorf(schemas.Unavailable, "the LLM endpoint %s", explain(err))
-	case len(response.Choices) == 0:
-		return Reply{}, schemas.Errorf(schemas.Unavailable, "the LLM endpoint answered with no message")
+		return Reply{}, failure("cannot be reached")
+	case status != http.StatusOK:
+		return Reply{}, explain(status, gjson.ParseBytes(answer), append(request.texts(), c.config.Key))
+	case !json.Valid(answer):
+		return Reply{}, errNoMessage
 	}
-	return replyOf(response), nil
+	reply, err := c.api.read(gjson.ParseBytes(answer))
+	reply.Role, reply.Content = Assistant, withoutThinking(reply.Content)
+	return reply, err
 }
 
-// ErrBadAnswer means that the endpoint works, but that the model did not give the JSON asked for.
-var ErrBadAnswer = schemas.Errorf(schemas.Unavailable, "the LLM did not answer with the JSON that was asked for")
-
-// JSON asks for one JSON object, whose shape the instructions describe, and decodes it into answer.
-func (c *Client) JSON(ctx context.Context, instructions, input string, answer any) error {
-	reply, err := c.Chat(ctx, Request{JSON: true, Messages: []Message{
-		{Role: System, Content: instructions + "\nAnswer with one JSON object and nothing else."},
-		{Role: User, Content: input},
-	}})
+// post returns the answer's status and at most answerBytesMax of its body.
+func (c *Client) post(ctx context.Context, body object) (status int, answer []byte, err error) {
+	encoded, err := json.Marshal(body)
 	if err != nil {
-		return err
+		return 0, nil, err
 	}
-	// Servers that ignore JSON mode let the model put a code fence around it.
-	text := strings.TrimPrefix(strings.Trim(reply.Content, "` \r\n"), "json")
-	if json.Unmarshal([]byte(text), answer) != nil {
-		return ErrBadAnswer
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, c.url, encoded)
+	if err != nil {
+		return 0, nil, err
 	}
-	return nil
+	request.Header.Set("Content-Type", "application/json")
+	if c.config.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.config.Key)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	answer, err = io.ReadAll(io.LimitReader(response.Body, answerBytesMax))
+	return response.StatusCode, answer, err
 }
 
-// explain completes the sentence "the LLM endpoint ...".
-func explain(err error) string {
-	var status int
-	var code any
-	if failure, ok := errors.AsType[*openai.RequestError](err); ok {
-		status = failure.HTTPStatusCode
-	} else if failure, ok := errors.AsType[*openai.APIError](err); ok {
-		status, code = failure.HTTPStatusCode, failure.Code
+// withoutThinking drops the reasoning that some local servers leave at the start of an answer.
+func withoutThinking(content string) string {
+	if !strings.HasPrefix(strings.TrimSpace(content), "<think>") {
+		return content
 	}
-	_, unreachable := errors.AsType[*url.Error](err)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return "did not answer in time"
-	case errors.Is(err, openai.ErrReasoningToolsRequireResponses):
-		return "cannot call tools with this model through chat completions; choose another model"
-	case unreachable:
-		return "cannot be reached"
-	case status == 0:
-		return "gave no chat completion; check its URL and the model's name"
-	case code == "insufficient_quota":
-		return "says that the account's quota is used up"
-	case code == "context_length_exceeded":
-		return "says that the request is too long for the model"
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return "refused the key"
-	case status == http.StatusNotFound:
-		return "does not know the model or the path; check its URL and the model's name"
-	case status == http.StatusTooManyRequests:
-		return "is limiting the rate of requests; try again later"
-	}
-	return "answered " + http.StatusText(status)
+	_, answer, _ := strings.Cut(content, "</think>")
+	return strings.TrimSpace(answer)
 }

@@ -3,7 +3,9 @@ package llm_test
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,31 +17,107 @@ import (
 
 var hello = llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Hello"}}}
 
-func TestToolCallRoundTrip(t *testing.T) {
-	server := llmtest.Start(t, llmtest.Call(llm.ToolCall{Name: "search", Arguments: `{"query":"port"}`}), llmtest.CutShort("It is"))
-	client, request := server.Client(t), hello
-	request.Tools = []llm.Tool{{Name: "search", Parameters: json.RawMessage(`{"type":"object"}`)}}
-	first, err := client.Chat(t.Context(), request)
-	if err != nil || len(first.ToolCalls) != 1 || first.ToolCalls[0].Arguments != `{"query":"port"}` || first.Truncated {
-		t.Fatalf("got %+v, %v", first, err)
+var search = []llm.Tool{{Name: "search", Parameters: json.RawMessage(`{"type":"object"}`)}}
+
+func forEachProvider(t *testing.T, test func(*testing.T, llmtest.Provider)) {
+	for _, provider := range llmtest.Providers {
+		t.Run(string(provider), func(t *testing.T) { test(t, provider) })
 	}
-	request.Messages = append(request.Messages, first.Message, llm.Message{Role: llm.ToolResult, ToolCallID: first.ToolCalls[0].ID})
-	second, err := client.Chat(t.Context(), request)
-	if err != nil || second.Content != "It is" || !second.Truncated || second.OutputTokens == 0 {
-		t.Fatalf("got %+v, %v", second, err)
+}
+
+// answered returns a request that goes on after a reply's tool calls.
+func answered(request llm.Request, reply llm.Message) llm.Request {
+	request.Messages = append(slices.Clip(request.Messages), reply)
+	for _, call := range reply.ToolCalls {
+		request.Messages = append(request.Messages, llm.Message{Role: llm.ToolResult, ToolCallID: call.ID})
+	}
+	return request
+}
+
+func TestToolCallRoundTrip(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, provider llmtest.Provider) {
+		calls := llmtest.Call(llm.ToolCall{Name: "search", Arguments: `{"query":"port"}`}, llm.ToolCall{Name: "search", Arguments: `{broken`})
+		client, request := provider.Start(t, calls, llmtest.CutShort("It is")).Client(t), hello
+		request.Tools = search
+		first, err := client.Chat(t.Context(), request)
+		if err != nil || len(first.ToolCalls) != 2 || first.ToolCalls[0].Arguments != `{"query":"port"}` || first.ToolCalls[1].Arguments != `{broken` || first.Truncated {
+			t.Fatalf("got %+v, %v", first, err)
+		}
+		second, err := client.Chat(t.Context(), answered(request, first.Message))
+		if err != nil || second.Content != "It is" || !second.Truncated {
+			t.Fatalf("got %+v, %v", second, err)
+		}
+	})
+}
+
+func TestAMessageWithoutItsOriginal(t *testing.T) {
+	request := answered(hello, llm.Message{Role: llm.Assistant, ToolCalls: []llm.ToolCall{{ID: "1", Name: "search"}}})
+	for provider, cause := range map[llmtest.Provider]string{
+		llmtest.OpenAI: "", llmtest.GPT6: "", llmtest.Gemini: "missing a thought_signature", llmtest.DeepSeek: "`reasoning_content`",
+	} {
+		_, err := provider.Start(t, llmtest.Say("Hi")).Client(t).Chat(t.Context(), request)
+		if (err == nil) != (cause == "") || err != nil && !strings.Contains(err.Error(), cause) {
+			t.Errorf("%s: got %v, want %q", provider, err, cause)
+		}
+	}
+}
+
+func TestCallsAreMendedBeforeTheyAreSentBack(t *testing.T) {
+	const completion = `{"choices": [{"message": {"role": "assistant", "tool_calls": [
+		{"id": "", "function": {"name": "search", "arguments": {"query": "port"}}}, {"function": {"name": "search", "arguments": "{"}}]}}]}`
+	client := llmtest.Start(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, completion) }, llmtest.Say("Hi")).Client(t)
+	reply, err := client.Chat(t.Context(), hello)
+	if err != nil || reply.ToolCalls[0].Arguments != `{"query":"port"}` || !strings.Contains(reply.Original, `"arguments":"{}"`) {
+		t.Fatalf("got %+v, %v", reply, err)
+	}
+	if _, err := client.Chat(t.Context(), answered(hello, reply.Message)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestToolsOnTheWrongAPI(t *testing.T) {
+	cfg, request := llmtest.GPT6.Start(t).Config(), hello
+	cfg.URL, request.Tools = strings.TrimSuffix(cfg.URL, "/responses"), search
+	client, _ := llm.New(cfg)
+	if _, err := client.Chat(t.Context(), request); err == nil || !strings.Contains(err.Error(), "add /responses to GYRUS_LLM_URL") {
+		t.Errorf("got %v", err)
 	}
 }
 
 func TestJSONAnswers(t *testing.T) {
-	client := llmtest.Start(t, llmtest.Say(`{"n":1}`), llmtest.Say("```json\n{\"n\":2}\n```"), llmtest.CutShort(`{"n":`)).Client(t)
-	var answer struct{ N int }
-	for want := 1; want <= 2; want++ {
-		if err := client.JSON(t.Context(), "Count.", "one", &answer); err != nil || answer.N != want {
-			t.Fatalf("got %d, %v; want %d", answer.N, err, want)
+	const schema = `{"type":"object","properties":{"n":{"type":"array","items":{"type":"integer"}}},"required":["n"],"additionalProperties":false}`
+	forEachProvider(t, func(t *testing.T, provider llmtest.Provider) {
+		server := provider.Start(t, llmtest.Say(`{"n":[1]}`), llmtest.Say("Here:\n```json\n{\"n\":[2]}\n```"), llmtest.CutShort(`{"n":`))
+		client := server.Client(t)
+		var answer struct {
+			N []int `json:"n"`
 		}
-	}
-	if err := client.JSON(t.Context(), "Count.", "one", &answer); !errors.Is(err, llm.ErrBadAnswer) {
-		t.Fatalf("got %v", err)
+		for want := 1; want <= 2; want++ {
+			if err := client.JSON(t.Context(), "Count.", "one", &answer); err != nil || answer.N[0] != want {
+				t.Fatalf("got %d, %v; want %d", answer.N, err, want)
+			}
+		}
+		if err := client.JSON(t.Context(), "Count.", "one", &answer); !errors.Is(err, llm.ErrBadAnswer) {
+			t.Fatalf("got %v", err)
+		}
+		if got := server.Requests()[2].Schema; got != schema && provider != llmtest.DeepSeek {
+			t.Errorf("the schema was %s", got)
+		}
+	})
+}
+
+func TestTheEndpointsMessageIsKeptWithoutItsQuotes(t *testing.T) {
+	request := llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Dana's salary is\n90,000 euros"}, {Role: llm.User, Content: "Why?"}}}
+	for message, want := range map[string]string{
+		"tools need the --jinja flag.":                    "tools need the --jinja flag",
+		`bad input: {'text': "Dana's salary is\n90,000"}`: "bad input: {'text': …",
+		"cannot parse 'Why?'":                             "cannot parse …",
+		"no route for " + llmtest.Key:                     "no route for …",
+	} {
+		client := llmtest.Start(t, llmtest.Failure(http.StatusBadRequest, "invalid_request_error", "", message)).Client(t)
+		if _, err := client.Chat(t.Context(), request); err == nil || err.Error() != "the LLM endpoint refused the request: "+want {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 

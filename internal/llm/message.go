@@ -1,9 +1,8 @@
 package llm
 
 import (
+	"cmp"
 	"encoding/json"
-
-	openai "github.com/sashabaranov/go-openai"
 )
 
 // Role says who a message is from.
@@ -19,12 +18,19 @@ const (
 
 // Message is one turn of a chat.
 type Message struct {
-	Role      Role       `json:"role"`
-	Content   string     `json:"content"`
-	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	Role      Role
+	Content   string
+	ToolCalls []ToolCall
 	// ToolCallID is the call that a ToolResult answers.
-	ToolCallID string `json:"tool_call_id,omitempty"`
+	ToolCallID string
+	// Original is the JSON of the model's message, which is sent back in place of
+	// Content and ToolCalls. Reasoning models refuse to go on after a tool call
+	// without the signatures and reasoning that it holds.
+	Original string
 }
+
+// text is the content to send. Some endpoints refuse an empty one.
+func (m Message) text() string { return cmp.Or(m.Content, " ") }
 
 // Tool is a function that the model may ask to have called.
 type Tool struct {
@@ -36,65 +42,35 @@ type Tool struct {
 // ToolCall is the model's wish to call a tool. The tool may not exist, and
 // Arguments, which should be a JSON object, may be anything.
 type ToolCall struct {
-	ID        string `json:"id"`
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
+	ID, Name, Arguments string
 }
 
 // Request is a chat so far.
 type Request struct {
 	Messages []Message
 	Tools    []Tool
-	// JSON asks for a JSON object. One of the messages must then mention JSON.
-	JSON bool
-	// MaxTokens bounds the answer. Zero leaves it to the endpoint.
-	MaxTokens int
+
+	// schema is the JSON Schema that the answer must follow, or nil.
+	schema json.RawMessage
+}
+
+// texts returns everything that the chat says.
+func (r Request) texts() (all []string) {
+	for _, m := range r.Messages {
+		all = append(all, m.Content, m.Original)
+		for _, call := range m.ToolCalls {
+			all = append(all, call.Arguments)
+		}
+	}
+	return all
 }
 
 // Reply is the model's message, which can be appended to the chat as it is.
 type Reply struct {
 	Message
 	// Truncated is set if a token limit or a content filter cut the message short.
-	Truncated                 bool
-	InputTokens, OutputTokens int
+	Truncated bool
 }
 
-func (r Request) wire(model string) openai.ChatCompletionRequest {
-	out := openai.ChatCompletionRequest{Model: model, MaxCompletionTokens: r.MaxTokens}
-	if r.JSON {
-		out.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
-	}
-	for _, tool := range r.Tools {
-		out.Tools = append(out.Tools, openai.Tool{
-			Type:     openai.ToolTypeFunction,
-			Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters},
-		})
-	}
-	for _, m := range r.Messages {
-		message := openai.ChatCompletionMessage{Role: string(m.Role), Content: m.Content, ToolCallID: m.ToolCallID}
-		if m.Content == "" && len(m.ToolCalls) == 0 {
-			// The library leaves empty content out, and the API requires it.
-			message.Content = " "
-		}
-		for _, call := range m.ToolCalls {
-			message.ToolCalls = append(message.ToolCalls, openai.ToolCall{
-				ID: call.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments},
-			})
-		}
-		out.Messages = append(out.Messages, message)
-	}
-	return out
-}
-
-func replyOf(response openai.ChatCompletionResponse) Reply {
-	choice := response.Choices[0]
-	reply := Reply{
-		Message:     Message{Role: Assistant, Content: choice.Message.Content + choice.Message.Refusal},
-		Truncated:   choice.FinishReason == openai.FinishReasonLength || choice.FinishReason == openai.FinishReasonContentFilter,
-		InputTokens: response.Usage.PromptTokens, OutputTokens: response.Usage.CompletionTokens,
-	}
-	for _, call := range choice.Message.ToolCalls {
-		reply.ToolCalls = append(reply.ToolCalls, ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
-	}
-	return reply
-}
+// object is a JSON object in a request.
+type object = map[string]any

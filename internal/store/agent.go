@@ -11,7 +11,7 @@ import (
 
 const agentColumns = `id, workspace_id, name, instructions, tools, max_steps, max_seconds, created_at, updated_at`
 
-var scanAgent = pgx.RowToStructByPos[schemas.Agent]
+var scanAgent = pgx.RowToStructByName[schemas.Agent]
 
 // SaveAgent adds or replaces an agent, or fails with Conflict if its name is taken.
 func (q Queries) SaveAgent(ctx context.Context, a schemas.Agent) error {
@@ -55,7 +55,7 @@ type Run struct {
 
 const runColumns = `id, workspace_id, agent_id, status, started_by, tools, input, output, reason, created_at, ended_at, caller_id, user_id, job_id, spent, erased`
 
-var scanRun = pgx.RowToStructByPos[Run]
+var scanRun = pgx.RowToStructByName[Run]
 
 // CreateRun adds a run, and removes its agent's ended runs beyond the newest kept.
 func (q Queries) CreateRun(ctx context.Context, r Run, kept int) error {
@@ -98,17 +98,17 @@ func (q Queries) ChargeRun(ctx context.Context, id schemas.ID, spent time.Durati
 		WHERE id = $1 RETURNING `+runColumns, id, spent, sources)
 }
 
-const stepColumns = `number, state, tool, arguments, text, call_id`
+const stepColumns = `number, state, tool, arguments, text, call_id, original`
 
 // Steps returns a run's steps after a number, in order.
 func (q Queries) Steps(ctx context.Context, run schemas.ID, after int) ([]schemas.Step, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[schemas.Step], `SELECT `+stepColumns+` FROM agent_steps WHERE run_id = $1 AND number > $2::bigint ORDER BY number`, run, after)
+	return collect(ctx, q, pgx.RowToStructByName[schemas.Step], `SELECT `+stepColumns+` FROM agent_steps WHERE run_id = $1 AND number > $2::bigint ORDER BY number`, run, after)
 }
 
 // AddStep fails if the run already has a step of that number.
 func (q Queries) AddStep(ctx context.Context, run schemas.ID, s schemas.Step) error {
-	_, err := q.Exec(ctx, `INSERT INTO agent_steps (`+stepColumns+`, run_id) VALUES (`+placeholders(stepColumns)+`, $7)`,
-		s.Number, s.State, s.Tool, s.Arguments, s.Text, s.CallID, run)
+	_, err := q.Exec(ctx, `INSERT INTO agent_steps (`+stepColumns+`, run_id) VALUES (`+placeholders(stepColumns)+`, $8)`,
+		s.Number, s.State, s.Tool, s.Arguments, s.Text, s.CallID, s.Original, run)
 	return err
 }
 

@@ -31,7 +31,7 @@ const eraseRuns = `
 			ended_at = CASE WHEN status IN ('queued', 'running') THEN $3 ELSE ended_at END,
 			status = CASE WHEN status IN ('queued', 'running') THEN 'failed' ELSE status END
 		WHERE workspace_id = $1 AND sources && $2 RETURNING id)
-	UPDATE agent_steps SET arguments = '', text = '' WHERE run_id IN (SELECT id FROM runs)`
+	UPDATE agent_steps SET arguments = '', text = '', original = '' WHERE run_id IN (SELECT id FROM runs)`
 
 // EraseQuotes erases the conversations, agents' runs and kept answers that may quote some memories.
 func (q Queries) EraseQuotes(ctx context.Context, workspace schemas.ID, memories []schemas.ID, now time.Time) error {

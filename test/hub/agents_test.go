@@ -86,7 +86,7 @@ func wantRun(t *testing.T, run schemas.RunDetail, status schemas.RunStatus, says
 
 func TestAgents(t *testing.T) {
 	t.Parallel()
-	model, script, outside := llmtest.Start(t), &scripts{left: map[string][]llmtest.Answer{}, last: map[string]llmtest.Request{}}, hubtest.New()
+	model, script, outside := llmtest.Gemini.Start(t), &scripts{left: map[string][]llmtest.Answer{}, last: map[string]llmtest.Request{}}, hubtest.New()
 	model.Otherwise(script.answer)
 	s := start(t, append(withLLM(model), "GYRUS_HUB_TIMEOUT=2m")...)
 	s.add(remote("shop", schemas.HTTP, outside.OverHTTP(t)))
@@ -170,10 +170,10 @@ func TestAgents(t *testing.T) {
 			if i == 1 {
 				report, status = after(forget, report), schemas.RunFailed
 			}
-			run := script.trigger(t, c, "keeper", use("search_memory", Args{"query": "billing"}), report)
+			run := script.trigger(t, c, "keeper", use("search_memory", Args{"query": "billing " + word}), report)
 			awaitRun(t, c, run)
 			forget()
-			if wantRun(t, awaitRun(t, c, run), status, "erased"); s.in(t).holds(word) || !strings.Contains(script.request(t).Text(), word) {
+			if wantRun(t, awaitRun(t, c, run), status, "erased"); s.in(t).holds(word) || !strings.Contains(script.request(t).Text(), "depends on "+word) {
 				t.Error("the text survives, or the run never saw it")
 			}
 		})

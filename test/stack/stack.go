@@ -1,4 +1,4 @@
-// Package stack starts real Qdrant and Neo4j servers for tests and benchmarks.
+// Package stack starts real Qdrant, Neo4j, PgBouncer and llama.cpp servers for tests and benchmarks.
 // Each listens on loopback only, wants a secret, and ends with this process.
 package stack
 

@@ -45,7 +45,7 @@ type Installation struct {
 func NewInstallation(tb testing.TB) *Installation {
 	model := llmtest.Start(tb)
 	model.Otherwise(func(r llmtest.Request) llmtest.Answer {
-		if r.ResponseFormat.Type != "" {
+		if r.Schema != "" {
 			return llmtest.Say("{}")
 		}
 		return llmtest.Say("So it is written [1].")

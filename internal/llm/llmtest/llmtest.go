@@ -1,18 +1,16 @@
-// Package llmtest is a scripted stand-in for OpenAI's chat completions API. It
-// checks requests as the API does, and answers in its documented shapes.
+// Package llmtest is a scripted stand-in for OpenAI's API and for those that
+// copy it. It checks requests as they do, and answers in their shapes.
 package llmtest
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"gyrus/internal/llm"
 )
@@ -23,43 +21,10 @@ const (
 	Model = "test-model"
 )
 
-// Request is what a client sent.
-type Request struct {
-	Model    string    `json:"model"`
-	Messages []Message `json:"messages"`
-	Tools    []struct {
-		Function struct {
-			Name       string          `json:"name"`
-			Parameters json.RawMessage `json:"parameters"`
-		} `json:"function"`
-	} `json:"tools"`
-	ResponseFormat struct {
-		Type string `json:"type"`
-	} `json:"response_format"`
-}
-
-// Message is one turn of a Request.
-type Message struct {
-	Role      string `json:"role"`
-	Content   string `json:"content"`
-	ToolCalls []struct {
-		ID string `json:"id"`
-	} `json:"tool_calls"`
-	ToolCallID string `json:"tool_call_id"`
-}
-
-// Text is the content of all the messages.
-func (r Request) Text() string {
-	var text strings.Builder
-	for _, m := range r.Messages {
-		text.WriteString(m.Content + "\n")
-	}
-	return text.String()
-}
-
 // Server is a running stand-in.
 type Server struct {
-	url string
+	url      string
+	provider Provider
 
 	mu       sync.Mutex
 	script   []Answer
@@ -70,12 +35,25 @@ type Server struct {
 // Start serves the answers in order until the test ends. A request past the last fails the test, unless Otherwise was called.
 func Start(tb testing.TB, script ...Answer) *Server {
 	tb.Helper()
-	s := &Server{script: script, fallback: func(Request) Answer {
+	return OpenAI.Start(tb, script...)
+}
+
+// Start is the function Start for a provider.
+func (p Provider) Start(tb testing.TB, script ...Answer) *Server {
+	tb.Helper()
+	s := &Server{provider: p, script: script, fallback: func(Request) Answer {
 		tb.Error("the LLM was called more often than its script allows")
 		return Failure(http.StatusBadRequest, "invalid_request_error", "", "The script has ended.")
 	}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) { s.answer(r)(w, r) })
+	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
+		rewrite(s.answer(r, readChat), p.dress)(w, r)
+	})
+	if p == OpenAI || p == GPT6 {
+		mux.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) {
+			rewrite(s.answer(r, readResponses), asResponse)(w, r)
+		})
+	}
 	server := httptest.NewServer(mux)
 	tb.Cleanup(server.Close)
 	s.url = server.URL + "/v1"
@@ -83,7 +61,13 @@ func Start(tb testing.TB, script ...Answer) *Server {
 }
 
 // Config is how to reach the server.
-func (s *Server) Config() llm.Config { return llm.Config{URL: s.url, Key: Key, Model: Model} }
+func (s *Server) Config() llm.Config {
+	cfg := llm.Config{URL: s.url, Key: Key, Model: Model}
+	if s.provider == GPT6 {
+		cfg.URL += "/responses"
+	}
+	return cfg
+}
 
 // Client returns a client of the server.
 func (s *Server) Client(tb testing.TB) *llm.Client {
@@ -116,19 +100,23 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-func (s *Server) answer(r *http.Request) Answer {
-	const invalid = "invalid_request_error"
-	var request Request
+func (s *Server) answer(r *http.Request, read func(Provider, []byte) (Request, Answer)) Answer {
+	body, _ := io.ReadAll(r.Body)
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+Key:
 		return Failure(http.StatusUnauthorized, invalid, "invalid_api_key", "Incorrect API key provided.")
-	case json.NewDecoder(r.Body).Decode(&request) != nil:
-		return Failure(http.StatusBadRequest, invalid, "", "The body is not valid JSON.")
+	case !json.Valid(body):
+		return badRequest("The body is not valid JSON.")
+	}
+	request, refusal := read(s.provider, body)
+	switch {
+	case refusal != nil:
+		return refusal
 	case request.Model != Model:
 		return Failure(http.StatusNotFound, invalid, "model_not_found", "The model does not exist.")
 	}
-	if fault := request.fault(); fault != "" {
-		return Failure(http.StatusBadRequest, invalid, "", fault)
+	if fault := cmp.Or(request.toolFault(), request.messageFault()); fault != "" {
+		return badRequest(fault)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -139,109 +127,4 @@ func (s *Server) answer(r *http.Request) Answer {
 	next := s.script[0]
 	s.script = s.script[1:]
 	return next
-}
-
-var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
-
-// fault names the API's rule that the request breaks, if any.
-func (r Request) fault() string {
-	if r.ResponseFormat.Type == "json_object" && !strings.Contains(strings.ToLower(r.Text()), "json") {
-		return "JSON mode needs the word JSON in a message."
-	}
-	for _, tool := range r.Tools {
-		if !toolName.MatchString(tool.Function.Name) {
-			return "A tool's name must match " + toolName.String()
-		}
-	}
-	unanswered := map[string]bool{}
-	for _, m := range r.Messages {
-		switch {
-		case m.Content == "" && len(m.ToolCalls) == 0:
-			return "A message needs content."
-		case m.Role == "tool" && !unanswered[m.ToolCallID], m.Role != "tool" && len(unanswered) > 0:
-			return "Tool messages must follow the calls that they answer."
-		}
-		delete(unanswered, m.ToolCallID)
-		for _, call := range m.ToolCalls {
-			unanswered[call.ID] = true
-		}
-	}
-	if len(r.Messages) == 0 || len(unanswered) > 0 {
-		return "The messages are empty, or leave a tool call unanswered."
-	}
-	return ""
-}
-
-// Answer is one scripted response.
-type Answer http.HandlerFunc
-
-type object = map[string]any
-
-func respond(status int, body object) Answer {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(body) // The client may have gone.
-	}
-}
-
-func completion(message object, finish string) Answer {
-	message["role"], message["refusal"] = "assistant", nil
-	return respond(http.StatusOK, object{
-		"id": "chatcmpl-test", "object": "chat.completion", "created": time.Now().Unix(), "model": Model,
-		"choices": []object{{"index": 0, "message": message, "logprobs": nil, "finish_reason": finish}},
-		"usage":   object{"prompt_tokens": 20, "completion_tokens": 10, "total_tokens": 30},
-	})
-}
-
-// Say answers with text.
-func Say(text string) Answer { return completion(object{"content": text}, "stop") }
-
-// CutShort answers with text that ran into the token limit.
-func CutShort(text string) Answer { return completion(object{"content": text}, "length") }
-
-// Call asks for tools to be called. Calls without an ID are numbered.
-func Call(calls ...llm.ToolCall) Answer {
-	wire := make([]object, len(calls))
-	for i, call := range calls {
-		if call.ID == "" {
-			call.ID = fmt.Sprint("call_", i+1)
-		}
-		wire[i] = object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}}
-	}
-	return completion(object{"content": nil, "tool_calls": wire}, "tool_calls")
-}
-
-// Failure answers with the API's error object. An empty code is sent as null.
-func Failure(status int, kind, code, message string) Answer {
-	failure := object{"message": message, "type": kind, "param": nil, "code": nil}
-	if code != "" {
-		failure["code"] = code
-	}
-	return respond(status, object{"error": failure})
-}
-
-// RateLimited answers 429 and says how many seconds to wait.
-func RateLimited(seconds int) Answer {
-	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Retry-After", fmt.Sprint(seconds))
-		w.Header().Set("X-Ratelimit-Remaining-Requests", "0")
-		w.Header().Set("X-Ratelimit-Reset-Requests", fmt.Sprint(seconds, "s"))
-		Failure(http.StatusTooManyRequests, "requests", "rate_limit_exceeded", "Rate limit reached for requests.")(w, r)
-	}
-}
-
-// OutOfQuota answers as for an account with no credit.
-func OutOfQuota() Answer {
-	return Failure(http.StatusTooManyRequests, "insufficient_quota", "insufficient_quota", "You exceeded your current quota.")
-}
-
-// ServerError answers 500.
-func ServerError() Answer {
-	return Failure(http.StatusInternalServerError, "server_error", "", "The server had an error.")
-}
-
-// Hang never answers.
-func Hang() Answer {
-	return func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 }
