@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
@@ -17,6 +18,8 @@ import (
 type input struct {
 	Type, Name, ValueHint       string
 	Description, Value, Default string
+	Format, Placeholder         string
+	Choices                     []string
 	IsRequired, IsSecret        bool
 	Variables                   map[string]input
 }
@@ -97,10 +100,7 @@ func (e Entry) plans(given map[string]string) (plans []*plan) {
 	for _, b := range e.Server.Packages {
 		runner, known := runners[b.RegistryType]
 		if known && b.Transport.Type == "stdio" && b.Identifier != "" && b.Identifier[0] != '-' {
-			if b.Version != "" && runner.pin != "" {
-				b.Identifier += runner.pin + b.Version
-			}
-			start(schemas.Stdio, runner.command+" "+b.Identifier).run(b, runner)
+			start(schemas.Stdio, runner.command+" "+runner.pinned(b)).run(b, runner)
 		}
 	}
 	return plans
@@ -108,22 +108,23 @@ func (e Entry) plans(given map[string]string) (plans []*plan) {
 
 var remoteTypes = map[string]schemas.ServerType{"streamable-http": schemas.HTTP, "sse": schemas.SSE}
 
-// runner is the program that fetches and runs one kind of package.
-type runner struct {
-	command string
-	args    []string
-	// pin joins a package to its version.
-	pin string
-}
-
-var runners = map[string]runner{
-	"npm":  {"npx", []string{"-y"}, "@"},
-	"pypi": {"uvx", nil, "=="},
-	"oci":  {"docker", []string{"run", "-i", "--rm", "--init"}, ""},
-}
-
 func (p *plan) reach(r remote) {
-	p.target.URL, _ = p.fill(r.URL, r.Variables, true, p.shown(url.PathEscape))
+	// An address with a placeholder left in it would lead nowhere, so an undeclared one is asked for too.
+	variables := placeholders(r.URL, input{})
+	maps.Copy(variables, r.Variables)
+	rest := r.URL
+	if at := placeholder.FindStringIndex(rest); at != nil && at[0] == 0 {
+		p.target.URL, _ = p.fill(rest[:at[1]], variables, true, p.placeBase)
+		rest = rest[at[1]:]
+	}
+	path, query, hasQuery := strings.Cut(rest, "?")
+	if path, _ = p.fill(path, variables, true, p.shown(url.PathEscape)); strings.HasPrefix(path, "/") {
+		p.target.URL = strings.TrimRight(p.target.URL, "/")
+	}
+	if p.target.URL += path; hasQuery {
+		query, _ = p.fill(query, variables, true, p.shown(url.QueryEscape))
+		p.target.URL += "?" + query
+	}
 	for _, header := range r.Headers {
 		if value := p.value(header.Name, header, sealed); value != "" {
 			p.target.Headers[header.Name] = value
@@ -131,39 +132,23 @@ func (p *plan) reach(r remote) {
 	}
 }
 
-func (p *plan) run(b bundle, r runner) {
-	for _, variable := range b.EnvironmentVariables {
-		if value := p.value(variable.Name, variable, sealed); value != "" {
-			p.target.Env[variable.Name] = value
-		}
-	}
-	before, after := p.arguments(b.RuntimeArguments), p.arguments(b.PackageArguments)
-	// A server may read variables that its entry does not declare.
-	for name, value := range p.given {
-		if value != "" && !p.takes(name) {
-			p.target.Env[name] = value
-		}
-	}
-	if b.RegistryType == "oci" {
-		for _, name := range slices.Sorted(maps.Keys(p.target.Env)) {
-			before = append(before, "-e", name)
-		}
-	}
-	p.target.Command, p.target.Args = r.command, slices.Concat(r.args, before, []string{b.Identifier}, after)
-}
+var (
+	origin  = regexp.MustCompile(`^\w+://[^/?]+`)
+	urlWord = regexp.MustCompile(`[^/?&=]+`)
+)
 
-func (p *plan) arguments(inputs []input) (args []string) {
-	for _, in := range inputs {
-		name := cmp.Or(in.Name, in.ValueHint)
-		value := p.value(name, in, p.shown(func(text string) string { return text }))
-		if value != "" && in.Type == "named" {
-			args = append(args, in.Name)
-		}
-		if value != "" {
-			args = append(args, value)
-		}
+// placeBase places the value with which an address starts, such as {baseUrl}. Of a
+// secret one only the scheme and host are shown, since those are checked before it is used.
+func (p *plan) placeBase(name, value string, secret bool) string {
+	if !secret {
+		return value
 	}
-	return args
+	host, count := origin.FindString(value), 0
+	return host + urlWord.ReplaceAllStringFunc(value[len(host):], func(word string) string {
+		count++
+		plain, _ := url.PathUnescape(word)
+		return p.shown(verbatim)(fmt.Sprint(name, "_", count), cmp.Or(plain, word), true)
+	})
 }
 
 // placing says what stands in a text for the value of an input.
@@ -171,6 +156,8 @@ type placing func(name, value string, secret bool) string
 
 // sealed is for a text that is itself stored encrypted.
 func sealed(_, value string, _ bool) string { return value }
+
+func verbatim(text string) string { return text }
 
 // shown is for a text that admins can read. A secret goes to env, and is referred to.
 func (p *plan) shown(escape func(string) string) placing {
@@ -191,9 +178,7 @@ func (p *plan) value(name string, in input, place placing) string {
 	variables := map[string]input{}
 	// Entries often leave the placeholder of a secret undeclared, as in "Bearer {api_key}".
 	if in.IsSecret {
-		for _, found := range placeholder.FindAllString(in.Value, -1) {
-			variables[strings.Trim(found, "{}")] = input{Description: in.Description, IsSecret: true}
-		}
+		variables = placeholders(in.Value, input{Description: in.Description, IsSecret: true})
 	}
 	maps.Copy(variables, in.Variables)
 	if text, whole := p.fill(in.Value, variables, in.IsRequired, place); whole {
@@ -203,6 +188,15 @@ func (p *plan) value(name string, in input, place placing) string {
 }
 
 var placeholder = regexp.MustCompile(`\{[\w.-]+\}`)
+
+// placeholders declares each placeholder of a text as a variable like one.
+func placeholders(text string, like input) map[string]input {
+	variables := map[string]input{}
+	for _, found := range placeholder.FindAllString(text, -1) {
+		variables[strings.Trim(found, "{}")] = like
+	}
+	return variables
+}
 
 // fill replaces the placeholders of a text, and reports whether each had a value.
 func (p *plan) fill(text string, variables map[string]input, required bool, place placing) (filled string, whole bool) {

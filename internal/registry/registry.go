@@ -9,9 +9,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"gyrus/schemas"
 )
@@ -43,9 +45,35 @@ type Entry struct {
 }
 
 // Search returns the latest version of at most limit servers whose names hold a text.
+// The registry wants three characters, so two find the names in which a word starts with them.
 func (c Client) Search(ctx context.Context, text string, limit int) ([]schemas.RegistryServer, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	switch utf8.RuneCountInString(text) {
+	case 1:
+		return nil, schemas.Errorf(schemas.Invalid, "q needs at least two characters")
+	case 2:
+		return c.searchEach(ctx, []string{"/" + text, "-" + text, "." + text}, limit)
+	}
+	return c.search(ctx, text, limit)
+}
+
+// searchEach joins the results of several searches, in the registry's order.
+func (c Client) searchEach(ctx context.Context, texts []string, limit int) ([]schemas.RegistryServer, error) {
+	found := []schemas.RegistryServer{}
+	for _, text := range texts {
+		more, err := c.search(ctx, text, limit)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	slices.SortFunc(found, func(a, b schemas.RegistryServer) int { return cmp.Compare(a.Name, b.Name) })
+	found = slices.CompactFunc(found, func(a, b schemas.RegistryServer) bool { return a.Name == b.Name })
+	return found[:min(len(found), limit)], nil
+}
+
+func (c Client) search(ctx context.Context, text string, limit int) ([]schemas.RegistryServer, error) {
 	found := []schemas.RegistryServer{}
 	query := url.Values{"search": {text}, "version": {"latest"}, "limit": {strconv.Itoa(limit)}}
 	for range pagesMax {

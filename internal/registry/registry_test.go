@@ -33,6 +33,9 @@ func TestSearch(t *testing.T) {
 			t.Errorf("with limit %d it found %q, %v", limit, got, err)
 		}
 	}
+	if _, err := client.Search(t.Context(), "d", 5); schemas.CodeOf(err) != schemas.Invalid {
+		t.Errorf("one letter gave %v", err)
+	}
 	if entry, err := client.Latest(t.Context(), "com.example/db-a"); entry.Server.Version != "2" {
 		t.Errorf("the latest is %+v, %v", entry, err)
 	}
@@ -56,6 +59,15 @@ const (
 	npm = `"packages": [{"registryType": "npm", "identifier": "@example/db", "version": "1.2.0", "runtimeHint": "sh", "transport": {"type": "stdio"},
 		"environmentVariables": [{"name": "DB_URL", "isRequired": true, "isSecret": true}, {"name": "LEVEL", "default": "info"}, {"name": "UNSET"}],
 		"packageArguments": [{"type": "positional", "value": "serve"}, {"type": "named", "name": "--password", "isSecret": true}, {"type": "positional", "valueHint": "folder"}]}]`
+	docker = `"packages": [{"registryType": "oci", "identifier": "docker.io/example/db:3", "transport": {"type": "stdio"}, "environmentVariables": [{"name": "TOKEN"}],
+		"runtimeArguments": [{"type": "positional", "value": "run"}, {"type": "named", "name": "-i", "isRequired": true, "description": "Interactive"},
+			{"type": "named", "name": "--rm", "value": "true", "format": "boolean"}, {"type": "named", "name": "-e", "value": "TOKEN"}, {"type": "named", "name": "--read-only"},
+			{"type": "positional", "value": "example/db"}, {"type": "positional", "value": "stdio"}]}]`
+	flags = `"packages": [{"registryType": "npm", "identifier": "db", "version": "1", "transport": {"type": "stdio"},
+		"runtimeArguments": [{"type": "positional", "value": "-y"}, {"type": "positional", "value": "db@latest"}],
+		"packageArguments": [{"type": "named", "name": "--stdio", "isRequired": true}, {"type": "named", "name": "--safe", "format": "boolean", "default": "true"},
+			{"type": "named", "name": "--mode", "description": "The mode", "isRequired": true}, {"type": "named", "name": "--port", "format": "number"}]}]`
+	base = `"remotes": [{"type": "streamable-http", "url": "{baseUrl}/mcp?team={team}", "variables": {"baseUrl": {"isRequired": true}}}]`
 )
 
 func target(entry string, config schemas.InstallConfig, permitted func(hub.Target) error) (hub.Target, error) {
@@ -86,6 +98,16 @@ func TestAnEntryBecomesAServer(t *testing.T) {
 		{`"packages": [{"registryType": "pypi", "identifier": "db", "version": "2", "transport": {"type": "stdio"}}]`, nil, "{ stdio uvx [db==2] map[]  map[]}"},
 		{`"packages": [{"registryType": "oci", "identifier": "example/db:3", "version": "3", "transport": {"type": "stdio"}}]`, env{"KEY": "k"},
 			"{ stdio docker [run -i --rm --init -e KEY example/db:3] map[KEY:k]  map[]}"},
+		{docker, env{"TOKEN": "t"}, "{ stdio docker [run -i --rm --init -e TOKEN --read-only docker.io/example/db:3 stdio] map[TOKEN:t]  map[]}"},
+		{flags, nil, "config.env needs a value for --mode"},
+		{flags, env{"--mode": "true"}, "{ stdio npx [-y db@1 --stdio --safe --mode] map[]  map[]}"},
+		{flags, env{"--mode": "fast", "--safe": "false", "--port": "80"}, "{ stdio npx [-y db@1 --stdio --mode fast --port 80] map[]  map[]}"},
+		{`"packages": [{"registryType": "pypi", "identifier": "db", "version": "2", "transport": {"type": "stdio"},
+			"runtimeArguments": [{"type": "named", "name": "--from", "value": "db"}, {"type": "positional", "value": "db-mcp"}]}]`, nil, "{ stdio uvx [--from db==2 db-mcp] map[]  map[]}"},
+		{base, nil, "config.env needs a value for baseUrl, team"},
+		{base, env{"baseUrl": "https://example.com:8443/api/", "team": "a&b"}, "{ http  [] map[] https://example.com:8443/api/mcp?team=a%26b map[]}"},
+		{`"remotes": [{"type": "sse", "url": "{url}", "variables": {"url": {"isSecret": true}}}]`, env{"url": "https://example.com/k%20ey/sse"},
+			"{ sse  [] map[url_1:k ey url_2:sse] https://example.com/${url_1}/${url_2} map[]}"},
 		{`"packages": [{"registryType": "npm", "identifier": "--call=id", "transport": {"type": "stdio"}}, {"registryType": "mcpb", "identifier": "x"}]`, nil, "add it by hand"},
 	} {
 		made, err := target(test.entry, schemas.InstallConfig{Env: test.given}, anything)
@@ -101,6 +123,8 @@ func TestAnEntryBecomesAServer(t *testing.T) {
 func FuzzEntry(f *testing.F) {
 	f.Add(remotes, "key")
 	f.Add(npm, "DB_URL")
+	f.Add(docker, "TOKEN")
+	f.Add(flags, "--mode")
 	f.Fuzz(func(t *testing.T, entry, name string) {
 		made, err := target(entry, schemas.InstallConfig{Env: map[string]string{name: "value"}}, anything)
 		if err == nil && made.Type == schemas.Stdio && made.Command != "npx" && made.Command != "uvx" && made.Command != "docker" {

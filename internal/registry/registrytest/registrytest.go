@@ -57,7 +57,8 @@ func Start(tb testing.TB, versions ...Version) *Server {
 	mux.HandleFunc("GET /v0.1/servers", func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
 		limit, _ := strconv.Atoi(cmp.Or(query.Get("limit"), "30"))
-		if limit < 1 || limit > 100 {
+		search := strings.ToLower(query.Get("search"))
+		if limit < 1 || limit > 100 || search != "" && len([]rune(strings.TrimSpace(search))) < 3 {
 			respond(w, http.StatusUnprocessableEntity, nil)
 			return
 		}
@@ -67,7 +68,7 @@ func Start(tb testing.TB, versions ...Version) *Server {
 				metadata["nextCursor"] = strconv.Itoa(i)
 				break
 			}
-			if v := versions[i]; strings.Contains(v.name(), query.Get("search")) && (!v.Old || query.Get("version") != "latest") {
+			if v := versions[i]; strings.Contains(strings.ToLower(v.name()), search) && (!v.Old || query.Get("version") != "latest") {
 				items = append(items, v.item())
 			}
 		}
