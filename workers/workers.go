@@ -71,6 +71,7 @@ func drain(ctx context.Context, batch func(context.Context) (more bool, err erro
 func (s *Schedule) Client() (*Client, error) {
 	return river.NewClient(riverpgxv5.New(s.engine.DB.Pool), &river.Config{
 		Workers: s.workers, Queues: s.queues, PeriodicJobs: s.periodic,
+		PollOnly:                    s.engine.DB.Proxied,
 		JobTimeout:                  jobTimeout,
 		RescueStuckJobsAfter:        5 * jobTimeout,
 		CompletedJobRetentionPeriod: 10 * time.Minute,

@@ -9,19 +9,25 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 
 	embedded "github.com/fergusstrange/embedded-postgres"
 )
 
-var downloads = map[string]embedded.PostgresVersion{
-	"": embedded.V18, "18": embedded.V18, "17": embedded.V17, "16": embedded.V16, "15": embedded.V15, "14": embedded.V14,
+// OldestMajor is the oldest version of Postgres that Gyrus runs on.
+const OldestMajor = 13
+
+// anyMajor stands for every version from OldestMajor on.
+const anyMajor = 0
+
+var downloads = map[int]embedded.PostgresVersion{
+	anyMajor: embedded.V18, 18: embedded.V18, 17: embedded.V17, 16: embedded.V16, 15: embedded.V15, 14: embedded.V14, 13: embedded.V13,
 }
 
-// binaries returns a folder of server programs of that major version, or of
-// any if major is empty.
-func binaries(ctx context.Context, major string, progress io.Writer) (string, error) {
+// binaries returns a folder of server programs of a major version.
+func binaries(ctx context.Context, major int, progress io.Writer) (string, error) {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	for _, pattern := range []string{"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin"} {
 		found, _ := filepath.Glob(pattern)
@@ -35,17 +41,26 @@ func binaries(ctx context.Context, major string, progress io.Writer) (string, er
 	}
 	version, ok := downloads[major]
 	if !ok {
-		return "", fmt.Errorf("the data folder was made by Postgres %s; install that version's server", major)
+		return "", fmt.Errorf("the data folder was made by Postgres %d; install that version's server", major)
 	}
 	return download(ctx, version, progress)
 }
 
-func holds(dir, major string) bool {
+func holds(dir string, major int) bool {
 	if _, err := os.Stat(filepath.Join(dir, "initdb")); err != nil {
 		return false
 	}
 	out, err := exec.Command(filepath.Join(dir, "postgres"), "--version").Output()
-	return err == nil && (major == "" || strings.Contains(string(out), "(PostgreSQL) "+major+"."))
+	found := majorOf(string(out))
+	return err == nil && found >= OldestMajor && (major == anyMajor || major == found)
+}
+
+var number = regexp.MustCompile(`\d+`)
+
+// majorOf reads a PG_VERSION file, or the output of postgres --version. An empty text gives anyMajor.
+func majorOf(version string) int {
+	major, _ := strconv.Atoi(number.FindString(version))
+	return major
 }
 
 func download(ctx context.Context, version embedded.PostgresVersion, progress io.Writer) (string, error) {
@@ -60,7 +75,7 @@ func download(ctx context.Context, version embedded.PostgresVersion, progress io
 	}
 	home := filepath.Join(cache, "gyrus", "postgres-"+string(version))
 	bin := filepath.Join(home, "bin")
-	if holds(bin, "") {
+	if holds(bin, anyMajor) {
 		return bin, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(home), 0o755); err != nil {
@@ -85,7 +100,7 @@ func download(ctx context.Context, version embedded.PostgresVersion, progress io
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	if !holds(filepath.Join(unpacked, "bin"), "") {
+	if !holds(filepath.Join(unpacked, "bin"), anyMajor) {
 		return "", fmt.Errorf("download Postgres %s (or install its server, or set GYRUS_DATABASE_URL): %w", version, err)
 	}
 	if os.Geteuid() == 0 {
@@ -93,7 +108,7 @@ func download(ctx context.Context, version embedded.PostgresVersion, progress io
 			return "", err
 		}
 	}
-	if err := os.Rename(unpacked, home); err != nil && !holds(bin, "") {
+	if err := os.Rename(unpacked, home); err != nil && !holds(bin, anyMajor) {
 		return "", err
 	}
 	return bin, nil

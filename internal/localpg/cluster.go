@@ -80,14 +80,14 @@ func (c *cluster) answers(ctx context.Context) bool {
 
 // run starts Postgres and restarts it whenever it dies, until stop is called.
 func (c *cluster) run(ctx context.Context) (stop func(), err error) {
-	major, err := os.ReadFile(filepath.Join(c.data, "PG_VERSION"))
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
+	major, err := c.major()
+	if err != nil {
 		return nil, err
 	}
-	if c.bin, err = binaries(ctx, strings.TrimSpace(string(major)), c.cfg.Progress); err != nil {
+	if c.bin, err = binaries(ctx, major, c.cfg.Progress); err != nil {
 		return nil, err
 	}
-	if len(major) == 0 {
+	if major == anyMajor {
 		_, _ = fmt.Fprintf(c.cfg.Progress, "Starting an empty database in %s\n", filepath.Dir(c.dir))
 		if err := c.create(ctx); err != nil {
 			return nil, err
@@ -117,6 +117,22 @@ func (c *cluster) run(ctx context.Context) (stop func(), err error) {
 		}
 	}()
 	return func() { cancel(); <-stopped }, nil
+}
+
+// major returns the version that made the data folder, or anyMajor if there is none yet.
+// A folder from a Postgres that is too old is moved aside. Gyrus's tables were never completed there, so it holds no memories.
+func (c *cluster) major() (int, error) {
+	version, err := os.ReadFile(filepath.Join(c.data, "PG_VERSION"))
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return 0, err
+	}
+	major := majorOf(string(version))
+	if major == anyMajor || major >= OldestMajor {
+		return major, nil
+	}
+	aside := fmt.Sprint(c.data, "-", major, "-", time.Now().Unix())
+	_, _ = fmt.Fprintf(c.cfg.Progress, "Gyrus needs Postgres %d or later. Moving the unused folder of Postgres %d to %s\n", OldestMajor, major, aside)
+	return anyMajor, os.Rename(c.data, aside)
 }
 
 // create runs initdb beside the data folder, so a half-made one is never used.

@@ -1,6 +1,8 @@
 package localpg
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,5 +27,26 @@ func TestServeInLongPrivateFolder(t *testing.T) {
 	}
 	if err := s.Close(); err != nil || s.cluster.answers(t.Context()) {
 		t.Errorf("Close did not stop Postgres cleanly: %v", err)
+	}
+}
+
+func TestAnOldPostgresIsPassedOver(t *testing.T) {
+	old, dir := t.TempDir(), t.TempDir()
+	data := filepath.Join(dir, "postgres", "data")
+	program := []byte("#!/bin/sh\necho 'postgres (PostgreSQL) 12.22 (Ubuntu 12.22-0ubuntu0.20.04.4)'\n")
+	if err := errors.Join(
+		os.WriteFile(filepath.Join(old, "postgres"), program, 0o700), os.WriteFile(filepath.Join(old, "initdb"), program, 0o700),
+		os.MkdirAll(data, 0o700), os.WriteFile(filepath.Join(data, "PG_VERSION"), []byte("12\n"), 0o600),
+	); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", old+":"+os.Getenv("PATH"))
+	s, err := Open(t.Context(), Config{Dir: dir, Throwaway: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	if kept, _ := filepath.Glob(data + "-12-*/PG_VERSION"); len(kept) != 1 || !s.cluster.answers(t.Context()) {
+		t.Errorf("the old folder is at %v, and the programs are in %s", kept, s.cluster.bin)
 	}
 }

@@ -56,7 +56,8 @@ func URL(tb testing.TB) string {
 		tb.Fatal(err)
 	}
 	name := "test_" + strings.ToLower(rand.Text())
-	run(tb, admin, "CREATE DATABASE "+name+" TEMPLATE template0")
+	// In the locale C, which the private Postgres has on macOS, SQL knows the case of ASCII letters only.
+	run(tb, admin, "CREATE DATABASE "+name+" TEMPLATE template0 LC_CTYPE 'C'")
 	tb.Cleanup(func() { run(tb, admin, "DROP DATABASE "+name+" WITH (FORCE)") })
 	address.Path = "/" + name
 	return address.String()

@@ -7,12 +7,12 @@ import (
 
 // Exists reports whether Gyrus has ever made its tables in a database. It changes nothing.
 func Exists(ctx context.Context, databaseURL string) (exists bool, _ error) {
-	pool, err := connect(ctx, databaseURL)
+	db, err := connect(ctx, databaseURL)
 	if err != nil {
 		return false, err
 	}
-	defer pool.Close()
-	if err := pool.QueryRow(ctx, `SELECT to_regclass('gyrus_migrations') IS NOT NULL`).Scan(&exists); err != nil {
+	defer db.Close()
+	if err := db.QueryRow(ctx, `SELECT to_regclass('gyrus_migrations') IS NOT NULL`).Scan(&exists); err != nil {
 		return false, fmt.Errorf("look for Gyrus's tables: %w", err)
 	}
 	return exists, nil

@@ -66,18 +66,13 @@ func (q Queries) Backlog(ctx context.Context, model string) (vectors, judgments 
 	return vectors, judgments, err
 }
 
-// WithBackfillLock runs fn unless another process or job is backfilling. The lock
-// has a connection of its own, so that it takes none from the pool while the models work.
+// WithBackfillLock runs fn unless another process or job is backfilling.
 func (db *DB) WithBackfillLock(ctx context.Context, fn func() error) error {
-	conn, err := pgx.ConnectConfig(ctx, db.Pool.Config().ConnConfig)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(context.WithoutCancel(ctx))
-	var locked bool
-	if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1)`, backfillLock).Scan(&locked); err != nil || !locked {
-		return err
-	}
-	defer conn.Exec(ctx, `SELECT pg_advisory_unlock($1)`, backfillLock) //nolint:errcheck // Closing frees it too, only later.
-	return fn()
+	return db.aside(ctx, func(lock pgx.Tx) error {
+		var locked bool
+		if err := lock.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1)`, backfillLock).Scan(&locked); err != nil || !locked {
+			return err
+		}
+		return fn()
+	})
 }

@@ -64,7 +64,7 @@ func (q Queries) ByFingerprint(ctx context.Context, workspace schemas.ID, finger
 // RoutinesTitled returns the latest active Routines with a title, in any letter case.
 func (q Queries) RoutinesTitled(ctx context.Context, workspace schemas.ID, title string) ([]*schemas.Memory, error) {
 	return q.memoriesWhere(ctx, `workspace_id = $1 AND kind = 'procedural' AND status = 'active'
-		AND lower(title) = lower($2) ORDER BY seq DESC LIMIT 10`, workspace, title)
+		AND fold_case(title) = fold_case($2) ORDER BY seq DESC LIMIT 10`, workspace, title)
 }
 
 // ImportedAmong returns those of some memories that an import wrote from a file.

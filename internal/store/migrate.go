@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -27,16 +28,16 @@ const (
 
 // migrate applies Gyrus's and River's migrations. Of two processes that start
 // together, the second waits for the first.
-func migrate(ctx context.Context, pool *pgxpool.Pool) error {
-	lock, err := pool.Begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer lock.Rollback(ctx) //nolint:errcheck // It only releases the lock.
-	if _, err := lock.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, migrationLock); err != nil {
-		return err
-	}
+func (db *DB) migrate(ctx context.Context) error {
+	return db.aside(ctx, func(lock pgx.Tx) error {
+		if _, err := lock.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, migrationLock); err != nil {
+			return err
+		}
+		return applyMigrations(ctx, db.Pool)
+	})
+}
 
+func applyMigrations(ctx context.Context, pool *pgxpool.Pool) error {
 	provider, err := newMigrator(pool)
 	if err != nil {
 		return err

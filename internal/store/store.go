@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"gyrus/schemas"
@@ -32,56 +29,9 @@ type Queries struct{ Conn }
 type DB struct {
 	Queries
 	Pool *pgxpool.Pool
-}
-
-const (
-	connectionsDefault    = 6
-	connectTimeoutDefault = 5 * time.Second
-)
-
-// Open connects to a database and brings its schema up to date. The URL's
-// pool_max_conns and connect_timeout replace the defaults.
-func Open(ctx context.Context, databaseURL string) (*DB, error) {
-	pool, err := connect(ctx, databaseURL)
-	if err != nil {
-		return nil, err
-	}
-	if err := migrate(ctx, pool); err != nil {
-		pool.Close()
-		return nil, err
-	}
-	return &DB{Queries: Queries{pool}, Pool: pool}, nil
-}
-
-func connect(ctx context.Context, databaseURL string) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(databaseURL)
-	if err != nil {
-		// The parser's message can quote the URL, password included.
-		example := url.URL{Scheme: "postgres", User: url.UserPassword("USER", "PASSWORD"), Host: "HOST:5432", Path: "DATABASE"}
-		return nil, fmt.Errorf("the database URL is not valid; it should look like %s", example.String())
-	}
-	if !strings.Contains(databaseURL, "pool_max_conns") {
-		config.MaxConns = connectionsDefault
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeoutDefault
-	}
-	config.MaxConnIdleTime = time.Minute
-	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
-		conn.TypeMap().RegisterType(&pgtype.Type{
-			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
-		})
-		return nil
-	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("cannot reach the database: %s", strings.Join(strings.Fields(err.Error()), " "))
-	}
-	return pool, nil
+	// Proxied is set behind a pooler such as PgBouncer, where each transaction
+	// may run in another session. Nothing may then rely on LISTEN or on a session's state.
+	Proxied bool
 }
 
 // Close closes every connection.
