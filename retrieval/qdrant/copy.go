@@ -101,11 +101,14 @@ func (s *Store) Apply(ctx context.Context, batch schemas.Batch, model string, co
 		items, tallies[i] = append(items, own...), tally(m.ID, own)
 		counts.Add(tallies[i], 1)
 	}
-	if at := slices.IndexFunc(items, func(it *item) bool { return len(it.vector.Values) > 0 }); at >= 0 {
-		if size := len(items[at].vector.Values); int64(size) != s.dimensions.Load() {
-			if err := s.prepare(ctx, size); err != nil {
-				return nil, err
-			}
+	size := 0
+	for _, it := range items {
+		size = max(size, len(it.vector.Values))
+	}
+	// A process's first batch also adds the indexes that an older collection lacks.
+	if known := int(s.dimensions.Load()); known == 0 || size != 0 && size != known {
+		if err := s.prepare(ctx, size); err != nil {
+			return nil, err
 		}
 	}
 

@@ -189,6 +189,7 @@ func (s *Store) create(ctx context.Context, dimensions int) error {
 	return err
 }
 
+// fieldIndexes covers every field that a filter names. In strict mode, the default on Qdrant Cloud, any other is refused.
 func fieldIndexes() []*pb.CreateFieldIndexCollection {
 	keyword := func(field string, tenant bool) *pb.CreateFieldIndexCollection {
 		return &pb.CreateFieldIndexCollection{FieldName: field, FieldType: new(pb.FieldType_FieldTypeKeyword),
@@ -202,5 +203,6 @@ func fieldIndexes() []*pb.CreateFieldIndexCollection {
 		keyword(fieldWorkspace, true), keyword(fieldIs, false),
 		integer(fieldKeys, false), integer(fieldFrom, true), integer(fieldUntil, true), integer(fieldOccurred, true),
 		integer(fieldInstant, true),
+		keyword(fieldGeneration, false), integer(fieldStamp, true),
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"os/exec"
 )
 
-// Qdrant starts the qdrant on PATH, with TLS or without.
+// Qdrant starts the qdrant on PATH, with TLS or without. It runs in strict mode, as Qdrant Cloud does.
 func Qdrant(withTLS bool) (*Server, error) {
 	if err := need("qdrant"); err != nil {
 		return nil, err
@@ -24,10 +24,12 @@ func Qdrant(withTLS bool) (*Server, error) {
 		s.URL = "https://" + address
 	}
 	s.command = func() *exec.Cmd {
+		const strict = "QDRANT__STORAGE__COLLECTION__STRICT_MODE__"
 		cmd := exec.Command("qdrant", "--disable-telemetry")
 		cmd.Env = []string{
 			"QDRANT__SERVICE__HOST=127.0.0.1", fmt.Sprint("QDRANT__SERVICE__HTTP_PORT=", restPort), fmt.Sprint("QDRANT__SERVICE__GRPC_PORT=", port),
 			"QDRANT__SERVICE__API_KEY=" + s.Secret, "QDRANT__LOG_LEVEL=WARN",
+			strict + "ENABLED=true", strict + "UNINDEXED_FILTERING_UPDATE=false", strict + "UNINDEXED_FILTERING_RETRIEVE=false",
 			fmt.Sprint("QDRANT__SERVICE__ENABLE_TLS=", withTLS), "QDRANT__TLS__CERT=" + s.CA, "QDRANT__TLS__KEY=" + s.keyFile(),
 		}
 		return cmd
