@@ -9,6 +9,6 @@ builds:
     ldflags: ["-s -w -X main.version={{ .Version }}"]
 archives:
   - wrap_in_directory: true
-    files: [README.md, LICENSE, CHANGELOG.md, docs, deploy/gyrus.service]
+    files: [README.md, LICENSE, CHANGELOG.md, docs, examples/README.md, examples/python/*.*, examples/typescript/*.*, deploy/gyrus.service, deploy/gyrusctl]
 changelog:
   disable: true

@@ -4,7 +4,10 @@ export CGO_ENABLED := 0
 export GOFLAGS := -trimpath
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-BINDIR ?= $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(shell go env GOPATH)/bin))
+# Before GNU Make 4.4, $(shell) does not see exported variables.
+GO_ENV = $(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env $(1))
+GO_PATH = $(or $(call GO_ENV,GOPATH | cut -d : -f 1),$(error Go names no GOPATH; set PREFIX))
+BINDIR ?= $(if $(PREFIX),$(PREFIX)/bin,$(or $(call GO_ENV,GOBIN),$(GO_PATH)/bin))
 LINT_VERSION := v2.15.0
 LINT := bin/lint-$(LINT_VERSION)/golangci-lint
 PYTHON_LINTERS := ruff==0.17.8 mypy==2.5.0 numpy==2.4.6
@@ -28,8 +31,8 @@ test-race: ## Run the engine's tests with the race detector; needs a C compiler
 	CGO_ENABLED=1 $(GO_TEST) -race -gcflags 'github.com/gomlx/...=-race=false -d=checkptr=0' -timeout 30m ./engine
 
 install: build ## Install gyrus in PREFIX/bin, or else GOBIN
-	install -d '$(BINDIR)'
-	install bin/gyrus '$(BINDIR)/gyrus'
+	install -d '$(DESTDIR)$(BINDIR)'
+	install bin/gyrus '$(DESTDIR)$(BINDIR)/gyrus'
 
 docs: ## Generate the references of tools and settings
 	GYRUS_TEST_UPDATE=1 go test -count 1 -run Reference ./cmd/gyrus

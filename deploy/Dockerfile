@@ -14,6 +14,8 @@ COPY --from=build /src/bin/gyrus /usr/local/bin/gyrus
 COPY --from=build --chown=65532:65532 /data /data
 COPY --from=build --chown=65532:65532 /empty /tmp
 ENV PATH=/usr/local/bin GYRUS_DATA=/data GYRUS_MODEL_CACHE=/data/models GYRUS_LISTEN=0.0.0.0:7437 GYRUS_LOG_FORMAT=json
+# Clients run outside the container, so `gyrus connect` must print none of its paths.
+ENV GYRUS_CLIENT_PROGRAM=gyrus
 USER 65532:65532
 VOLUME /data
 EXPOSE 7437

@@ -21,6 +21,7 @@ type connectCommand struct {
 	Workspace []string      `sep:"none" placeholder:"ID" help:"Limit it to this workspace, by id or name; repeatable. Default: all, later ones too."`
 	Tools     []string      `default:"memory" placeholder:"LIST" help:"Toolsets, comma-separated. Default: memory."`
 	Public    bool          `help:"Use the server's public address, for a client on another machine."`
+	Program   string        `env:"GYRUS_CLIENT_PROGRAM" placeholder:"PATH" help:"For gyrus connect: where the client finds gyrus, if it runs as another user or outside the server's container. Hooks then get an address and a key of their own."`
 	Hooks     bool          `help:"For claude-code: print instead the settings that add memories to every conversation and prompt."`
 }
 
@@ -42,14 +43,14 @@ func (c *connectCommand) Run(ctx context.Context, a *app) error {
 	if err := a.open(ctx); err != nil {
 		return err
 	}
+	place := clients.Place{Address: a.localAddress(), Program: cmp.Or(c.Program, program())}
+	if c.Public {
+		place.Address = a.publicAddress()
+	}
 	var setup clients.Setup
 	if c.Hooks {
-		setup, err = c.hooks(ctx, a)
+		setup, err = c.hooks(ctx, a, place.Address)
 	} else {
-		place := clients.Place{Address: a.localAddress(), Program: program()}
-		if c.Public {
-			place.Address = a.publicAddress()
-		}
 		setup, err = client.Connect(ctx, a.engine, a.owner, place, schemas.CreateKeyArgs{Name: c.Name, Access: c.Access, Workspaces: c.Workspace, Tools: c.Tools})
 	}
 	if err != nil {
@@ -62,9 +63,13 @@ func (c *connectCommand) Run(ctx context.Context, a *app) error {
 	})
 }
 
-// hooks holds no key: a command line is visible to every user of the machine while it runs.
-func (c *connectCommand) hooks(ctx context.Context, a *app) (clients.Setup, error) {
-	command := []string{program(), "hook", "--data", a.Data}
+// hooks puts no key in the command, which every user of the machine can see while it runs.
+// A hook reads its key from the data folder or, where it cannot reach that, from its environment.
+func (c *connectCommand) hooks(ctx context.Context, a *app, address string) (clients.Setup, error) {
+	command, elsewhere := []string{program(), "hook", "--data", a.Data}, c.Public || c.Program != ""
+	if elsewhere {
+		command = []string{cmp.Or(c.Program, "gyrus"), "hook"}
+	}
 	for _, name := range c.Workspace {
 		workspace, err := a.engine.Authorize(ctx, a.owner, name, schemas.Read)
 		if err != nil {
@@ -72,11 +77,15 @@ func (c *connectCommand) hooks(ctx context.Context, a *app) (clients.Setup, erro
 		}
 		command = append(command, "--workspace", workspace.ID.String())
 	}
+	if elsewhere {
+		key, err := a.engine.CreateKey(ctx, a.owner, schemas.CreateKeyArgs{Name: cmp.Or(c.Name, hookKey.name), Access: hookKey.access, Workspaces: c.Workspace})
+		return clients.Hooks(map[string]string{"GYRUS_URL": address, "GYRUS_KEY": key.Key}, command...), err
+	}
 	_, err := a.engine.Authenticate(ctx, hookKey.read(a), "")
 	if schemas.CodeOf(err) == schemas.Unauthorized {
 		_, err = hookKey.create(ctx, a)
 	}
-	return clients.Hooks(command...), err
+	return clients.Hooks(nil, command...), err
 }
 
 // program is this binary's absolute path. A link is left as it is, since an upgrade may move its target.

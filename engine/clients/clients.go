@@ -113,12 +113,16 @@ func (c Client) Connect(ctx context.Context, e *engine.Engine, caller schemas.Ca
 	return Setup{Client: c.ID, Where: c.Where, Config: c.configure(link{place, key.Key}), Key: key.Key}, nil
 }
 
-// Hooks returns the settings with which Claude Code runs a command as its memory hook.
-func Hooks(command ...string) Setup {
+// Hooks returns the settings with which Claude Code runs a command as its memory hook. env may be nil.
+func Hooks(env map[string]string, command ...string) Setup {
 	run := []object{{"hooks": []object{{"type": "command", "command": ShellLine(command...), "timeout": 10}}}}
+	settings := object{"hooks": object{"SessionStart": run, "UserPromptSubmit": run}}
+	if env != nil {
+		settings["env"] = env
+	}
 	return Setup{
 		Client: ClaudeCode, Where: "Add this to ~/.claude/settings.json, or to a project's .claude/settings.local.json.",
-		Config: indent(object{"hooks": object{"SessionStart": run, "UserPromptSubmit": run}}),
+		Config: indent(settings),
 	}
 }
 

@@ -116,6 +116,19 @@ func TestClientsOfAnUnusualFolder(t *testing.T) {
 		}
 	})
 
+	t.Run("a hook outside the server's container", func(t *testing.T) {
+		var outside struct {
+			Hooks map[string][]struct{ Hooks []struct{ Command string } }
+			Env   map[string]string
+		}
+		printed := server.Run("connect", "claude-code", "--hooks", "--program", gyrustest.Binary(t))
+		enginetest.Must(0, json.Unmarshal([]byte(printed), &outside))(t)
+		line := clients.ShellLine("env", "GYRUS_URL="+outside.Env["GYRUS_URL"], "GYRUS_KEY="+outside.Env["GYRUS_KEY"]) + " " + outside.Hooks["UserPromptSubmit"][0].Hooks[0].Command
+		if added, complaint := shell(t, line, prompt("Which port does the staging database use?")); !strings.Contains(added, fact) || strings.Contains(printed, "--data") {
+			t.Errorf("%s got %s %s", printed, added, complaint)
+		}
+	})
+
 	server.Stop()
 	t.Run("with the server down", func(t *testing.T) {
 		answers, _ := shell(t, stdio, list)
