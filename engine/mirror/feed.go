@@ -30,6 +30,7 @@ func (m *Mirror) CatchUp(ctx context.Context, workspace schemas.ID) error {
 	if err == nil || errors.Is(err, store.ErrLeased) || m.breaker.await(ctx) != nil {
 		return nil
 	}
+	m.failedAt.Store(time.Now().UnixNano())
 	return fmt.Errorf("update %s: %w", m.Name, err)
 }
 

@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"gyrus/internal/store"
@@ -61,6 +62,8 @@ type Mirror struct {
 
 	breaker breaker
 	audit   audit
+	// failedAt is when an update last failed although the store answered, in Unix nanoseconds.
+	failedAt atomic.Int64
 }
 
 func newMirror(config Config, name string, t target, format, instead string) *Mirror {

@@ -21,6 +21,8 @@ const (
 	GatherTime = 250 * time.Millisecond
 	// backlogNotable is the backlog from which a store that answers counts as degraded.
 	backlogNotable = 1000
+	// failureNotable is how long a failed update is reported. It spans several sweeps, each of which tries again.
+	failureNotable = time.Minute
 )
 
 // Set is all the mirrors of an installation. A nil Set has none.
@@ -72,6 +74,8 @@ func (s *Set) Report(ctx context.Context, backlogs map[string]int) (degraded []s
 		switch backlogs[m.key] = backlog; {
 		case !m.breaker.check(ctx):
 			degraded = append(degraded, fmt.Sprintf("%s does not answer, so %s. A backlog of %d changes waits for it.", m.Name, m.instead, backlog))
+		case backlog > 0 && time.Since(time.Unix(0, m.failedAt.Load())) < failureNotable:
+			degraded = append(degraded, fmt.Sprintf("%s answers, but updating it fails; the log has the cause. A backlog of %d changes waits for it.", m.Name, backlog))
 		case backlog >= backlogNotable:
 			degraded = append(degraded,
 				fmt.Sprintf("%s is catching up with a backlog of %d changes. For the workspaces that are far behind, %s.", m.Name, backlog, m.instead))

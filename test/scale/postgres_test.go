@@ -52,12 +52,12 @@ func doEverydayWork(t *testing.T, databaseURL string) {
 
 func TestBehindPgBouncerInTransactionMode(t *testing.T) {
 	t.Parallel()
-	bouncer, err := stack.PgBouncer(pgtest.URL(t))
+	bouncer, stop, err := stack.PgBouncer(t.Context())
 	if errors.Is(err, stack.ErrMissing) {
 		t.Skipf("%v. To run this test, install PgBouncer.", err)
 	}
 	must(t, err)
-	t.Cleanup(bouncer.Close)
+	t.Cleanup(stop)
 	doEverydayWork(t, bouncer.URL)
 }
 

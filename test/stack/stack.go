@@ -36,6 +36,8 @@ type Server struct {
 	Dir string
 
 	command func() *exec.Cmd
+	// user is who runs the command, or nil for this process's user.
+	user *syscall.Credential
 	// answers returns nil once the server is up.
 	answers func(context.Context) error
 	process *os.Process
@@ -98,6 +100,7 @@ func (s *Server) Start() error {
 	defer log.Close()
 	cmd, exited := s.command(), make(chan struct{})
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = s.Dir, log, log, tiedToParent()
+	cmd.SysProcAttr.Credential = s.user
 	if err := cmd.Start(); err != nil {
 		return err
 	}
