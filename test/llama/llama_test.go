@@ -29,7 +29,7 @@ func TestLlamaCpp(t *testing.T) {
 	t.Cleanup(enginetest.Must(llama, err)(t).Close)
 
 	for _, api := range []string{"/chat/completions", "/responses"} {
-		t.Run("a tool's result through "+api[1:], func(t *testing.T) {
+		t.Run("a question through "+api[1:], func(t *testing.T) {
 			client := enginetest.Must(llm.New(llm.Config{URL: llama.URL + api, Key: llama.Secret, Model: "any"}))(t)
 			reply := enginetest.Must(client.Chat(t.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "What is the capital of France?"}}}))(t)
 			if !strings.Contains(reply.Content, "Paris") {

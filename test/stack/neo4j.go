@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,10 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 )
 
-const neo4jVersion = "5.26.30"
+// neo4jVersion is by default the long-term release. Later ones need a newer Java than 17.
+var neo4jVersion = cmp.Or(os.Getenv("GYRUS_TEST_NEO4J_VERSION"), "5.26.30")
 
-const neo4jProject = `<project>
+var neo4jProject = `<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>gyrus</groupId>
   <artifactId>test-server</artifactId>
