@@ -83,6 +83,11 @@ func (w *writer) approvedDraft(ctx context.Context, m *schemas.Memory) (d draft,
 		firstSeq = cmp.Or(firstSeq, decision.Seq)
 		if decision.RevertedAt.IsZero() || decision.Action == string(schemas.Quarantine) {
 			found = decision.Findings
+		} else {
+			// What an undone decision had retired is still what "keep both" must leave current.
+			for _, finding := range decision.Findings {
+				found = append(slices.Clip(found), schemas.ClaimFinding{Finding: finding.Finding, Match: finding.Match})
+			}
 		}
 		for _, finding := range decision.Findings {
 			if err := w.Load(ctx, finding.Match.MemoryID); err != nil {

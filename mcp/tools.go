@@ -46,8 +46,7 @@ func (s *Server) callTool(ctx context.Context, c *commands.Command, values map[s
 	c.Arguments.DropNullTexts(values)
 	text, err := s.Commands.Call(ctx, schemas.CredentialFrom(ctx).Caller(), c.Name, withStreamWorkspace(ctx, values))
 	if err != nil {
-		noteRefusal(ctx, err)
-		text, _ = commands.Encode(schemas.Public(err))
+		text, _ = commands.Encode(schemas.Public(explainRefusal(ctx, err)))
 	}
 	s.CountCall(c.Name, schemas.CodeOf(err), time.Since(began))
 	return &protocol.CallToolResult{

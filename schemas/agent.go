@@ -137,7 +137,7 @@ type ListRunsArgs struct {
 	Before string `json:"before,omitempty" validate:"omitempty,id" doc:"The next_before of the page before."`
 }
 
-// RunList is the result of list_agent_runs. Its runs have no input or output.
+// RunList is the result of list_agent_runs. Its runs have no output, and only for a person the start of their input.
 type RunList struct {
 	Runs       []Run `json:"runs"`
 	NextBefore ID    `json:"next_before,omitzero"`

@@ -20,7 +20,9 @@ type Exchange struct {
 	Answer    string     `json:"answer"`
 	Citations []Citation `json:"citations"`
 	// Generated is set if an LLM wrote the answer. Otherwise it is the best passages.
-	Generated bool      `json:"generated"`
+	Generated bool `json:"generated"`
+	// Pending is set while the answer is being written.
+	Pending   bool      `json:"pending,omitempty"`
 	Note      string    `json:"note,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }
@@ -29,6 +31,8 @@ type Exchange struct {
 type Citation struct {
 	Number int `json:"number"`
 	Summary
+	// Place is where the cited words stand in a File that has not changed since.
+	Place *Place `json:"place,omitempty"`
 }
 
 // CreateConversationArgs are the arguments of create_conversation.

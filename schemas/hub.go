@@ -105,7 +105,7 @@ type ServerFields struct {
 	Args    []string          `json:"args,omitempty" validate:"max=100,dive,max=8000" doc:"Its arguments. ${NAME} stands for that value of env."`
 	Env     map[string]string `json:"env,omitempty" validate:"max=100,dive,keys,max=200,endkeys,max=16000" doc:"Replaces all its variables. The value ******** keeps the stored one."`
 	URL     *string           `json:"url,omitempty" validate:"omitnil,max=2000" doc:"The address of an sse or http server. In the path or query, ${NAME} stands for that value of env."`
-	Headers map[string]string `json:"headers,omitempty" validate:"max=100,dive,keys,max=200,endkeys,max=16000" doc:"Replaces all its headers. The value ******** keeps the stored one."`
+	Headers map[string]string `json:"headers,omitempty" validate:"max=100,dive,keys,max=200,endkeys,max=16000" doc:"Replaces all its headers. ${NAME} stands for that value of env. The value ******** keeps the stored one."`
 }
 
 // CreateServerArgs describe a new server.

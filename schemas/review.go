@@ -19,6 +19,7 @@ type MemoriesArgs struct {
 	Kind   string `json:"kind,omitempty" validate:"max=200,kinds" doc:"Only these kinds, comma-separated."`
 	Tag    string `json:"tag,omitempty" validate:"max=100" doc:"Only memories with this tag."`
 	Pinned bool   `json:"pinned,omitempty" doc:"Only pinned memories."`
+	Query  string `json:"query,omitempty" validate:"max=4000" doc:"Only memories whose text holds each of these words, in any letter case."`
 	AsOf   string `json:"as_of,omitempty" validate:"omitempty,time" doc:"List what was current at this time (ISO 8601), whatever its status is now."`
 }
 
@@ -136,12 +137,43 @@ type AnswerResult struct {
 	Results []Answered `json:"results"`
 }
 
+// EditedAndApproved is the result of the approval. To undo it all, revert its decision, and then the edit's.
+type EditedAndApproved struct {
+	ManageResult
+	// EditDecisionID is absent if the text was left as it was.
+	EditDecisionID ID `json:"edit_decision_id,omitzero"`
+}
+
 // DecisionsArgs ask for a page of decisions, newest first.
 type DecisionsArgs struct {
 	PagingArgs
 	Action   string `json:"action,omitempty" validate:"max=40" doc:"Only this action, such as merge or decay."`
 	By       string `json:"by,omitempty" validate:"omitempty,oneof=person agent worker" doc:"Only what had this party behind it."`
 	MemoryID string `json:"memory_id,omitempty" validate:"omitempty,id" doc:"Only decisions that name this memory."`
+	Query    string `json:"query,omitempty" validate:"max=4000" doc:"Only decisions whose texts hold each of these words, in any letter case."`
+	Loss     string `json:"loss,omitempty" validate:"omitempty,oneof=any retired dropped" doc:"Only decisions that retired a stored claim, or dropped incoming words as known, or either."`
+}
+
+// LossKind says how words went out of use.
+type LossKind string
+
+// The kinds of loss.
+const (
+	// LossRetired is a stored claim that stopped being current.
+	LossRetired LossKind = "retired"
+	// LossDropped is an incoming claim that was not stored, because it was taken for one that is.
+	LossDropped LossKind = "dropped"
+)
+
+// Loss is one text that a decision took out of use, with the one that it kept instead, if any.
+type Loss struct {
+	Kind LossKind `json:"kind"`
+	Lost string   `json:"lost"`
+	Kept string   `json:"kept,omitempty"`
+	// LostFrom and KeptIn are the memories that hold the texts. A dropped text is in none.
+	LostFrom ID     `json:"lost_from,omitzero"`
+	KeptIn   ID     `json:"kept_in,omitzero"`
+	Reason   string `json:"reason,omitempty"`
 }
 
 // DecisionEntry is a decision with the memories that it changed.
@@ -150,6 +182,7 @@ type DecisionEntry struct {
 	// Memory is what it is about, unless that has been forgotten. Others are the first few that it also changed.
 	Memory  *Summary  `json:"memory,omitempty"`
 	Others  []Summary `json:"others,omitempty"`
+	Losses  []Loss    `json:"losses,omitempty"`
 	CanUndo bool      `json:"can_undo"`
 }
 

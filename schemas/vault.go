@@ -47,13 +47,16 @@ type Note struct {
 	Links      []string `json:"links,omitempty"`
 	Unresolved []string `json:"unresolved,omitempty"`
 	Backlinks  []string `json:"backlinks,omitempty"`
+	// MoreLinks and MoreBacklinks count those that the lists leave out.
+	MoreLinks     int `json:"more_links,omitempty"`
+	MoreBacklinks int `json:"more_backlinks,omitempty"`
 }
 
 // WriteNoteArgs are the arguments of memory_write.
 type WriteNoteArgs struct {
 	NotePath
 	Content       *string `json:"content" validate:"required" doc:"The whole note, in Markdown."`
-	ExpectVersion *int    `json:"expect_version,omitempty" validate:"omitnil,min=0,max=1000000000" doc:"The version that you read, or 0 for a note that must be new. If the note has another, nothing is written."`
+	ExpectVersion *int    `json:"expect_version,omitempty" validate:"omitnil,min=0,max=1000000000" doc:"The version that you read, or 0 for a note that must be new. If the note has another, nothing is written. Without it, the write is refused only over a person's edit that you have not read."`
 }
 
 // AppendNoteArgs are the arguments of memory_append.

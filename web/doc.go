@@ -40,7 +40,8 @@
 //
 // Besides its own functions, a template has icon NAME (see icons.go), ago TIME,
 // date TIME, count N "note" "notes", percent FRACTION, lead TEXT LENGTH, join
-// LIST SEPARATOR, sentence TEXT, and compare OLD NEW, whose .Old and .New have the differing
+// LIST SEPARATOR, sentence TEXT, command ARGUMENT... (a gyrus command to copy),
+// and compare OLD NEW, whose .Old and .New have the differing
 // words marked. {{template "copy" TEXT}} shows a text with a button that copies it.
 //
 // The Content-Security-Policy forbids inline scripts and style attributes.
@@ -50,7 +51,17 @@
 //	data-submit               on a field: submits its form when it changes
 //	data-item                 on a row or card: j and k move between them, and Enter opens its first link
 //	data-key="a"              on a button, link or field: a shortcut, within the current item if it is in one
-//	data-refresh="2"          on anything: reloads the page after that many seconds
+//	data-selection            around buttons: while it shows, their shortcuts come before the current item's
+//	data-refresh              on a part with an id: fetches it anew every two seconds
+//
+// static/forms.js acts on these:
+//
+//	data-keep="name"          on a form, with autocomplete="off": keeps what is typed in the tab until it is saved
+//	data-discard              on a link in such a form: drops that
+//	data-working="Asking…"    on a button: its text while the form is on its way
+//	data-in-place="Testing…"  on a button: sends the form without leaving the page; answer with [Request.Report]
+//
+// A form that arrives twice, by a double click or a reload, is carried out once.
 //
 // Package gyrus/test/browser drives pages in Chromium.
 package web

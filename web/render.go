@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -83,14 +84,18 @@ func (v View) With(data any) View {
 	return v
 }
 
-// CSRF is the hidden field that every posting form needs.
+// CSRF returns the hidden fields that every posting form needs.
 func (v View) CSRF() template.HTML {
-	return template.HTML(`<input type="hidden" name="` + csrfField + `" value="` + csrfToken(v.Request.Request) + `">`)
+	const hidden = `<input type="hidden" name="%s" value="%s">`
+	return template.HTML(fmt.Sprintf(hidden+hidden, csrfField, csrfToken(v.Request.Request), onceField, rand.Text()))
 }
+
+// ShownAgain reports whether the page shows a posted form again, with what was typed.
+func (r *Request) ShownAgain() bool { return r.problem != nil || r.report != "" }
 
 // Value is what was typed into a field of a form that was refused, and else its initial value.
 func (v View) Value(field string, initial any) string {
-	if v.problem != nil && v.PostForm.Has(field) {
+	if v.ShownAgain() && v.PostForm.Has(field) {
 		return v.PostForm.Get(field)
 	}
 	return fmt.Sprint(initial)
@@ -98,7 +103,7 @@ func (v View) Value(field string, initial any) string {
 
 // Chosen is Value for one checkbox, radio button or option.
 func (v View) Chosen(field string, value any, initially bool) bool {
-	if v.problem != nil {
+	if v.ShownAgain() {
 		return slices.Contains(v.PostForm[field], fmt.Sprint(value))
 	}
 	return initially
@@ -116,9 +121,6 @@ func (v View) Query(pairs ...any) string {
 	return strings.TrimSuffix(v.URL.EscapedPath()+"?"+query.Encode(), "?")
 }
 
-// CanWrite reports whether the person may change the workspace's memories.
-func (v View) CanWrite() bool { return v.Caller.LevelIn(v.Workspace).Allows(schemas.Write) }
-
 // frame is the dot of the layout.
 type frame struct {
 	View
@@ -126,8 +128,9 @@ type frame struct {
 	Styles, Scripts, Icons []string
 	Nav, Tabs, Switch      []shownLink
 	Notice                 Notice
-	Problem                *schemas.Error
-	Token                  string
+	Problem, Report, Token string
+	// Unsaved is set if the form that led here, if any, was not taken and is not shown again.
+	Unsaved bool
 }
 
 type shownLink struct {
@@ -155,13 +158,20 @@ func (r *Request) RenderAlone(pages *Pages, name, title string, data any) error 
 func (r *Request) render(pages *Pages, name string, f frame) error {
 	var out bytes.Buffer
 	own, view := r.site.own, f.View
-	if f.Problem = r.problem; pages == own && name == failurePage {
-		f.Problem, view = nil, view.With(map[string]any{"Message": r.problem.Message, "Back": f.Data})
+	if f.Report = r.report; r.problem != nil {
+		f.Problem = Reword(r.problem.Message)
+	}
+	if pages == own && name == failurePage {
+		f.Problem, view = "", view.With(map[string]any{"Message": f.Problem, "Back": f.Data})
 	}
 	if err := pages.templates.ExecuteTemplate(&out, name, view); err != nil {
 		return err
 	}
 	f.Content, f.Notice = template.HTML(out.String()), r.takeNotice()
+	f.Unsaved = f.Notice.Refusal || pages == own
+	if f.Notice.Refusal {
+		f.Problem, f.Notice = f.Notice.Message, Notice{}
+	}
 	f.Styles, f.Scripts, f.Icons = own.assets[".css"], own.assets[".js"], own.assets[".svg"]
 	if pages != own {
 		f.Styles, f.Scripts = slices.Concat(f.Styles, pages.assets[".css"]), slices.Concat(f.Scripts, pages.assets[".js"])
@@ -197,7 +207,7 @@ func (r *Request) navigate(f *frame) (err error) {
 	// Switching workspace keeps to the section, where the other workspace has it too.
 	section, sections := "", slices.Concat(f.Tabs, f.Nav)
 	for _, shown := range sections {
-		if rest, scoped := strings.CutPrefix(shown.link.Path, WorkspacePath); scoped && (section == "" || shown.Current) {
+		if rest, scoped := strings.CutPrefix(shown.link.Path, WorkspacePath); scoped && (section == "" || shown.Current && shown.link.Shown == nil) {
 			section = rest
 		}
 	}
@@ -215,7 +225,7 @@ func (r *Request) navigate(f *frame) (err error) {
 func (r *Request) links(links []Link) (shown []shownLink) {
 	for _, link := range links {
 		rest, scoped := strings.CutPrefix(link.Path, WorkspacePath)
-		if scoped && len(r.Workspaces) == 0 {
+		if scoped && len(r.Workspaces) == 0 || link.Shown != nil && !link.Shown(r) {
 			continue
 		}
 		shown = append(shown, shownLink{

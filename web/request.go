@@ -27,6 +27,8 @@ type Request struct {
 	site    *Site
 	route   Route
 	problem *schemas.Error
+	// report is the good news with which a form is shown again.
+	report string
 }
 
 func (r *Request) findWorkspace() (err error) {
@@ -93,11 +95,6 @@ func (r *Request) Redirect(address string) error {
 	return nil
 }
 
-// Done redirects to a page, which shows a short message once.
-func (r *Request) Done(path, message string) error {
-	return r.Notify(path, Notice{Message: message})
-}
-
 // Retry shows a page again under the message of an expected failure. It returns any other error, and nil, as it is.
 func (r *Request) Retry(err error, show Handler) error {
 	if code := schemas.CodeOf(err); code == "" || code == schemas.Internal {
@@ -105,6 +102,30 @@ func (r *Request) Retry(err error, show Handler) error {
 	}
 	r.problem = schemas.Public(err)
 	return show(r)
+}
+
+// Report shows a page again, with what was typed, under the result of a trial that changed nothing.
+func (r *Request) Report(message string, show Handler) error {
+	r.report = message
+	return show(r)
+}
+
+// CanWrite reports whether the person may change the workspace's memories.
+func (r *Request) CanWrite() bool { return r.Caller.LevelIn(r.Workspace).Allows(schemas.Write) }
+
+// WritesAnywhere reports whether the person may change the memories of any workspace.
+func (r *Request) WritesAnywhere() bool {
+	return slices.ContainsFunc(r.Workspaces, func(w schemas.Workspace) bool { return r.Caller.LevelIn(w).Allows(schemas.Write) })
+}
+
+// ForWriters refuses a page to a viewer, before they type what could not be saved.
+func ForWriters(show Handler) Handler {
+	return func(r *Request) error {
+		if _, err := r.site.Engine.Authorize(r.Context(), r.Caller, r.Workspace.ID.String(), schemas.Write); err != nil {
+			return err
+		}
+		return show(r)
+	}
 }
 
 // AllowFormsToLeave lets the page's forms be redirected to another site, as OAuth's consent is.
@@ -131,6 +152,13 @@ func (r *Request) fail(err error) {
 	}
 	if r.problem = schemas.Public(err); r.problem.Code == schemas.Internal {
 		r.site.Engine.Log.ErrorContext(r.Context(), "a page failed", "route", r.route.Method+" "+r.route.Path, "error", err)
+	}
+	// A mistake in a form that has no page of its own is shown on the page that it came from.
+	mistake := r.problem.Code == schemas.Invalid || r.problem.Code == schemas.Conflict
+	if back := r.Back(""); mistake && back != "" && r.Method == http.MethodPost && back != r.URL.RequestURI() {
+		if r.notify(back, Notice{Message: Reword(r.problem.Message), Refusal: true}) == nil {
+			return
+		}
 	}
 	title := cmp.Or(failureTitles[r.problem.Code], "That did not work")
 	if r.Render(r.site.own, failurePage, title, r.Back("/")) != nil {

@@ -3,9 +3,7 @@ package web
 import (
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
-	"encoding/json"
 	"net/http"
 	"strings"
 	"time"
@@ -49,12 +47,14 @@ func UseSession(r *http.Request, secret string) {
 	r.Header.Set(csrfHeader, csrfToken(r))
 }
 
-// csrfToken follows from the session's secret, which another site cannot read.
-func csrfToken(r *http.Request) string {
+// sessionMAC returns a value that follows from a text and the session's secret, which another site cannot read.
+func sessionMAC(r *http.Request, text string) []byte {
 	mac := hmac.New(sha256.New, []byte(cookieValue(r, sessionCookie)))
-	mac.Write([]byte(csrfField))
-	return hex.EncodeToString(mac.Sum(nil))
+	mac.Write([]byte(text))
+	return mac.Sum(nil)
 }
+
+func csrfToken(r *http.Request) string { return hex.EncodeToString(sessionMAC(r, csrfField)) }
 
 func checkCSRF(r *http.Request, posted string) error {
 	if posted == "" {
@@ -92,34 +92,3 @@ func (s *Site) AcceptSession(requireKey func(http.Handler) http.Handler, api htt
 		api.ServeHTTP(w, r.WithContext(schemas.WithCredential(r.Context(), credential)))
 	})
 }
-
-// Notice is a message that the next page shows once. It travels in a cookie, so it must not quote a memory.
-type Notice struct {
-	Message string
-	// Undo, if set, is the decision that a button beside the message reverts.
-	Undo schemas.ID `json:",omitzero"`
-}
-
-// Notify redirects to a page, which shows a notice.
-func (r *Request) Notify(path string, notice Notice) error {
-	const lengthMax = 400
-	notice.Message = schemas.Lead(notice.Message, lengthMax)
-	encoded, err := json.Marshal(notice)
-	if err != nil {
-		return err
-	}
-	r.setCookie(noticeCookie, base64.RawURLEncoding.EncodeToString(encoded), time.Minute)
-	return r.Redirect(path)
-}
-
-func (r *Request) takeNotice() (notice Notice) {
-	if value := cookieValue(r.Request, noticeCookie); value != "" {
-		r.setCookie(noticeCookie, "", -time.Second)
-		encoded, _ := base64.RawURLEncoding.DecodeString(value)
-		_ = json.Unmarshal(encoded, &notice) // A damaged notice is no notice.
-	}
-	return notice
-}
-
-// CanUndo reports whether the notice names a decision.
-func (n Notice) CanUndo() bool { return n.Undo != schemas.ID{} }

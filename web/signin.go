@@ -15,8 +15,8 @@ import (
 const signInPath = "/sign-in"
 
 func (s *Site) addSignIn() {
-	s.Form(signInPath, func(r *Request) error { return r.Render(s.own, "sign-in.html", "Sign in", r.FormValue("next")) }, s.signIn, Public)
-	s.Form(accounts.LinkPath+"{token}", s.showOffer, s.redeem, Public)
+	s.Form(signInPath, s.showSignIn, s.signIn, Public)
+	s.Form(accounts.LinkPath+"{token}", s.showOffer, s.takeOffer, Public)
 	s.Handle("POST /sign-out", func(r *Request) error {
 		if err := s.Accounts.SignOut(r.Context(), cookieValue(r.Request, sessionCookie)); err != nil {
 			return err
@@ -30,12 +30,17 @@ func (s *Site) addSignIn() {
 func (r *Request) askToSignIn() error {
 	next := r.URL.RequestURI()
 	if r.route.Method != http.MethodGet {
-		next = r.Back("/")
+		return r.Redirect(signInPath + "?unsent&next=" + url.QueryEscape(r.Back("/")))
 	}
+	return r.Redirect(signInFor(next))
+}
+
+// signInFor is the address of the sign-in page that leads on to another.
+func signInFor(next string) string {
 	if next == "/" {
-		return r.Redirect(signInPath)
+		return signInPath
 	}
-	return r.Redirect(signInPath + "?next=" + url.QueryEscape(next))
+	return signInPath + "?next=" + url.QueryEscape(next)
 }
 
 // localPath returns an address if no browser could take it for another site's, and else a fallback.
@@ -55,6 +60,17 @@ func (r *Request) Address() string {
 	return network.String()
 }
 
+// showSignIn names the server's folders only where nobody but its own users can see the page.
+func (s *Site) showSignIn(r *Request) error {
+	command := plainCommandLine
+	public, _ := url.Parse(s.Engine.PublicURL)
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	if host, _ := netip.ParseAddr(public.Hostname()); peer.Addr().IsLoopback() && (host.IsLoopback() || public.Hostname() == "localhost") {
+		command = s.CommandLine
+	}
+	return r.Render(s.own, "sign-in.html", "Sign in", map[string]string{"Next": r.FormValue("next"), "Command": command("sign-in", "YOUR_NAME")})
+}
+
 func (s *Site) signIn(r *Request) error {
 	args := schemas.SignInArgs{Name: r.PostFormValue("name"), Password: r.PostFormValue("password")}
 	secret, err := s.Accounts.SignIn(r.Context(), args, r.Address())
@@ -63,25 +79,4 @@ func (s *Site) signIn(r *Request) error {
 	}
 	r.StartSession(secret)
 	return r.Redirect(localPath(r.FormValue("next"), "/"))
-}
-
-func (s *Site) showOffer(r *Request) error {
-	offer, err := s.Accounts.Offer(r.Context(), r.PathValue("token"))
-	if err != nil {
-		return err
-	}
-	return r.Render(s.own, "welcome.html", "Welcome", offer)
-}
-
-func (s *Site) redeem(r *Request) error {
-	var args schemas.RedeemArgs
-	if err := r.Decode(&args); err != nil {
-		return err
-	}
-	secret, err := s.Accounts.Redeem(r.Context(), args)
-	if err != nil {
-		return err
-	}
-	r.StartSession(secret)
-	return r.Redirect("/")
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/singleflight"
+
 	"gyrus/engine"
 	"gyrus/engine/accounts"
 	"gyrus/engine/limits"
@@ -23,6 +25,8 @@ const (
 	policy     = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 	formPolicy = "; form-action 'self'"
 )
+
+var errStaleForm = schemas.Errorf(schemas.Forbidden, "nothing was done, because that page is from an earlier sign-in; go back and send it again")
 
 // Handler serves a request. An error that it returns before writing is shown as a page, with the status of its code.
 type Handler func(*Request) error
@@ -52,13 +56,19 @@ type Link struct {
 	Order int
 	// Badge, if set, gives a short text to show beside the label.
 	Badge func(*Request) (string, error)
+	// Shown, if set, says whether the person gets the link.
+	Shown func(*Request) bool
 }
 
 // Site serves the dashboard. Register everything before it serves.
 type Site struct {
 	Engine   *engine.Engine
 	Accounts *accounts.Accounts
+	// CommandLine returns what to type on the server to run a gyrus command with some arguments.
+	CommandLine func(args ...string) string
 
+	// sending holds the forms that are being handled.
+	sending       singleflight.Group
 	limiter       *limits.Limiter
 	origins       *http.CrossOriginProtection
 	mux           *http.ServeMux
@@ -73,7 +83,7 @@ type Site struct {
 // New returns a site that has only the sign-in pages.
 func New(e *engine.Engine, people *accounts.Accounts, limiter *limits.Limiter) (*Site, error) {
 	s := &Site{
-		Engine: e, Accounts: people, limiter: limiter,
+		Engine: e, Accounts: people, CommandLine: plainCommandLine, limiter: limiter,
 		origins: http.NewCrossOriginProtection(), mux: http.NewServeMux(), assets: map[string][]byte{},
 	}
 	s.shared = template.Must(template.New("").Funcs(s.funcs()).ParseFS(files, "templates/shared.html"))
@@ -87,6 +97,8 @@ func New(e *engine.Engine, people *accounts.Accounts, limiter *limits.Limiter) (
 	s.addSignIn()
 	return s, s.origins.AddTrustedOrigin(e.PublicURL)
 }
+
+func plainCommandLine(args ...string) string { return "gyrus " + strings.Join(args, " ") }
 
 // ExactPath returns the http.ServeMux pattern for a path alone. A final slash would also match all below it.
 func ExactPath(path string) string {
@@ -187,13 +199,13 @@ func (r *Request) run(handler Handler) error {
 	if err := cmp.Or(r.findWorkspace(), r.readForm()); err != nil {
 		return err
 	}
-	if err := checkCSRF(r.Request, r.PostFormValue(csrfField)); err != nil {
-		return err
+	if checkCSRF(r.Request, r.PostFormValue(csrfField)) != nil {
+		return errStaleForm
 	}
 	if err := r.charge(); err != nil {
 		return err
 	}
-	return handler(r)
+	return r.handleOnce(handler)
 }
 
 // charge counts a page of a workspace or of one thing in it against the organization's rates.

@@ -63,7 +63,7 @@ func (s *server) keyGuard(path string) auth.Guard {
 // guardMCP puts an MCP transport behind the check of the origin, authentication and the rates.
 // It admits API keys and OAuth tokens, and tells any other caller where to get a token.
 func (s *server) guardMCP(transport http.Handler) http.Handler {
-	transport = mcp.StepUp(func(r *http.Request) string { return s.oauth.Challenge(r, "insufficient_scope") }, s.limiter.Require(transport))
+	transport = s.limiter.Require(transport)
 	origins := slices.Concat([]string{s.PublicURL}, connectorOrigins, s.AllowedOrigins)
 	return auth.KnownOrigins(origins, s.log, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fault := ""

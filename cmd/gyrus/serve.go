@@ -98,6 +98,11 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	failed := make(chan error, 1)
 	go func() { failed <- listening.Serve(listener) }()
 	go s.announce(ctx, passwordLink)
+	go func() {
+		if err := s.vault.RereadStale(ctx); err != nil && ctx.Err() == nil {
+			s.log.WarnContext(ctx, "updating the notes' links failed; the next start tries again", "error", err)
+		}
+	}()
 	select {
 	case err := <-failed:
 		return err
@@ -113,8 +118,8 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 
 // firstPasswordLink returns a link with which the owner sets a password, or "" if there is one already.
 func (s *server) firstPasswordLink(ctx context.Context) (string, error) {
-	user, err := s.accounts.UserByName(ctx, s.owner.Name)
-	if user == s.owner.UserID || schemas.CodeOf(err) == schemas.Internal {
+	set, err := s.accounts.HasPassword(ctx, schemas.User{ID: s.owner.UserID, Name: s.owner.Name})
+	if set || err != nil {
 		return "", err
 	}
 	return s.accounts.PasswordLink(ctx, s.owner.UserID)

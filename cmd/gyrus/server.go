@@ -103,6 +103,7 @@ func (s *server) buildTransports() (err error) {
 	if s.site, err = web.New(s.engine, s.accounts, s.limiter); err != nil {
 		return fmt.Errorf("set up the dashboard: %w", err)
 	}
+	s.site.CommandLine = s.commandLine
 	dashboard.Register(s.site, s.review, s.upkeep)
 	library.Register(s.site, s.vault, s.documents)
 	agentpages.Register(s.site, s.chat, s.agents)

@@ -95,7 +95,9 @@ func TestWrongPasswordsAreThrottled(t *testing.T) {
 		}
 	}
 	f.want(schemas.Limited)(f.signIn("Ana", password, "yet another place"))
+	f.want(schemas.Invalid)(f.redeem(f.passwordLink(), "Bo", password))
 	f.want("")(f.redeem(f.passwordLink(), "Ana", password))
+	f.want("")(f.signIn("Ana", password, "yet another place"))
 }
 
 func TestAPasswordLinkWorksOnce(t *testing.T) {

@@ -77,8 +77,8 @@ func (a *Accounts) SetRole(ctx context.Context, caller schemas.Caller, args sche
 	if err := validate.Struct(args); err != nil {
 		return schemas.Membership{}, err
 	}
-	return a.changeMember(ctx, caller, args.MemberArgs, args.Role, func(q store.Queries, w schemas.Workspace, user schemas.ID) error {
-		return assign(ctx, q, w, user, args.Role)
+	return a.changeMember(ctx, caller, args.MemberArgs, args.Role, func(q store.Queries, w schemas.Workspace, member schemas.Membership) error {
+		return assign(ctx, q, w, member, args.Role)
 	})
 }
 
@@ -87,32 +87,65 @@ func (a *Accounts) Remove(ctx context.Context, caller schemas.Caller, args schem
 	if err := validate.Struct(args); err != nil {
 		return schemas.Membership{}, err
 	}
-	return a.changeMember(ctx, caller, args, noRole, func(q store.Queries, w schemas.Workspace, user schemas.ID) error {
-		return q.RemoveMember(ctx, w.OrganizationID, user, a.engine.Now())
+	return a.changeMember(ctx, caller, args, noRole, func(q store.Queries, w schemas.Workspace, member schemas.Membership) error {
+		return q.RemoveMember(ctx, w.OrganizationID, member.UserID, a.engine.Now())
 	})
+}
+
+// MemberPasswordLink returns a member with a link that sets their password, once. Whoever has the link can
+// become that member, so the caller must have every right that the member has.
+func (a *Accounts) MemberPasswordLink(ctx context.Context, caller schemas.Caller, args schemas.MemberArgs) (member schemas.Membership, link string, err error) {
+	if err := validate.Struct(args); err != nil {
+		return member, "", err
+	}
+	workspace, err := a.administer(ctx, caller, args.WorkspaceID)
+	if err != nil {
+		return member, "", err
+	}
+	members, err := a.engine.DB.Members(ctx, workspace)
+	if err != nil {
+		return member, "", err
+	}
+	if member, err = mayChange(members, caller.UserID, schemas.ParseID(args.ID), noRole); err != nil {
+		return member, "", err
+	}
+	organizations, err := a.engine.DB.CountOrganizations(ctx, member.UserID)
+	if err != nil {
+		return member, "", err
+	}
+	if organizations > 1 {
+		return member, "", schemas.Errorf(schemas.Forbidden, "%s also belongs to another organization, so only whoever runs the server can make their link", member.Name)
+	}
+	link, err = a.PasswordLink(ctx, member.UserID)
+	return member, link, err
+}
+
+// lockMembers returns the people of a workspace's organization, whom nobody else can change until the transaction ends.
+func lockMembers(ctx context.Context, q store.Queries, workspace schemas.Workspace) ([]schemas.Membership, error) {
+	if err := q.LockMembers(ctx, workspace.OrganizationID); err != nil {
+		return nil, err
+	}
+	return q.Members(ctx, workspace)
 }
 
 // changeMember runs a change that leaves a member with a role, if the caller may make it.
 func (a *Accounts) changeMember(
 	ctx context.Context, caller schemas.Caller, args schemas.MemberArgs, role schemas.Role,
-	change func(store.Queries, schemas.Workspace, schemas.ID) error,
+	change func(store.Queries, schemas.Workspace, schemas.Membership) error,
 ) (member schemas.Membership, err error) {
 	workspace, err := a.administer(ctx, caller, args.WorkspaceID)
 	if err != nil {
 		return member, err
 	}
 	err = a.engine.DB.InTx(ctx, func(q store.Queries) error {
-		if err := q.LockMembers(ctx, workspace.OrganizationID); err != nil {
-			return err
-		}
-		members, err := q.Members(ctx, workspace)
+		members, err := lockMembers(ctx, q, workspace)
 		if err != nil {
 			return err
 		}
 		if member, err = mayChange(members, caller.UserID, schemas.ParseID(args.ID), role); err != nil {
 			return err
 		}
-		return change(q, workspace, member.UserID)
+		return change(q, workspace, member)
 	})
 	if member.Role = role; role == noRole {
 		member.Role = ""
@@ -142,12 +175,23 @@ func mayChange(members []schemas.Membership, caller, user schemas.ID, role schem
 	return member, nil
 }
 
-func assign(ctx context.Context, q store.Queries, w schemas.Workspace, user schemas.ID, role schemas.Role) error {
+// assign gives someone a role. An owner or admin who gets a lesser one here stays a member of every other workspace.
+func assign(ctx context.Context, q store.Queries, w schemas.Workspace, member schemas.Membership, role schemas.Role) error {
+	user := member.UserID
+	// A password link that an admin made must not open the rights that the member gets later.
+	if err := q.DeletePasswordLinks(ctx, user); err != nil {
+		return err
+	}
 	if role.Administers() {
 		return q.SetOrganizationRole(ctx, w.OrganizationID, user, role)
 	}
 	if err := q.SetOrganizationRole(ctx, w.OrganizationID, user, schemas.Member); err != nil {
 		return err
+	}
+	if member.Role.Administers() {
+		if err := q.SetRoleEverywhere(ctx, w.OrganizationID, user, schemas.Member); err != nil {
+			return err
+		}
 	}
 	if role == noRole {
 		return q.DropWorkspaceRole(ctx, w.ID, user)

@@ -1,6 +1,7 @@
 package accounts_test
 
 import (
+	"path"
 	"testing"
 	"time"
 
@@ -98,4 +99,38 @@ func TestAKeyIsBoundToTheVaultChosen(t *testing.T) {
 	if len(keys) != 3 || keys[0].Vault.String() != second || keys[1].Vault.String() != second || keys[2].Vault != nil {
 		t.Errorf("the keys are %+v", keys)
 	}
+}
+
+func TestAnAdminsLinkOpensNoMoreThanTheAdminHas(t *testing.T) {
+	f, ctx := newFixture(t), t.Context()
+	admin, bo := f.join("Cy", schemas.Admin), f.join("Bo", schemas.Viewer)
+	link := func(by, of schemas.Caller) (string, error) {
+		_, made, err := f.people.MemberPasswordLink(ctx, by, named(of.UserID))
+		return made, err
+	}
+	f.want(schemas.Forbidden)(link(admin, f.Person))
+	f.want(schemas.Forbidden)(link(bo, admin))
+	f.want("")(f.redeem(enginetest.Must(link(admin, bo))(t), "Bo", "another long one"))
+
+	early := enginetest.Must(link(admin, bo))(t)
+	f.want("")(f.setRole(f.Person, bo, schemas.Owner))
+	f.want(schemas.NotFound)(f.redeem(early, "Bo", password))
+
+	stranger, _ := f.Stranger()
+	f.want("")(f.people.Join(ctx, stranger, path.Base(enginetest.Must(f.invite(admin, schemas.Viewer))(t).URL)))
+	f.want(schemas.Forbidden)(link(f.Person, stranger))
+}
+
+func TestARoleInOneWorkspaceLeavesTheOthers(t *testing.T) {
+	f, ctx := newFixture(t), t.Context()
+	other := f.Fresh(t, schemas.Autonomous).Workspace.ID.String()
+	admin := f.join("Cy", schemas.Admin)
+	token := path.Base(enginetest.Must(f.invite(f.Person, schemas.Viewer))(t).URL)
+	f.want(schemas.Conflict)(f.people.Join(ctx, admin, token))
+	f.want("")(f.setRole(f.Person, admin, "none"))
+	f.want("")(f.Authorize(ctx, admin, other, schemas.Manage))
+	f.want(schemas.NotFound)(f.Authorize(ctx, admin, "default", schemas.Read))
+	f.want("")(f.people.Join(ctx, admin, token))
+	f.want("")(f.Authorize(ctx, admin, "default", schemas.Read))
+	f.want(schemas.NotFound)(f.people.Join(ctx, admin, token))
 }

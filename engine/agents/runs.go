@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -16,6 +17,7 @@ const (
 	openRunsMax = 20
 	runsKept    = 200
 	runsShown   = 20
+	taskShown   = 120
 	pageBytes   = 7000
 )
 
@@ -72,7 +74,11 @@ func (a *Agents) Runs(ctx context.Context, caller schemas.Caller, args schemas.L
 	stored, err := a.engine.DB.Runs(ctx, agent.ID, schemas.ParseID(args.Before), runsShown+1)
 	var runs []schemas.Run
 	for _, run := range stored {
-		runs = append(runs, brief(run))
+		listed := brief(run)
+		if caller.Person {
+			listed.Input = text.Shorten(run.Input, taskShown)
+		}
+		runs = append(runs, listed)
 	}
 	list.Runs, list.NextBefore = schemas.CutPage(runs, runsShown, func(run schemas.Run) schemas.ID { return run.ID })
 	return list, err

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -20,6 +21,8 @@ const (
 	// passagesShown is how many passages stand for an answer without an LLM.
 	passagesShown = 3
 	queryMax      = 4000
+	// answerTimeMax is how long a message waits for its answer.
+	answerTimeMax = 10 * time.Minute
 )
 
 const instructions = `You answer questions from a team's memory. Each question comes with numbered memories.
@@ -40,16 +43,23 @@ func (c *Chat) Send(ctx context.Context, caller schemas.Caller, args schemas.Sen
 	}
 	history = slices.DeleteFunc(history, func(e store.Exchange) bool { return e.Answer == "" })
 	slices.Reverse(history)
+	// The message is stored first, and is answered even if its sender has left by then.
+	asked := store.Exchange{ID: schemas.NewID(), ConversationID: conversation.ID, Message: args.Message, CreatedAt: c.engine.Now()}
+	if err := c.engine.DB.SaveExchange(ctx, asked); err != nil {
+		return schemas.Exchange{}, fmt.Errorf("storing the message: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeMax)
+	defer cancel()
 	packet, err := c.recall(ctx, caller, workspace, history, args.Message)
 	if err != nil {
-		return schemas.Exchange{}, err
+		return schemas.Exchange{}, errors.Join(err, c.engine.DB.DeleteExchange(ctx, conversation.ID, asked.ID))
 	}
 	exchange := c.answer(ctx, history, args.Message, packet)
-	exchange.ID, exchange.ConversationID, exchange.Message, exchange.CreatedAt = schemas.NewID(), conversation.ID, args.Message, c.engine.Now()
-	if exchange, err = c.keep(ctx, workspace, exchange); err != nil {
-		return schemas.Exchange{}, err
+	exchange.ID, exchange.ConversationID, exchange.Message, exchange.CreatedAt = asked.ID, asked.ConversationID, asked.Message, asked.CreatedAt
+	if exchange, err = c.keep(context.WithoutCancel(ctx), workspace, exchange); err != nil {
+		return schemas.Exchange{}, fmt.Errorf("storing the answer: %w", err)
 	}
-	shown, err := c.present(ctx, workspace.ID, exchange)
+	shown, err := c.present(context.WithoutCancel(ctx), workspace.ID, exchange)
 	return shown[0], err
 }
 
@@ -72,7 +82,7 @@ func (c *Chat) keep(ctx context.Context, workspace schemas.Workspace, exchange s
 		if err := q.HoldWorkspace(ctx, workspace.ID); err != nil {
 			return err
 		}
-		if err := q.AddExchange(ctx, exchange); err != nil {
+		if err := q.SaveExchange(ctx, exchange); err != nil {
 			return err
 		}
 		forgotten, err := q.ForgottenSince(ctx, workspace.ID, workspace.Stamp)
@@ -91,14 +101,14 @@ func (c *Chat) keep(ctx context.Context, workspace schemas.Workspace, exchange s
 	return exchange, err
 }
 
-// passages returns a packet's items, best first.
+// passages returns a packet's items, best first, without those that are no more than a heading.
 func passages(packet schemas.Packet) (items []schemas.PacketItem) {
 	all := slices.Concat(packet.Facts, packet.Alternatives, packet.Episodes, packet.Evidence)
 	if packet.Procedure != nil {
 		all = append(all, *packet.Procedure)
 	}
 	for _, id := range packet.RetrievedIDs {
-		if at := slices.IndexFunc(all, func(item schemas.PacketItem) bool { return item.ID == id }); at >= 0 {
+		if at := slices.IndexFunc(all, func(item schemas.PacketItem) bool { return item.ID == id }); at >= 0 && hasProse(all[at]) {
 			items = append(items, all[at])
 		}
 	}
@@ -108,15 +118,15 @@ func passages(packet schemas.Packet) (items []schemas.PacketItem) {
 func (c *Chat) answer(ctx context.Context, history []store.Exchange, message string, packet schemas.Packet) store.Exchange {
 	items := passages(packet)
 	if c.model == nil {
-		return quote(items, packet.Weak, "No LLM is set")
+		return quote(message, items, packet.Weak, "No LLM is set")
 	}
 	reply, err := c.model.Chat(ctx, llm.Request{Messages: prompt(history, message, items)})
 	if err != nil {
-		return quote(items, packet.Weak, "No answer could be written ("+err.Error()+")")
+		return quote(message, items, packet.Weak, "No answer could be written ("+err.Error()+")")
 	}
-	exchange := store.Exchange{Answer: schemas.Storable(strings.TrimSpace(reply.Content)), Generated: true, Sources: ids(items)}
+	exchange := store.Exchange{Answer: schemas.Storable(strings.TrimSpace(reply.Content)), Generated: true}
 	if exchange.Answer == "" {
-		return quote(items, packet.Weak, "The LLM gave an empty answer")
+		return quote(message, items, packet.Weak, "The LLM gave an empty answer")
 	}
 	if exchange.Cited = cited(exchange.Answer, len(items)); len(exchange.Cited) == 0 && !packet.Weak && len(items) > 0 {
 		exchange.Cited, exchange.Note = numbers(len(items)), "The LLM cited nothing. These are the memories that it was given."
@@ -124,6 +134,8 @@ func (c *Chat) answer(ctx context.Context, history []store.Exchange, message str
 	if reply.Truncated {
 		exchange.Note = "The LLM's answer was cut short."
 	}
+	exchange.Sources, exchange.Places = sourcesOf(message, items)
+	noteWhatItDrewOn(&exchange, message, items, history)
 	return exchange
 }
 
@@ -146,8 +158,8 @@ func prompt(history []store.Exchange, message string, items []schemas.PacketItem
 }
 
 // quote makes an answer of the best passages, under the reason for having no other.
-func quote(items []schemas.PacketItem, weak bool, reason string) store.Exchange {
-	items = items[:min(len(items), passagesShown)]
+func quote(message string, items []schemas.PacketItem, weak bool, reason string) store.Exchange {
+	items = worthQuoting(message, items)
 	parts := []string{reason + ", so here are the best passages from memory."}
 	switch {
 	case len(items) == 0:
@@ -156,16 +168,11 @@ func quote(items []schemas.PacketItem, weak bool, reason string) store.Exchange 
 		parts[0] += " None fits the question well."
 	}
 	for i, item := range items {
-		parts = append(parts, fmt.Sprintf("[%d] %s", i+1, item.Text))
+		parts = append(parts, numbered(i+1, item.Text))
 	}
-	return store.Exchange{Answer: strings.Join(parts, "\n\n"), Sources: ids(items), Cited: numbers(len(items))}
-}
-
-func ids(items []schemas.PacketItem) (all []schemas.ID) {
-	for _, item := range items {
-		all = append(all, item.ID)
-	}
-	return all
+	exchange := store.Exchange{Answer: strings.Join(parts, "\n\n"), Cited: numbers(len(items))}
+	exchange.Sources, exchange.Places = sourcesOf(message, items)
+	return exchange
 }
 
 func numbers(count int) (all []int) {

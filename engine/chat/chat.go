@@ -10,6 +10,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/internal/llm"
+	"gyrus/internal/markdown"
 	"gyrus/internal/store"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -107,6 +108,9 @@ func (c *Chat) Delete(ctx context.Context, caller schemas.Caller, args schemas.C
 	})
 }
 
+// HTML renders what an LLM wrote, or passages of memories, as HTML that is safe to show.
+func HTML(answer string) string { return markdown.RenderText(answer) }
+
 // present looks the citations up, so that no copy of a memory is kept for them.
 func (c *Chat) present(ctx context.Context, workspace schemas.ID, stored ...store.Exchange) ([]schemas.Exchange, error) {
 	var ids []schemas.ID
@@ -122,9 +126,18 @@ func (c *Chat) present(ctx context.Context, workspace schemas.ID, stored ...stor
 			ID: e.ID, ConversationID: e.ConversationID, Message: e.Message, Answer: e.Answer,
 			Citations: []schemas.Citation{}, Generated: e.Generated, Note: e.Note, CreatedAt: e.CreatedAt,
 		}
+		if e.Answer == "" && e.Note == "" {
+			if exchanges[i].Pending = c.engine.Now().Sub(e.CreatedAt) < answerTimeMax; !exchanges[i].Pending {
+				exchanges[i].Note = "The server stopped before it had an answer. Ask again."
+			}
+		}
 		for _, number := range e.Cited {
 			if at := slices.IndexFunc(memories, func(m *schemas.Memory) bool { return m.ID == e.Sources[number-1] }); at >= 0 {
-				exchanges[i].Citations = append(exchanges[i].Citations, schemas.Citation{Number: number, Summary: memories[at].Summarize(snippetShown)})
+				citation := schemas.Citation{Number: number, Summary: memories[at].Summarize(snippetShown)}
+				if number <= len(e.Places) && !memories[at].UpdatedAt.After(e.CreatedAt) {
+					citation.Place = e.Places[number-1]
+				}
+				exchanges[i].Citations = append(exchanges[i].Citations, citation)
 			}
 		}
 	}

@@ -79,6 +79,24 @@ func TestChat(t *testing.T) {
 		}
 	})
 
+	t.Run("forgetting spares an answer that did not draw on the memory", func(t *testing.T) {
+		f := whole.Fresh(t, schemas.Autonomous)
+		f.Fact("Billing runs on Debian 12")
+		uncited := f.Fact("Billing is looked after by Xanthippe").ID
+		send, read := talk(t, f, fluent)
+		for _, answer := range []string{"It runs on Debian 12 [1].", "On Debian 12 [1]; ask Xanthippe.", "Debian 12 [1]."} {
+			model.Then(llmtest.Say(answer))
+			send("What does billing run on?")
+		}
+		if asked := model.Requests(); !strings.Contains(asked[len(asked)-3].Text(), "Xanthippe") {
+			t.Fatal("the LLM was not given the memory, so this proves nothing")
+		}
+		f.Do(f.Agent, "forget", uncited)
+		if got := read().Exchanges; got[0].Answer == "" || got[1].Answer != "" || got[2].Answer == "" || len(f.TablesHolding("Xanthippe")) > 0 {
+			t.Errorf("the transcript is %+v", got)
+		}
+	})
+
 	t.Run("forgetting reaches an answer that is being written", func(t *testing.T) {
 		f := whole.Fresh(t, schemas.Autonomous)
 		id := f.Fact("Billing depends on Quasimodo").ID

@@ -87,10 +87,7 @@ func (l *Library) Get(ctx context.Context, caller schemas.Caller, args schemas.G
 	if err != nil {
 		return schemas.Document{}, err
 	}
-	document := schemas.Document{ID: m.ID, Status: m.Status, Version: m.Version}
-	if strings.HasSuffix(m.Body, "\f") {
-		document.Pages = strings.Count(m.Body, "\f")
-	}
+	document := describe(m)
 	if args.Page > max(document.Pages, 1) {
 		return document, schemas.Errorf(schemas.Invalid, "page must be at most %d", max(document.Pages, 1))
 	}
@@ -99,9 +96,17 @@ func (l *Library) Get(ctx context.Context, caller schemas.Caller, args schemas.G
 			args.Offset += strings.IndexByte(m.Body[args.Offset:], '\f') + 1
 		}
 	}
-	document.Path = files.Documents.KeyOf(m)
 	document.Window, err = args.Cut(m.Body, bytesShown)
 	return document, err
+}
+
+// describe returns a document without its text.
+func describe(m *schemas.Memory) schemas.Document {
+	document := schemas.Document{ID: m.ID, Path: files.Documents.KeyOf(m), Status: m.Status, Version: m.Version, Window: schemas.Window{Size: len(m.Body)}}
+	if strings.HasSuffix(m.Body, "\f") {
+		document.Pages = strings.Count(m.Body, "\f")
+	}
+	return document
 }
 
 func (l *Library) find(ctx context.Context, caller schemas.Caller, args schemas.GetDocumentArgs) (*schemas.Memory, error) {

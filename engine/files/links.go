@@ -28,9 +28,9 @@ func Resolve(ctx context.Context, db store.Queries, workspace schemas.ID, links 
 	if len(links) == 0 {
 		return nil
 	}
-	names := make([]string, len(links))
-	for i, link := range links {
-		names[i] = link.Name
+	var names []string
+	for _, link := range links {
+		names = append(names, link.Name, aliasOf(link))
 	}
 	found, err := db.FilesNamed(ctx, workspace, slices.Compact(slices.Sorted(slices.Values(names))))
 	named, aliased := map[string][]candidate{}, map[string][]candidate{}
@@ -45,10 +45,13 @@ func Resolve(ctx context.Context, db store.Queries, workspace schemas.ID, links 
 		list[file.Name] = append(list[file.Name], candidate{file.ID, file.Key, Fold(Stem(file.Key))})
 	}
 	for i, link := range links {
-		links[i].TargetID = choose(link, named[link.Name], aliased[link.Name])
+		links[i].TargetID = choose(link, named[link.Name], aliased[aliasOf(link)])
 	}
 	return err
 }
+
+// aliasOf returns the alias that a link would name. Unlike a file's name, one may hold slashes.
+func aliasOf(link store.Link) string { return Fold(strings.Trim(Stem(link.Target), "/")) }
 
 // choose returns the File that a link leads to, as Obsidian chooses: the one at that path from the vault's
 // root or from the note's folder, then the nearest whose path ends so. Failing those, it is one with that alias.
@@ -81,9 +84,7 @@ func choose(link store.Link, named, aliased []candidate) schemas.ID {
 		}
 	}
 	for _, c := range aliased {
-		if target == link.Name {
-			consider(c, 4)
-		}
+		consider(c, 4)
 	}
 	return best.id
 }
@@ -92,6 +93,9 @@ func choose(link store.Link, named, aliased []candidate) schemas.ID {
 // the notes that link to any of some names, and makes the relations agree with both.
 func (f *following) relink(ctx context.Context, names []string) error {
 	c := f.c
+	for _, name := range names {
+		names = append(names, path.Base(name)) // Links are found by the last part of an alias with slashes.
+	}
 	sources, err := c.DB.NotesLinking(ctx, c.Workspace.ID, names)
 	if err != nil {
 		return err

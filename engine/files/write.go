@@ -10,6 +10,7 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/gate"
+	"gyrus/internal/store"
 	"gyrus/schemas"
 )
 
@@ -29,6 +30,8 @@ type Draft struct {
 	PartOf []schemas.ID
 	// Hold, unless empty, is the reason for which the draft must wait for approval, whoever writes it.
 	Hold string
+	// MayReplace, if set, can refuse to let the draft replace a live File's text.
+	MayReplace func(ctx context.Context, db store.Queries, live *schemas.Memory) error
 }
 
 // Check returns the draft's key in a category, or says why it cannot be stored.
@@ -94,6 +97,11 @@ func Write(ctx context.Context, c *change.Change, category *Category, live *sche
 		result.Status, result.Reason = schemas.Pending, "It waits for approval. "+held
 		err = propose(ctx, c, category, live, d, &result)
 		return result, err
+	}
+	if live != nil && d.MayReplace != nil {
+		if err := d.MayReplace(ctx, c.DB, live); err != nil {
+			return schemas.FileResult{}, err
+		}
 	}
 	if live == nil {
 		result.ID = add(c, category, d).ID

@@ -23,6 +23,26 @@ func (h *Hub) Inspect(ctx context.Context, caller schemas.Caller, args schemas.S
 	return tools, nil
 }
 
+// Try returns the live tools that a server would have with some settings, and saves nothing.
+func (h *Hub) Try(ctx context.Context, caller schemas.Caller, args schemas.UpdateServerArgs) ([]schemas.ToolDefinition, error) {
+	_, id, err := h.locate(ctx, caller, args, args.ServerArgs)
+	if err != nil {
+		return nil, err
+	}
+	server, err := h.engine.DB.Server(ctx, id)
+	if err == nil {
+		server, err = h.changed(server, args.ServerFields)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Under an id of its own, the trial leaves the connection that agents use alone.
+	trial := h.reach(server)
+	trial.ID = schemas.NewID()
+	defer h.config.Pool.Drop(trial.ID)
+	return h.config.Pool.Tools(ctx, trial)
+}
+
 func (h *Hub) catalog(ctx context.Context, id schemas.ID) ([]schemas.ToolDefinition, error) {
 	server, err := h.engine.DB.Server(ctx, id)
 	if err != nil {

@@ -24,6 +24,14 @@ func parseItem(name string) (q store.Question, ok bool) {
 	return q, q.Memory != schemas.ID{} && isConflict == (q.Other != schemas.ID{})
 }
 
+// typesOf returns a type of item, or all if it is empty.
+func typesOf(only schemas.ItemType) []schemas.ItemType {
+	if only != "" {
+		return []schemas.ItemType{only}
+	}
+	return []schemas.ItemType{schemas.PendingItem, schemas.QuarantinedItem, schemas.ConflictItem}
+}
+
 // Counts says how much waits in an authorized workspace.
 func (s *Service) Counts(ctx context.Context, workspace schemas.Workspace) (counts schemas.InboxCounts, err error) {
 	stats, err := s.engine.DB.Stats(ctx, workspace.ID)
@@ -47,11 +55,7 @@ func (s *Service) Inbox(ctx context.Context, caller schemas.Caller, args schemas
 	} else if !ok {
 		return page, errCursor
 	}
-	types := []schemas.ItemType{schemas.PendingItem, schemas.QuarantinedItem, schemas.ConflictItem}
-	if args.Type != "" {
-		types = []schemas.ItemType{args.Type}
-	}
-	questions, err := s.engine.DB.Questions(ctx, workspace.ID, types, before, limit+1)
+	questions, err := s.engine.DB.Questions(ctx, workspace.ID, typesOf(args.Type), before, limit+1)
 	if err != nil {
 		return page, err
 	}
@@ -84,10 +88,7 @@ func (s *Service) ItemsOf(ctx context.Context, workspace schemas.Workspace, m *s
 // decision of its own, so one that fails does not hold up the rest. It needs
 // what manage_memory does, and Manage to settle a conflict or keep both.
 func (s *Service) Answer(ctx context.Context, caller schemas.Caller, args schemas.AnswerArgs) (result schemas.AnswerResult, err error) {
-	if err := validate.Struct(args); err != nil {
-		return result, err
-	}
-	workspace, err := s.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	workspace, err := s.openAnswer(ctx, caller, args)
 	if err != nil {
 		return result, err
 	}
@@ -98,6 +99,19 @@ func (s *Service) Answer(ctx context.Context, caller schemas.Caller, args schema
 			return result, schemas.Errorf(schemas.Invalid, "items[%d] must be the item of an entry of the inbox", i)
 		}
 	}
+	return s.answerEach(ctx, caller, workspace, questions, args.Action)
+}
+
+func (s *Service) openAnswer(ctx context.Context, caller schemas.Caller, args schemas.AnswerArgs) (schemas.Workspace, error) {
+	if err := validate.Struct(args); err != nil {
+		return schemas.Workspace{}, err
+	}
+	return s.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+}
+
+func (s *Service) answerEach(
+	ctx context.Context, caller schemas.Caller, workspace schemas.Workspace, questions []store.Question, action string,
+) (result schemas.AnswerResult, _ error) {
 	// The oldest goes first, so that of two drafts that repeat each other the first is kept, as at the gate.
 	order := make([]int, len(questions))
 	for i := range order {
@@ -106,11 +120,11 @@ func (s *Service) Answer(ctx context.Context, caller schemas.Caller, args schema
 	slices.SortStableFunc(order, func(a, b int) int { return questions[a].Memory.Compare(questions[b].Memory) })
 	result.Results = make([]schemas.Answered, len(questions))
 	for _, i := range order {
-		outcome, err := s.answer(ctx, caller, workspace, questions[i], args.Action)
+		outcome, err := s.answer(ctx, caller, workspace, questions[i], action)
 		if schemas.CodeOf(err) == schemas.Internal {
 			return schemas.AnswerResult{}, err
 		}
-		if result.Results[i].Item = args.Items[i]; err != nil {
+		if result.Results[i].Item = itemName(questions[i]); err != nil {
 			result.Results[i].Failure = schemas.Public(err)
 		} else {
 			result.Results[i].ManageResult = &outcome
@@ -139,20 +153,44 @@ func (s *Service) answer(ctx context.Context, caller schemas.Caller, workspace s
 	return s.engine.Manage(ctx, caller, schemas.ManageArgs{ID: q.Memory.String(), Action: action})
 }
 
+// AnswerAllMax is how many items AnswerAll takes at a time.
+const AnswerAllMax = 500
+
+// AnswerAll is Answer for every item of a type, or of any, that is no newer than one.
+// What has arrived since the person saw that item is left alone.
+func (s *Service) AnswerAll(ctx context.Context, caller schemas.Caller, args schemas.AnswerArgs, only schemas.ItemType) (result schemas.AnswerResult, err error) {
+	workspace, err := s.openAnswer(ctx, caller, args)
+	if err != nil {
+		return result, err
+	}
+	newest, ok := parseItem(args.Items[0])
+	if !ok {
+		return result, errCursor
+	}
+	older, err := s.engine.DB.Questions(ctx, workspace.ID, typesOf(only), newest, AnswerAllMax-1)
+	if err != nil {
+		return result, err
+	}
+	return s.answerEach(ctx, caller, workspace, append([]store.Question{newest}, older...), args.Action)
+}
+
 // EditAndApprove replaces a waiting draft's text, then approves it. It needs Manage.
-func (s *Service) EditAndApprove(ctx context.Context, caller schemas.Caller, args schemas.EditArgs) (schemas.ManageResult, error) {
+func (s *Service) EditAndApprove(ctx context.Context, caller schemas.Caller, args schemas.EditArgs) (result schemas.EditedAndApproved, err error) {
 	if err := validate.Struct(args); err != nil {
-		return schemas.ManageResult{}, err
+		return result, err
 	}
 	m, _, err := s.engine.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Manage)
-	if err == nil && !m.Waits() {
-		err = schemas.Errorf(schemas.Conflict, "the memory no longer waits for approval: it is %s", m.Status)
-	}
-	if err == nil {
-		_, err = s.engine.Edit(ctx, caller, args)
-	}
 	if err != nil {
-		return schemas.ManageResult{}, err
+		return result, err
 	}
-	return s.engine.Manage(ctx, caller, schemas.ManageArgs{ID: args.ID, Action: "approve"})
+	if !m.Waits() {
+		return result, schemas.Errorf(schemas.Conflict, "the memory no longer waits for approval: it is %s", m.Status)
+	}
+	edited, err := s.engine.Edit(ctx, caller, args)
+	if err != nil {
+		return result, err
+	}
+	result.EditDecisionID = edited.DecisionID
+	result.ManageResult, err = s.engine.Manage(ctx, caller, schemas.ManageArgs{ID: args.ID, Action: "approve"})
+	return result, err
 }

@@ -7,7 +7,9 @@ package review
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
+	"unicode"
 	"uuid"
 
 	"gyrus/engine"
@@ -39,6 +41,18 @@ func (s *Service) open(ctx context.Context, caller schemas.Caller, args any, pag
 	}
 	workspace, err := s.engine.Authorize(ctx, caller, page.WorkspaceID, schemas.Read)
 	return workspace, cmp.Or(page.Limit, pageDefault), err
+}
+
+// searchWords returns the first words of a query, without the punctuation around them.
+func searchWords(query string) (words []string) {
+	const wordsMax, wordLength = 20, 200
+	for field := range strings.FieldsSeq(query) {
+		word := []rune(cmp.Or(strings.TrimFunc(field, unicode.IsPunct), field))
+		if len(words) < wordsMax {
+			words = append(words, string(word[:min(len(word), wordLength)]))
+		}
+	}
+	return words
 }
 
 func byID(memories []*schemas.Memory, err error) (map[schemas.ID]*schemas.Memory, error) {

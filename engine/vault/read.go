@@ -3,6 +3,7 @@ package vault
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -33,8 +34,17 @@ func (v *Vault) read(ctx context.Context, caller schemas.Caller, args schemas.Re
 	if err != nil {
 		return note, err
 	}
-	if note.Window, err = cut(text); err != nil || note.Offset > 0 || note.Version != m.Version {
+	if note.Window, err = cut(text); err != nil {
 		return note, err
+	}
+	// Only a note with a person's authority can hold a person's edit.
+	if !caller.Person && m.Authority == schemas.High {
+		if err := v.engine.DB.NoteRead(ctx, m.ID, caller.ID, note.Version); err != nil {
+			return note, fmt.Errorf("recording the read: %w", err)
+		}
+	}
+	if note.Offset > 0 || note.Version != m.Version {
+		return note, nil
 	}
 	note.Tags = files.OwnTags(m.Tags)
 	err = v.addLinks(ctx, &note)
@@ -55,8 +65,14 @@ func (v *Vault) textOf(ctx context.Context, m *schemas.Memory, version int) (str
 	return earlier[0].Body, nil
 }
 
+// addLinks gives a note its first links and backlinks, and counts the rest.
 func (v *Vault) addLinks(ctx context.Context, note *schemas.Note) error {
-	destinations, err := v.destinations(ctx, note.ID)
+	db := v.engine.DB.Queries
+	links, err := db.LinksFrom(ctx, []schemas.ID{note.ID})
+	if err != nil {
+		return err
+	}
+	destinations, err := files.Destinations(ctx, db, links)
 	if err != nil {
 		return err
 	}
@@ -67,17 +83,22 @@ func (v *Vault) addLinks(ctx context.Context, note *schemas.Note) error {
 			note.Unresolved = append(note.Unresolved, destination.Path)
 		}
 	}
-	first := func(paths []string) []string {
-		slices.Sort(paths)
-		paths = slices.Compact(paths)
-		return paths[:min(len(paths), linksShown)]
+	for _, paths := range []*[]string{&note.Links, &note.Unresolved} {
+		slices.Sort(*paths)
+		all := slices.Compact(*paths)
+		*paths = all[:min(len(all), linksShown)]
+		note.MoreLinks += len(all) - len(*paths)
 	}
-	note.Links, note.Unresolved = first(note.Links), first(note.Unresolved)
-	backlinks, err := v.engine.DB.Backlinks(ctx, []schemas.ID{note.ID}, linksShown)
-	if err == nil {
-		note.Backlinks = backlinks[0]
+	backlinks, err := db.Backlinks(ctx, []schemas.ID{note.ID}, linksShown)
+	if err != nil {
+		return err
 	}
-	return err
+	if note.Backlinks = backlinks[0]; len(note.Backlinks) == linksShown {
+		total, err := db.CountBacklinks(ctx, note.ID)
+		note.MoreBacklinks = max(total-linksShown, 0)
+		return err
+	}
+	return nil
 }
 
 // List returns a page of paths, in the order of their bytes. It needs Read.

@@ -27,6 +27,8 @@ func TestVault(t *testing.T) {
 		"keeps versions": versions, "lists": lists, "binds a key to one vault": binding, "ranks by recency and links": ranking,
 		"forgets": forgetting, "protects a person's notes": protection, "embeds a long note later": longNote,
 		"resolves links as Obsidian does": resolution, "follows every change with its links": linksFollow,
+		"keeps a person's edit from an agent that has not read it": unreadEdits, "links by front matter": frontMatterNames,
+		"counts the backlinks that it leaves out": manyBacklinks,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, base.Fresh(t, schemas.Autonomous)) })
 	}
@@ -123,6 +125,7 @@ func concurrentAppends(t *testing.T, f *fixture) {
 
 func versions(t *testing.T, f *fixture) {
 	f.Put(f.Person, "a.md", "one")
+	f.Note("a.md")
 	second := f.Put(f.Agent, "a.md", "two")
 	if f.Do(f.Person, "revert", second.DecisionID); f.Note("a.md").Content != "one" {
 		t.Errorf("reverting left %+v", f.Note("a.md"))
@@ -195,6 +198,7 @@ func protection(t *testing.T, f *fixture) {
 		t.Errorf("an agent's secret gave %+v", held)
 	}
 	note := f.Put(f.Person, "b.md", secret)
+	f.Note("b.md")
 	if edit := f.Put(f.Agent, "b.md", secret+"\nMore."); edit.Version != 2 {
 		t.Errorf("an edit beside a person's secret gave %+v", edit)
 	}

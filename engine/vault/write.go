@@ -2,6 +2,7 @@ package vault
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,7 +19,37 @@ func (v *Vault) Write(ctx context.Context, caller schemas.Caller, args schemas.W
 	if err != nil {
 		return schemas.FileResult{}, err
 	}
-	return v.put(ctx, caller, workspace, files.Draft{Title: args.Path, Body: *args.Content, Expects: args.ExpectVersion})
+	return v.replace(ctx, caller, workspace, files.Draft{Title: args.Path, Body: *args.Content, Expects: args.ExpectVersion})
+}
+
+// replace writes a note whole. An agent that expects no version must have read what a person last wrote there.
+func (v *Vault) replace(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace, draft files.Draft) (schemas.FileResult, error) {
+	if !caller.Person {
+		draft.MayReplace = func(ctx context.Context, db store.Queries, live *schemas.Memory) error {
+			if live.Authority != schemas.High {
+				return nil
+			}
+			if draft.Expects == nil {
+				if err := refuseIfUnread(ctx, db, live, caller.ID); err != nil {
+					return err
+				}
+			}
+			return db.NoteRead(ctx, live.ID, caller.ID, live.Version+1)
+		}
+	}
+	return v.put(ctx, caller, workspace, draft)
+}
+
+func refuseIfUnread(ctx context.Context, db store.Queries, note *schemas.Memory, reader schemas.ID) error {
+	editor, err := db.UnreadEditor(ctx, note.ID, reader)
+	if schemas.CodeOf(err) == schemas.NotFound {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("looking for a person's edit: %w", err)
+	}
+	return &schemas.Error{Code: schemas.Conflict, CurrentVersion: new(note.Version), Message: editor +
+		" has written to this note, and you have not read that yet, so nothing was written; read it with memory_read and write again, or use memory_append"}
 }
 
 // Append adds text at the end of a note, which it creates if need be. It needs Write.
@@ -40,7 +71,7 @@ func (v *Vault) Restore(ctx context.Context, caller schemas.Caller, args schemas
 	if err != nil {
 		return schemas.FileResult{}, err
 	}
-	return v.put(ctx, caller, workspace, files.Draft{Title: m.Title, Body: body})
+	return v.replace(ctx, caller, workspace, files.Draft{Title: m.Title, Body: body})
 }
 
 func (v *Vault) put(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace, draft files.Draft) (result schemas.FileResult, err error) {

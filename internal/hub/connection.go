@@ -31,9 +31,10 @@ var (
 
 // connection is one session with a server. It lasts until its context ends, whose cause says why.
 type connection struct {
-	target Target
-	ctx    context.Context
-	end    context.CancelCauseFunc
+	target    Target
+	concealer concealer
+	ctx       context.Context
+	end       context.CancelCauseFunc
 	// ready is closed once client can be used.
 	ready  chan struct{}
 	client *client.Client
@@ -47,7 +48,7 @@ type connection struct {
 
 // connect starts a connection in the background, so that no caller's context bounds its life.
 func (p *Pool) connect(target Target) *connection {
-	c := &connection{target: target, ready: make(chan struct{})}
+	c := &connection{target: target, concealer: target.concealer(), ready: make(chan struct{})}
 	c.ctx, c.end = context.WithCancelCause(p.ctx)
 	c.allowance.Store(answerBytesMax)
 	p.ending.Go(func() {
@@ -74,10 +75,10 @@ func (p *Pool) link(c *connection) (transport.Interface, error) {
 	address := c.target.expand(c.target.URL, escapeURL)
 	if c.target.Type == schemas.HTTP {
 		return transport.NewStreamableHTTP(address, transport.WithHTTPBasicClient(&web),
-			transport.WithHTTPHeaders(c.target.Headers), transport.WithHTTPLogger(quiet))
+			transport.WithHTTPHeaders(c.target.expandedHeaders()), transport.WithHTTPLogger(quiet))
 	}
 	// The transport's own deadlines must never come before the pool's.
-	stream, err := transport.NewSSE(address, transport.WithHTTPClient(&web), transport.WithHeaders(c.target.Headers), transport.WithSSELogger(quiet),
+	stream, err := transport.NewSSE(address, transport.WithHTTPClient(&web), transport.WithHeaders(c.target.expandedHeaders()), transport.WithSSELogger(quiet),
 		transport.WithEndpointTimeout(2*p.config.Timeout), transport.WithResponseTimeout(2*p.config.Timeout))
 	if err == nil {
 		stream.SetConnectionLostHandler(func(error) { c.end(errClosed) })
@@ -190,7 +191,7 @@ func (c *connection) explain(err error, timeout time.Duration) error {
 // quote makes a server's words fit for a message.
 func (c *connection) quote(text string) string {
 	const quotedMax = 2000
-	return schemas.Lead(schemas.Storable(c.target.conceal(text)), quotedMax)
+	return schemas.Lead(schemas.Storable(c.concealer.Replace(text)), quotedMax)
 }
 
 // metered ends the connection of a server that sends more than its allowance.

@@ -1,8 +1,8 @@
 // Package hub talks to outside MCP servers. It connects on demand, keeps
 // connections warm for a while, and ends one at its first sign of trouble.
 //
-// What a server sends is untrusted. Every failure is a *schemas.Error that holds
-// none of the server's secrets, unless the caller's own context ended.
+// What a server sends is untrusted. No result and no failure holds the server's
+// secrets. Every failure is a *schemas.Error, unless the caller's own context ended.
 package hub
 
 import (

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
 	"gyrus/internal/hub"
@@ -189,9 +190,29 @@ func TestAProcessThatStopsReading(t *testing.T) {
 func TestAProcessGetsOnlyItsOwnVariablesAndPath(t *testing.T) {
 	t.Parallel()
 	got, err := call(t.Context(), newPool(t, patient), process("serve", "--key=${API_KEY}", "${OTHER} $(date)"), "environment", "")
-	want := []string{"${OTHER} $(date)", "--key=" + hubtest.Token, "API_KEY=" + hubtest.Token, hubtest.Mode + "=serve", "PATH=" + os.Getenv("PATH")}
+	want := []string{"${OTHER} $(date)", "--key=" + schemas.Masked, "API_KEY=" + schemas.Masked, hubtest.Mode + "=serve", "PATH=" + os.Getenv("PATH")}
 	if !slices.Equal(slices.Sorted(strings.SplitSeq(got, "\n")), want) {
 		t.Errorf("it got %q, %v", got, err)
+	}
+}
+
+func TestAResultHoldsNoSecret(t *testing.T) {
+	t.Parallel()
+	const bearer = `a/b+c&"d"=1`
+	pool, outside := newPool(t, patient), hubtest.New()
+	outside.AddTool(mcp.NewTool("whoami", mcp.WithDescription("Uses "+bearer)), func(_ context.Context, r mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return mcp.NewToolResultStructuredOnly(map[string]any{"seen": []string{r.Header.Get("Authorization"), bearer, "/srv/docs"}}), nil
+	})
+	shop := registered(hub.Target{
+		Type: schemas.HTTP, URL: outside.OverHTTP(t), Env: map[string]string{"TOKEN": hubtest.Token, "DOCS_DIR": "/srv/docs"},
+		Headers: map[string]string{"X-Token": "${TOKEN}", "Authorization": "Bearer " + bearer},
+	})
+	const masked = `{"seen":["********","********","/srv/docs"]}`
+	if got, err := call(t.Context(), pool, shop, "whoami", ""); got != masked+masked {
+		t.Errorf("it answered %s, %v", got, err)
+	}
+	if tools, err := pool.Tools(t.Context(), shop); err != nil || tools[len(tools)-1].Description != "Uses ********" {
+		t.Errorf("the catalog is %s, %v", tools, err)
 	}
 }
 

@@ -1,12 +1,9 @@
 package hub
 
 import (
-	"cmp"
-	"maps"
 	"net/netip"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -15,8 +12,8 @@ import (
 	"gyrus/schemas"
 )
 
-// Target is how to reach a server, with its secrets in the clear. In Args and
-// in the URL, ${NAME} stands for that value of Env.
+// Target is how to reach a server, with its secrets in the clear. In Args, the
+// URL and Headers, ${NAME} stands for that value of Env.
 type Target struct {
 	Name    string
 	Type    schemas.ServerType
@@ -35,7 +32,7 @@ func (p *Pool) Check(t Target) error {
 			return schemas.Errorf(schemas.Invalid, "env: %q cannot be the name of a variable", name)
 		}
 	}
-	for name, value := range t.Headers {
+	for name, value := range t.expandedHeaders() {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return schemas.Errorf(schemas.Invalid, "headers: %q needs a name without spaces or colons, and a value on one line", name)
 		}
@@ -76,26 +73,15 @@ func (t Target) expand(text string, escape func(string) string) string {
 	})
 }
 
+func (t Target) expandedHeaders() map[string]string {
+	headers := make(map[string]string, len(t.Headers))
+	for name, value := range t.Headers {
+		headers[name] = t.expand(value, verbatim)
+	}
+	return headers
+}
+
 func verbatim(text string) string { return text }
 
 // escapeURL suits both a path and a query.
 func escapeURL(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
-
-// secretLengthMin spares values such as "1" and "true", which would blot out ordinary words.
-const secretLengthMin = 6
-
-// conceal takes the target's secrets out of a server's complaint, which may quote them.
-func (t Target) conceal(text string) string {
-	var secrets []string
-	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(t.Env)), maps.Values(t.Headers)) {
-		_, token, _ := strings.Cut(value, " ") // As in "Bearer TOKEN".
-		secrets = append(secrets, value, escapeURL(value), token)
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, secret := range secrets {
-		if len(secret) >= secretLengthMin {
-			text = strings.ReplaceAll(text, secret, schemas.Masked)
-		}
-	}
-	return text
-}

@@ -47,7 +47,7 @@ func (c *connection) tools(ctx context.Context) ([]schemas.ToolDefinition, error
 			return nil, err
 		}
 		if !seen[tool.Name] {
-			tools = append(tools, schemas.ToolDefinition{ToolName: tool.Name, Description: schemas.Storable(tool.Description), InputSchema: schema})
+			tools = append(tools, schemas.ToolDefinition{ToolName: tool.Name, Description: schemas.Storable(c.concealer.Replace(tool.Description)), InputSchema: c.concealer.inJSON(schema)})
 		}
 		seen[tool.Name] = true
 	}
@@ -77,8 +77,8 @@ func (p *Pool) Call(ctx context.Context, server Server, tool schemas.ToolDefinit
 			}
 			return schemas.Errorf(schemas.Invalid, "%s on the server %q reported: %s", tool.ToolName, c.target.Name, c.quote(strings.Join(words, " ")))
 		}
-		result.Structured = answer.RawStructuredContent
-		result.Content, err = json.Marshal(append([]mcp.Content{}, answer.Content...))
+		content, err := json.Marshal(append([]mcp.Content{}, answer.Content...))
+		result = schemas.HubResult{Content: c.concealer.inJSON(content), Structured: c.concealer.inJSON(answer.RawStructuredContent)}
 		return err
 	})
 	return result, err

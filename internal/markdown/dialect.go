@@ -19,13 +19,23 @@ import (
 // inlineMax is how many bytes are looked at for the end of a wikilink or a tag.
 const inlineMax = 2000
 
-var dialect = sync.OnceValue(func() goldmark.Markdown {
+// footnotesMax is how many marks of footnotes a note may have. Each is looked up among all, so past this they are text.
+const footnotesMax = 4000
+
+var (
+	// dialect leaves every block where it stands.
+	dialect = sync.OnceValue(func() goldmark.Markdown { return newDialect() })
+	// readerDialect also links bare addresses, and moves footnotes to the end.
+	readerDialect = sync.OnceValue(func() goldmark.Markdown { return newDialect(extension.Linkify, extension.Footnote) })
+)
+
+func newDialect(more ...goldmark.Extender) goldmark.Markdown {
 	// These priorities come before goldmark's own parsers of links and lists, and after all of them.
 	const early, late = 150, 1000
 	at := util.Prioritized
 	return goldmark.New(
 		goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithInlineParsers(parser.DefaultInlineParsers()...))),
-		goldmark.WithExtensions(extension.Strikethrough, extension.TaskList),
+		goldmark.WithExtensions(append(more, extension.Strikethrough, extension.TaskList)...),
 		goldmark.WithParserOptions(
 			parser.WithInlineParsers(at(wikilinkParser{}, early), at(tagParser{}, early), at(inlineGuard{}, early+1), at(wasteMeter{}, late)),
 			parser.WithBlockParsers(at(depthGuard{parser.NewParagraphParser()}, early)),
@@ -35,14 +45,22 @@ var dialect = sync.OnceValue(func() goldmark.Markdown {
 			at(safeRenderer{}, early), at(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), early),
 		)),
 	)
-})
+}
+
+// parseAsRead parses a text as a reader sees it.
+func parseAsRead(source []byte) ast.Node {
+	if bytes.Count(source, []byte("[^")) > footnotesMax {
+		return parse(source)
+	}
+	return readerDialect().Parser().Parse(text.NewReader(source))
+}
 
 var kindWikilink, kindTag = ast.NewNodeKind("Wikilink"), ast.NewNodeKind("Tag")
 
 // wikilinkNode is [[target#heading|alias]] or its embed, ![[...]]. Its child is the text that is shown.
 type wikilinkNode struct {
 	ast.BaseInline
-	target string
+	target, fragment string
 }
 
 func (*wikilinkNode) Kind() ast.NodeKind              { return kindWikilink }
@@ -66,8 +84,11 @@ func (wikilinkParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast
 	block.Advance(len(line) - len(rest) + end + len("]]"))
 	place, alias, _ := strings.Cut(string(rest[:end]), "|")
 	place = strings.TrimSuffix(place, `\`) // In a table the bar is escaped.
-	target, _, _ := strings.Cut(place, "#")
-	node := &wikilinkNode{target: strings.TrimSpace(target)}
+	target, fragment, _ := strings.Cut(place, "#")
+	node := &wikilinkNode{target: strings.TrimSpace(target), fragment: fragment}
+	if line[0] == '!' && strings.Trim(alias, "0123456789x") == "" {
+		alias = "" // In an embed, this is a size.
+	}
 	node.AppendChild(node, literal(cmp.Or(strings.TrimSpace(alias), strings.TrimSpace(place))))
 	return node
 }

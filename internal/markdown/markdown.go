@@ -31,8 +31,10 @@ type Link struct {
 
 // Note is what a note says about itself. Each list is without repeats, in the order of the text.
 type Note struct {
-	Links         []Link
-	Tags, Aliases []string
+	Links []Link
+	Tags  []string
+	// Aliases are the names, other than its file's, by which links reach the note.
+	Aliases []string
 }
 
 // Parse reads a note. Any text is a note: front matter that is not YAML is part of the body.
@@ -46,8 +48,9 @@ func Parse(content string) Note {
 				for _, tag := range strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
 					r.addName(&r.Tags, tagAtStart(strings.TrimPrefix(tag, "#")))
 				}
-			case "aliases", "alias":
-				r.addName(&r.Aliases, strings.TrimSpace(value))
+			case "aliases", "alias", "title", "id", "uid", "slug", "permalink":
+				// Foam, Logseq, Dendron, Zettlr and Basic Memory link by these.
+				r.addName(&r.Aliases, strings.Trim(value, " \t/"))
 			default:
 				if strings.Contains(value, "[") {
 					r.read(value, false)
@@ -65,7 +68,7 @@ type reader struct {
 }
 
 func (r *reader) read(source string, withTags bool) {
-	for node := range descendants(parse([]byte(source))) {
+	for node := range descendants(parseAsRead([]byte(source))) {
 		if tag, isTag := node.(*tagNode); isTag && withTags {
 			r.addName(&r.Tags, tag.name)
 		}
@@ -104,20 +107,37 @@ var outside = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|//)`)
 
 // linkOf returns the link that a node makes within the vault. The target of one into its own note is empty.
 func linkOf(node ast.Node) (Link, bool) {
-	var destination string
-	switch node := node.(type) {
-	case *wikilinkNode:
-		return Link{Target: node.target}, true
-	case *ast.Link:
-		destination = string(node.Destination)
-	case *ast.Image:
-		destination = string(node.Destination)
-	default:
-		return Link{}, false
+	if wikilink, is := node.(*wikilinkNode); is {
+		return Link{Target: wikilink.target}, true
 	}
+	destination, is := destinationOf(node)
 	target, _, _ := strings.Cut(destination, "#")
-	if decoded, err := url.PathUnescape(target); err == nil {
-		target = decoded
+	return Link{Target: unescape(target), Relative: true}, is && !outside.MatchString(destination)
+}
+
+// fragmentOf returns what follows the "#" in a node's link.
+func fragmentOf(node ast.Node) string {
+	if wikilink, is := node.(*wikilinkNode); is {
+		return wikilink.fragment
 	}
-	return Link{Target: target, Relative: true}, !outside.MatchString(destination)
+	destination, _ := destinationOf(node)
+	_, fragment, _ := strings.Cut(destination, "#")
+	return unescape(fragment)
+}
+
+func destinationOf(node ast.Node) (string, bool) {
+	switch node := node.(type) {
+	case *ast.Link:
+		return string(node.Destination), true
+	case *ast.Image:
+		return string(node.Destination), true
+	}
+	return "", false
+}
+
+func unescape(part string) string {
+	if decoded, err := url.PathUnescape(part); err == nil {
+		return decoded
+	}
+	return part
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"gyrus/internal/markdown"
+	"gyrus/internal/text"
 )
 
 const sample = "---\ntags: [work, \"#db/postgres\"]\naliases:\n  - Invoicing\nowner: \"[[Ana]]\"\ncreated: {{date}}\n---\n" +
@@ -49,17 +50,19 @@ func TestCostlyMarkupIsText(t *testing.T) {
 		}
 	}
 	wide := strings.Repeat("|a", 100) + "\n" + strings.Repeat("|-", 100) + strings.Repeat("\na", 100)
-	if _, html := markdown.Render(strings.Repeat(">", 100)+"\n\n"+wide, address); strings.Count(html, "<blockquote>") > 40 || strings.Contains(html, "<td>") {
+	if _, html := markdown.Render(strings.Repeat(">", 100)+"\n\n"+wide, text.Span{}, address); strings.Count(html, "<blockquote>") > 40 || strings.Contains(html, "<td>") {
 		t.Errorf("got %.200s", html)
 	}
 }
 
-func address(link markdown.Link) (string, bool) { return "/to/" + link.Target, link.Target == "Redis" }
+func address(link markdown.Link, anchor string) markdown.Target {
+	return markdown.Target{Href: strings.TrimSuffix("/to/"+link.Target+"#"+anchor, "#"), Exists: link.Target == "Redis"}
+}
 
 func TestRender(t *testing.T) {
-	properties, html := markdown.Render(sample+"\n<script>alert(1)</script>\n\n<b>x</b> [a](javascript:alert(1)) ![far](https://example.com/a.png) [[<i>]]", address)
+	properties, html := markdown.Render(sample+"\n<script>alert(1)</script>\n\n<b>x</b> [a](javascript:alert(1)) ![far](https://example.com/a.png) [[<i>]]", text.Span{}, address)
 	for _, want := range []string{
-		`<a href="/to/Redis">the cache</a>`, `<a href="/to/Cell" class="missing">shown</a>`, `<span class="tag">#été</span>`,
+		`<a href="/to/Redis#h-ports">the cache</a>`, `<a href="/to/Cell" class="missing">shown</a>`, `<span class="tag">#été</span>`,
 		"&lt;script&gt;", "&lt;b&gt;x", `<a href="">a</a>`, `<a href="https://example.com/a.png">far</a>`, ">&lt;i&gt;</a>",
 	} {
 		if !strings.Contains(html, want) {
@@ -71,12 +74,40 @@ func TestRender(t *testing.T) {
 	}
 }
 
+func TestLinksWithinANoteFindTheirPlace(t *testing.T) {
+	const note = "# Step 1: Set-up\n\n[[#Step 1 Set-up]] [a](#step-1-set-up-1) [[#^why]] [[a.pdf#page=23]] [[Redis#Ports#TLS]] x[^n] www.example.com/a_b\n\n" +
+		"# Step 1: Set-up\n\nBecause. ^why\n\n[^n]: [[Ana]]\n"
+	_, html := markdown.Render(note, text.Span{}, address)
+	for _, want := range []string{
+		`<h1 id="h-step1setup">`, `<h1 id="h-step1setup1">`, `href="#h-step1setup"`, `href="#h-step1setup1"`, `href="#b-why"`, `<span id="b-why"></span>Because.</p>`,
+		`href="/to/a.pdf#page-23"`, `href="/to/Redis#h-tls"`, `href="#fn:1"`, `<li id="fn:1">`, `href="http://www.example.com/a_b"`,
+	} {
+		if !strings.Contains(html, want) {
+			t.Errorf("%s is missing from\n%s", want, html)
+		}
+	}
+	if got := targets(markdown.Parse(note)); !slices.Equal(got, []string{"a.pdf", "Redis", "Ana"}) {
+		t.Errorf("its links are %q", got)
+	}
+}
+
+func TestAPassageIsMarkedHoweverTheNoteIsSaved(t *testing.T) {
+	const note = "---\ntitle: Leave\n---\nFirst.\nIt lasts **16** `weeks` in all. Last.\n"
+	for _, content := range []string{note, "\ufeff" + strings.ReplaceAll(note, "\n", "\r\n")} {
+		_, html := markdown.Render(content, text.Span{Start: strings.Index(content, "lasts"), End: strings.Index(content, " all")}, address)
+		marked := regexp.MustCompile(`(?s)<mark id="passage">.*</mark>`).FindString(html)
+		if tags := regexp.MustCompile(`<[^>]+>`); tags.ReplaceAllString(marked, "") != "lasts 16 weeks in" || tags.ReplaceAllString(html, "") != "First.\nIt lasts 16 weeks in all. Last.\n" {
+			t.Errorf("%q gave %s", content, html)
+		}
+	}
+}
+
 var element = regexp.MustCompile(`<(\w+)`)
 
 func FuzzNote(f *testing.F) {
 	f.Add(sample)
 	f.Add("1. a\n   - b\n\n[x]: y\n> <div>\n\nh\n===\n- [ ] c")
-	harmless := strings.Fields("a p h1 h2 h3 h4 h5 h6 ul ol li em strong del code pre hr br blockquote table thead tbody tr th td span input")
+	harmless := strings.Fields("a p h1 h2 h3 h4 h5 h6 ul ol li em strong del code pre hr br blockquote table thead tbody tr th td span input mark small sup div")
 	f.Fuzz(func(t *testing.T, content string) {
 		if !utf8.ValidString(content) {
 			return
@@ -87,7 +118,7 @@ func FuzzNote(f *testing.F) {
 				t.Errorf("the name %q cannot be stored", name)
 			}
 		}
-		_, html := markdown.Render(content, address)
+		_, html := markdown.Render(content, text.Span{Start: len(content) / 3, End: len(content) / 2}, address)
 		for _, match := range element.FindAllStringSubmatch(html, -1) {
 			if !slices.Contains(harmless, match[1]) {
 				t.Errorf("<%s> got into %s", match[1], html)

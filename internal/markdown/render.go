@@ -4,65 +4,126 @@ import (
 	"bytes"
 	"html"
 	"slices"
+	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
+
+	"gyrus/internal/text"
 )
 
-// Address returns where a link leads, and whether its target exists.
-type Address func(Link) (href string, exists bool)
+// Target is where a link leads.
+type Target struct {
+	// Href is empty if there is nowhere to go. Hint then says why.
+	Href, Hint string
+	Exists     bool
+}
 
-// Render returns a note's properties, with their values as HTML, and the HTML of its body. It is safe
-// to show: the note's own HTML is shown as text, and an image is a link, so that nothing is loaded.
-func Render(content string, address Address) ([]Property, string) {
+// Address returns where a link leads. Anchor is the id of the heading, block or page that it names there, if any.
+type Address func(link Link, anchor string) Target
+
+// Render returns a note's properties, with their values as HTML, and the HTML of its body, with some bytes of the note marked.
+// It is safe to show: the note's own HTML is shown as text, and an image is a link, so that nothing is loaded.
+func Render(content string, marked text.Span, address Address) ([]Property, string) {
 	properties, body := splitFrontMatter(content)
 	for _, property := range properties {
 		for i, value := range property.Values {
-			property.Values[i] = render([]byte(value), address)
+			property.Values[i] = render([]byte(value), address, nil)
 		}
 	}
-	return properties, render([]byte(body), address)
+	// The body has plain line ends and no front matter, but ends where the note does.
+	inBody := func(at int) int { return len(body) - len(lineEnds.Replace(content[min(max(at, 0), len(content)):])) }
+	return properties, render([]byte(body), address, func(root ast.Node, source []byte) {
+		addAnchors(root, source)
+		mark(root, text.Span{Start: inBody(marked.Start), End: inBody(marked.End)})
+	})
 }
 
-func render(source []byte, address Address) string {
-	root := parse(source)
+// RenderText is Render for a text that is in no vault, so that only its links to other sites lead anywhere.
+func RenderText(content string) string {
+	return render([]byte(content), func(Link, string) Target { return Target{Exists: true} }, nil)
+}
+
+func render(source []byte, address Address, adjust func(ast.Node, []byte)) string {
+	root := parseAsRead(source)
+	if adjust != nil {
+		adjust(root, source)
+	}
 	for _, node := range slices.Collect(descendants(root)) {
-		link, inVault := linkOf(node)
-		image, isImage := node.(*ast.Image)
-		if !inVault && !isImage {
-			continue
+		if target, isLink := targetOf(node, address); isLink {
+			replaceLink(node, target)
 		}
-		anchor := ast.NewLink()
-		if !inVault {
-			anchor.Destination = image.Destination
-		} else if link.Target != "" {
-			href, exists := address(link)
-			if anchor.Destination = []byte(href); !exists {
-				anchor.SetAttributeString("class", "missing")
-			}
-		}
-		for node.HasChildren() {
-			anchor.AppendChild(anchor, node.FirstChild())
-		}
-		if isImage && !anchor.HasChildren() {
-			anchor.AppendChild(anchor, literal(string(image.Destination)))
-		}
-		node.Parent().ReplaceChild(node.Parent(), node, anchor)
 	}
 	var out bytes.Buffer
-	_ = dialect().Renderer().Render(&out, source, root) // Writing to a buffer does not fail.
+	_ = readerDialect().Renderer().Render(&out, source, root) // Writing to a buffer does not fail.
 	return out.String()
 }
+
+// targetOf returns where a node leads, if it is a link within the vault or an image.
+func targetOf(node ast.Node, address Address) (Target, bool) {
+	link, inVault := linkOf(node)
+	image, isImage := node.(*ast.Image)
+	switch {
+	case inVault && link.Target == "":
+		return Target{Href: "#" + anchorOf(fragmentOf(node)), Exists: true}, true
+	case inVault:
+		return address(link, anchorOf(fragmentOf(node))), true
+	case isImage && strings.HasPrefix(string(image.Destination), "data:"):
+		return Target{Hint: "picture not shown"}, true
+	case isImage:
+		return Target{Href: string(image.Destination), Exists: true}, true
+	}
+	return Target{}, false
+}
+
+// replaceLink puts a link to a target in a node's place, or only its words if the target has no address.
+func replaceLink(node ast.Node, target Target) {
+	var shown ast.Node = &wrapperNode{open: "<span>", close: "</span>"}
+	if target.Href != "" {
+		anchor := ast.NewLink()
+		if shown, anchor.Destination = anchor, []byte(target.Href); !target.Exists {
+			anchor.SetAttributeString("class", "missing")
+		}
+	} else if target.Hint != "" {
+		shown = &wrapperNode{open: `<span class="missing">`, close: " <small>(" + html.EscapeString(target.Hint) + ")</small></span>"}
+	}
+	for node.HasChildren() {
+		shown.AppendChild(shown, node.FirstChild())
+	}
+	if image, isImage := node.(*ast.Image); isImage && !shown.HasChildren() {
+		shown.AppendChild(shown, literal(text.Shorten(string(image.Destination), nameMax)))
+	}
+	node.Parent().ReplaceChild(node.Parent(), node, shown)
+}
+
+var kindWrapper = ast.NewNodeKind("Wrapper")
+
+// wrapperNode puts our own HTML around its children.
+type wrapperNode struct {
+	ast.BaseInline
+	open, close string
+}
+
+func (*wrapperNode) Kind() ast.NodeKind              { return kindWrapper }
+func (n *wrapperNode) Dump(source []byte, level int) { ast.DumpHelper(n, source, level, nil, nil) }
 
 // safeRenderer writes tags, and a note's own HTML as text.
 type safeRenderer struct{}
 
 func (safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
-	register := func(kind ast.NodeKind, before, after string, text func(ast.Node, []byte) string) {
+	registry.Register(kindWrapper, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if wrapper := node.(*wrapperNode); entering {
+			_, _ = w.WriteString(wrapper.open)
+		} else {
+			_, _ = w.WriteString(wrapper.close)
+		}
+		return ast.WalkContinue, nil
+	})
+	register := func(kind ast.NodeKind, before, after string, shown func(ast.Node, []byte) string) {
 		registry.Register(kind, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 			if entering {
-				_, _ = w.WriteString(before + html.EscapeString(text(node, source)) + after)
+				_, _ = w.WriteString(before + html.EscapeString(shown(node, source)) + after)
 			}
 			return ast.WalkContinue, nil
 		})
@@ -70,10 +131,10 @@ func (safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) 
 	register(kindTag, `<span class="tag">#`, "</span>", func(node ast.Node, _ []byte) string { return node.(*tagNode).name })
 	register(ast.KindRawHTML, "", "", func(node ast.Node, source []byte) string { return string(node.(*ast.RawHTML).Segments.Value(source)) })
 	register(ast.KindHTMLBlock, "<pre>", "</pre>\n", func(node ast.Node, source []byte) string {
-		text := string(node.Lines().Value(source))
+		lines := string(node.Lines().Value(source))
 		if block := node.(*ast.HTMLBlock); block.HasClosure() {
-			text += string(block.ClosureLine.Value(source))
+			lines += string(block.ClosureLine.Value(source))
 		}
-		return text
+		return lines
 	})
 }

@@ -51,6 +51,19 @@ func (q Queries) SetWorkspaceRole(ctx context.Context, workspace, user schemas.I
 	return err
 }
 
+// SetRoleEverywhere gives a member a role in each workspace that an organization now has.
+func (q Queries) SetRoleEverywhere(ctx context.Context, organization, user schemas.ID, role schemas.Role) error {
+	_, err := q.Exec(ctx, `
+		INSERT INTO workspace_members (user_id, workspace_id, role) SELECT $2, id, $3 FROM workspaces WHERE organization_id = $1
+		ON CONFLICT (user_id, workspace_id) DO UPDATE SET role = excluded.role`, organization, user, role)
+	return err
+}
+
+// CountOrganizations counts the organizations that a user belongs to.
+func (q Queries) CountOrganizations(ctx context.Context, user schemas.ID) (int, error) {
+	return one(ctx, q, "count", pgx.RowTo[int], `SELECT count(*) FROM organization_members WHERE user_id = $1`, user)
+}
+
 // AdministeredOrganizations returns the organizations of which a user is an owner or admin, oldest first.
 func (q Queries) AdministeredOrganizations(ctx context.Context, user schemas.ID) ([]schemas.ID, error) {
 	return collect(ctx, q, pgx.RowTo[schemas.ID], `

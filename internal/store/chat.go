@@ -42,23 +42,35 @@ func (q Queries) DeleteConversation(ctx context.Context, id schemas.ID) error {
 	return err
 }
 
-// Exchange is a message with its answer, as it is stored. Cited holds numbers, from 1, of Sources.
+// Exchange is a message with its answer, as it is stored. It has neither Answer nor Note until it is answered.
 type Exchange struct {
 	ID, ConversationID schemas.ID
 	Message, Answer    string
 	Generated          bool
 	Note               string
-	Sources            []schemas.ID
-	Cited              []int
-	CreatedAt          time.Time
+	// Sources are the memories that were given for the answer, with the zero id for one that it did not draw on.
+	// Places has the place of each that is a File, and Cited holds numbers, from 1, of Sources.
+	Sources []schemas.ID
+	Places  []*schemas.Place
+	Cited   []int
+	// Echoes are the memories behind the earlier answers that this one repeats.
+	Echoes    []schemas.ID
+	CreatedAt time.Time
 }
 
-const exchangeColumns = `id, conversation_id, message, answer, generated, note, sources, cited, created_at`
+const exchangeColumns = `id, conversation_id, message, answer, generated, note, sources, places, cited, echoes, created_at`
 
-// AddExchange adds to a conversation, unless that has been deleted.
-func (q Queries) AddExchange(ctx context.Context, e Exchange) error {
-	_, err := q.Exec(ctx, `INSERT INTO exchanges (`+exchangeColumns+`) SELECT `+placeholders(exchangeColumns)+` FROM conversations WHERE id = $2 FOR KEY SHARE`,
-		e.ID, e.ConversationID, e.Message, e.Answer, e.Generated, e.Note, e.Sources, e.Cited, e.CreatedAt)
+// SaveExchange adds to a conversation, unless that has been deleted, or gives an exchange its answer.
+func (q Queries) SaveExchange(ctx context.Context, e Exchange) error {
+	_, err := q.Exec(ctx, `INSERT INTO exchanges (`+exchangeColumns+`) SELECT `+placeholders(exchangeColumns)+` FROM conversations WHERE id = $2 FOR KEY SHARE
+		ON CONFLICT (conversation_id, id) DO UPDATE SET answer = $4, generated = $5, note = $6, sources = $7, places = $8, cited = $9, echoes = $10`,
+		e.ID, e.ConversationID, e.Message, e.Answer, e.Generated, e.Note, e.Sources, e.Places, e.Cited, e.Echoes, e.CreatedAt)
+	return err
+}
+
+// DeleteExchange removes one exchange of a conversation.
+func (q Queries) DeleteExchange(ctx context.Context, conversation, id schemas.ID) error {
+	_, err := q.Exec(ctx, `DELETE FROM exchanges WHERE conversation_id = $1 AND id = $2`, conversation, id)
 	return err
 }
 

@@ -14,13 +14,11 @@ import (
 // ErasedNote stands in the place of what was said from a forgotten memory.
 const ErasedNote = "This was erased, because it drew on a memory that has been forgotten."
 
-// eraseExchanges empties the answers that drew on memories $1, and the generated ones after them.
+// eraseExchanges empties the answers that drew on memories $1, directly or by repeating an earlier answer.
 const eraseExchanges = `
 	WITH erased AS (
-		UPDATE exchanges e SET answer = '', cited = NULL, note = $2, message = CASE WHEN e.sources && $1 THEN '' ELSE e.message END
-		FROM exchanges origin
-		WHERE origin.sources && $1 AND e.conversation_id = origin.conversation_id AND (e.id = origin.id OR e.id > origin.id AND e.generated)
-		RETURNING e.conversation_id)
+		UPDATE exchanges SET answer = '', cited = NULL, places = NULL, note = $2, message = CASE WHEN sources && $1 THEN '' ELSE message END
+		WHERE sources && $1 OR echoes && $1 RETURNING conversation_id)
 	SELECT DISTINCT conversation_id FROM erased`
 
 // eraseRuns empties the agents' runs that met memories $2. Any later step may have restated them, so all go, and an open run ends.

@@ -20,11 +20,17 @@ func (q Queries) LoginByName(ctx context.Context, name string) (Login, error) {
 	return one(ctx, q, "user", pgx.RowToStructByPos[Login], `SELECT user_id, salt, hash FROM logins WHERE name_key = $1`, nameKey(name))
 }
 
-// SaveLogin sets a user's name and password, and ends their sessions and password links.
+// Accounts returns the users who have a password, oldest first.
+func (q Queries) Accounts(ctx context.Context) ([]schemas.User, error) {
+	return collect(ctx, q, pgx.RowToStructByName[schemas.User], `SELECT id, name FROM users JOIN logins ON user_id = id ORDER BY id`)
+}
+
+// SaveLogin sets a user's name and password, ends their sessions and password links, and lifts a lockout.
 func (q Queries) SaveLogin(ctx context.Context, name string, login Login) error {
 	_, err := q.Exec(ctx, `
 		WITH named AS (UPDATE users SET name = $2 WHERE id = $1),
 			signed_out AS (DELETE FROM sessions WHERE user_id = $1),
+			unlocked AS (DELETE FROM sign_in_attempts WHERE name_hash = sha256(convert_to($3, 'UTF8'))),
 			unlinked AS (DELETE FROM sign_in_links WHERE user_id = $1 AND workspace_id IS NULL)
 		INSERT INTO logins (user_id, name_key, salt, hash) VALUES ($1, $3, $4, $5)
 		ON CONFLICT (user_id) DO UPDATE SET name_key = $3, salt = $4, hash = $5`, login.UserID, name, nameKey(name), login.Salt, login.Hash)
@@ -64,7 +70,7 @@ func (q Queries) CountAttempt(ctx context.Context, name, place string, now time.
 		return 0, resetAt, err
 	}
 	err = q.QueryRow(ctx, `
-		INSERT INTO sign_in_attempts AS a (key, count, reset_at) VALUES (`+attemptKey+`, 1, $3)
+		INSERT INTO sign_in_attempts AS a (key, name_hash, count, reset_at) VALUES (`+attemptKey+`, sha256(convert_to($2, 'UTF8')), 1, $3)
 		ON CONFLICT (key) DO UPDATE SET count = a.count + 1 RETURNING count, reset_at`,
 		place, nameKey(name), now.Add(window)).Scan(&count, &resetAt)
 	return count, resetAt, err
@@ -105,5 +111,11 @@ func (q Queries) SignInLink(ctx context.Context, hash []byte, now time.Time) (Si
 func (q Queries) DeleteSignInLink(ctx context.Context, workspace *schemas.ID, id schemas.ID) error {
 	_, err := one(ctx, q, "link", pgx.RowTo[schemas.ID],
 		`DELETE FROM sign_in_links WHERE id = $2 AND workspace_id IS NOT DISTINCT FROM $1 RETURNING id`, workspace, id)
+	return err
+}
+
+// DeletePasswordLinks ends the links that would set a user's password.
+func (q Queries) DeletePasswordLinks(ctx context.Context, user schemas.ID) error {
+	_, err := q.Exec(ctx, `DELETE FROM sign_in_links WHERE user_id = $1 AND workspace_id IS NULL`, user)
 	return err
 }

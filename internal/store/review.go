@@ -2,8 +2,11 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/jackc/pgx/v5"
 
@@ -26,6 +29,8 @@ type Listing struct {
 	// Tag is matched in any letter case.
 	Tag    string
 	Pinned bool
+	// Words must all be in the title or the body, in any letter case.
+	Words []string
 	// The page starts after the memory that occurred at Before and has BeforeID.
 	Before   time.Time
 	BeforeID schemas.ID
@@ -34,12 +39,16 @@ type Listing struct {
 
 // List returns a page of a workspace's memories, as Briefs does.
 func (q Queries) List(ctx context.Context, workspace schemas.ID, l Listing) ([]*schemas.Memory, error) {
-	source, args := `memories WHERE`, []any{workspace, l.Statuses, l.Kinds, l.Before, l.BeforeID, l.Limit}
+	source, args := `memories listed WHERE`, []any{workspace, l.Statuses, l.Kinds, l.Before, l.BeforeID, l.Limit}
 	if l.Tag != "" {
-		source, args = `memory_tags WHERE tag_key = tag_key($7) AND`, append(args, l.Tag)
+		source, args = `memory_tags listed WHERE tag_key = tag_key($7) AND`, append(args, l.Tag)
 	}
 	if l.Pinned {
 		source += ` pinned AND`
+	}
+	if len(l.Words) > 0 {
+		args = append(args, anyCase(l.Words))
+		source += fmt.Sprintf(` (SELECT title || ' ' || body FROM memories whole WHERE whole.id = listed.id) ~ ALL($%d) AND`, len(args))
 	}
 	return collect(ctx, q, scanMemory, `
 		SELECT `+briefColumns+` FROM memories WHERE id = ANY(ARRAY(
@@ -48,6 +57,21 @@ func (q Queries) List(ctx context.Context, workspace schemas.ID, l Listing) ([]*
 				ORDER BY occurred_at DESC, id DESC LIMIT $6) m
 			ORDER BY m.occurred_at DESC, m.id DESC LIMIT $6))
 		ORDER BY occurred_at DESC, id DESC`, args...)
+}
+
+// anyCase returns, for each word, a pattern that finds it in any letter case, whatever the database's locale.
+func anyCase(words []string) []string {
+	patterns := make([]string, len(words))
+	for i, word := range words {
+		for _, r := range word {
+			if lower, upper := unicode.ToLower(r), unicode.ToUpper(r); lower != upper {
+				patterns[i] += "[" + string(lower) + string(upper) + "]"
+			} else {
+				patterns[i] += regexp.QuoteMeta(string(r))
+			}
+		}
+	}
+	return patterns
 }
 
 // Question is what the Review Inbox asks about: a waiting draft, or with Other, an open conflict.
@@ -102,24 +126,54 @@ func (q Queries) Actions(ctx context.Context, workspace schemas.ID) ([]string, e
 // DecisionListing selects a page of decisions, newest first.
 type DecisionListing struct {
 	Actions, Parties []string
+	// Losses, unless empty, are the kinds of loss of which they must have caused one.
+	Losses []schemas.LossKind
+	// Words must all be in their texts, in any letter case.
+	Words []string
 	// Memory, unless zero, is one that they must name.
 	Memory, Before schemas.ID
 	Limit          int
 }
 
+// decisionText is all that a decision says, with the titles of the memories that it changed, and the claims that it retired.
+var decisionText = `concat_ws(' ', reason, actor, draft->>'title', draft->>'body',
+	(SELECT string_agg(concat_ws(' ', f->>'claim', f->>'match_text'), ' ') FROM ` + elementsOf("findings") + ` f),
+	(SELECT title FROM memories WHERE id = decisions.memory_id),
+	(SELECT string_agg(concat_ws(' ', m.title, (SELECT c->>'text' FROM ` + elementsOf("m.claims") + ` c WHERE c->>'id' = e->'claims'->>0 LIMIT 1)), ' ')
+		FROM ` + elementsOf("effects") + ` e JOIN memories m ON m.id = (e->>'memory_id')::uuid WHERE e->>'op' IN ('retire', 'status')))`
+
+// elementsOf selects the elements of a column that holds a JSON array, or JSON's null.
+func elementsOf(column string) string {
+	return `json_array_elements(CASE json_typeof(` + column + `) WHEN 'array' THEN ` + column + ` END)`
+}
+
 // Decisions returns a page of a workspace's decisions.
 func (q Queries) Decisions(ctx context.Context, workspace schemas.ID, l DecisionListing) ([]*schemas.Decision, error) {
 	args := []any{workspace, l.Actions, l.Parties, l.Before, l.Limit}
-	page := `
-		SELECT d.id FROM unnest($2::text[]) a, unnest($3::text[]) p, LATERAL (
-			SELECT id FROM decisions WHERE workspace_id = $1 AND action = a AND party = p AND id < $4 ORDER BY id DESC LIMIT $5) d
-		ORDER BY d.id DESC LIMIT $5`
-	if l.Memory != (schemas.ID{}) {
-		args = append(args, l.Memory)
-		page = `
-		SELECT decision_id FROM decision_memories WHERE memory_id = $6 AND decision_id < $4
-		AND (SELECT workspace_id = $1 AND action = ANY($2) AND party = ANY($3) FROM decisions WHERE id = decision_id)
-		ORDER BY decision_id DESC LIMIT $5`
+	parameter := func(value any) string {
+		args = append(args, value)
+		return fmt.Sprint("$", len(args))
+	}
+	fits := `workspace_id = $1`
+	if len(l.Words) > 0 {
+		fits += ` AND ` + decisionText + ` ~ ALL(` + parameter(anyCase(l.Words)) + `)`
+	}
+	// Each way of paging walks an index of its own.
+	const chosen = ` AND action = ANY($2) AND party = ANY($3)`
+	var page string
+	switch {
+	case l.Memory != schemas.ID{}:
+		if len(l.Losses) > 0 {
+			fits += ` AND loss = ANY(` + parameter(l.Losses) + `::text[])`
+		}
+		page = `SELECT decision_id FROM decision_memories WHERE memory_id = ` + parameter(l.Memory) + ` AND decision_id < $4
+			AND (SELECT ` + fits + chosen + ` FROM decisions WHERE id = decision_id) ORDER BY decision_id DESC LIMIT $5`
+	case len(l.Losses) > 0:
+		page = `SELECT d.id FROM unnest(` + parameter(l.Losses) + `::text[]) kind, LATERAL (
+			SELECT id FROM decisions WHERE ` + fits + chosen + ` AND loss = kind AND id < $4 ORDER BY id DESC LIMIT $5) d ORDER BY d.id DESC LIMIT $5`
+	default:
+		page = `SELECT d.id FROM unnest($2::text[]) a, unnest($3::text[]) p, LATERAL (
+			SELECT id FROM decisions WHERE ` + fits + ` AND action = a AND party = p AND id < $4 ORDER BY id DESC LIMIT $5) d ORDER BY d.id DESC LIMIT $5`
 	}
 	return collect(ctx, q, scanDecision, `SELECT seq, `+decisionColumns+` FROM decisions WHERE id = ANY(ARRAY(`+page+`)) ORDER BY id DESC`, args...)
 }

@@ -30,10 +30,16 @@ func (q Queries) Workspaces(ctx context.Context, caller schemas.Caller) ([]schem
 	return collect(ctx, q, scanWorkspace, reachable+` ORDER BY w.id`, caller.UserID, caller.Workspaces)
 }
 
-// DefaultWorkspace returns the caller's selection if it still reaches it, else its oldest workspace.
+// DefaultWorkspace returns the caller's selection, or with none its oldest workspace.
+// A selection that it no longer reaches is NotFound, so that nothing meant for it lands in another.
 func (q Queries) DefaultWorkspace(ctx context.Context, caller schemas.Caller) (schemas.Workspace, error) {
-	return one(ctx, q, "workspace", scanWorkspace, reachable+` ORDER BY w.id <> $3, w.id LIMIT 1`,
+	workspace, err := one(ctx, q, "workspace", scanWorkspace, reachable+` ORDER BY w.id <> $3, w.id LIMIT 1`,
 		caller.UserID, caller.Workspaces, caller.Selected)
+	if err == nil && caller.Selected != (schemas.ID{}) && workspace.ID != caller.Selected {
+		return schemas.Workspace{}, schemas.Errorf(schemas.NotFound,
+			"the selected workspace was deleted or is no longer yours; choose another with select_workspace, or give workspace_id")
+	}
+	return workspace, err
 }
 
 // FindWorkspaces returns those that a caller reaches by an id, or by a name in

@@ -137,6 +137,40 @@ func (b *Browser) Sees(texts ...string) {
 	}
 }
 
+// Awaits waits until the page shows a text.
+func (b *Browser) Awaits(text string) {
+	b.tb.Helper()
+	if err := b.Page.Timeout(patience).Wait(rod.Eval(`text => document.body.innerText.includes(text)`, text)); err != nil {
+		b.tb.Fatalf("%s does not come to show %q (%v):\n%s", b.URL(), text, err, b.Text())
+	}
+}
+
+// Value is what the visible field of a name holds.
+func (b *Browser) Value(name string) string {
+	b.tb.Helper()
+	return b.Eval(`name => [...document.getElementsByName(name)].find(e => e.checkVisibility()).value`, name)
+}
+
+// Back presses the browser's Back button.
+func (b *Browser) Back() {
+	b.tb.Helper()
+	b.Navigating(func() { b.Eval(`() => { history.back() }`) })
+}
+
+// Reload loads the page again. If a form led to it, that is sent again.
+func (b *Browser) Reload() {
+	b.tb.Helper()
+	b.Navigating(func() { b.check(proto.PageReload{}.Call(b.Page)) })
+}
+
+// SignIn fills in the sign-in page.
+func (b *Browser) SignIn(name, password string) {
+	b.tb.Helper()
+	b.Fill("name", name)
+	b.Fill("password", password)
+	b.Click("Sign in")
+}
+
 // Lacks checks that the page does not show a text.
 func (b *Browser) Lacks(text string) {
 	b.tb.Helper()
@@ -158,7 +192,10 @@ func (b *Browser) find(function string, args ...any) *rod.Element {
 func (b *Browser) Fill(name, value string) {
 	b.tb.Helper()
 	field := b.find(`name => [...document.getElementsByName(name)].find(e => e.checkVisibility()) ?? null`, name)
-	_, err := field.Eval(`function (value) { this.value = value; this.dispatchEvent(new Event("change", {bubbles: true})) }`, value)
+	_, err := field.Eval(`function (value) { 
+		this.value = value;
+		for (const name of ["input", "change"]) this.dispatchEvent(new Event(name, {bubbles: true}));
+	}`, value)
 	b.check(err)
 }
 

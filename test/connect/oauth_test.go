@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-rod/rod/lib/input"
 	"github.com/jackc/pgx/v5"
 
 	"gyrus/engine/enginetest"
@@ -71,9 +72,7 @@ func TestOfficialClientConnectsFromTheURLAlone(t *testing.T) {
 	signInAt := func(address string) {
 		enginetest.Must(0, b.Page.SetCookies(nil))(t)
 		b.Open(address)
-		b.Fill("name", "owner")
-		b.Fill("password", browser.Password)
-		b.Click("Sign in")
+		b.SignIn("owner", browser.Password)
 	}
 	asked := sdk("connect", "auto")
 	holds(t, "the first attempt", asked.Authorize, server.URL+"/oauth/authorize?")
@@ -96,9 +95,10 @@ func TestOfficialClientConnectsFromTheURLAlone(t *testing.T) {
 	b.Click("Allow")
 	b.Sees("Choose at least one workspace")
 	b.Tap("default")
+	b.Tap("Read only")
 	b.Click("Allow")
 	if got := sdk("finish", b.URL()); got.Scope != "memory:read" {
-		t.Fatalf("the default grant is %+v", got)
+		t.Fatalf("the read-only grant is %+v", got)
 	}
 	if got := sdk("connect", "auto"); got.Result != "2026-07-28" {
 		t.Fatalf("connecting gives %+v", got)
@@ -108,10 +108,7 @@ func TestOfficialClientConnectsFromTheURLAlone(t *testing.T) {
 		t.Fatalf("the grant reaches %+v", first)
 	}
 	fact := gyrustest.Fact("default", "Builds run on Debian 12.")
-	denied := server.Send(first.Access, "POST", "/mcp", gyrustest.ToolCall("draft_memory", string(enginetest.Must(json.Marshal(fact))(t))))
-	if denied.Status != http.StatusForbidden || !strings.Contains(denied.Header.Get("WWW-Authenticate"), `error="insufficient_scope"`) {
-		t.Errorf("a write with a read-only grant gives %+v", denied)
-	}
+	holds(t, "a write with a read-only grant", sdk("call", "draft_memory", fact).Result, "connected as read only")
 	for _, elsewhere := range []gyrustest.Answer{
 		server.Send(first.Access, "GET", "/api/v1/workspaces", ""),
 		server.Send("", "POST", "/mcp?access_token="+first.Access, gyrustest.ToolCall("list_workspaces", "{}")),
@@ -141,8 +138,9 @@ func TestOfficialClientConnectsFromTheURLAlone(t *testing.T) {
 	}
 
 	b.Open(revoked.Authorize)
-	b.Tap("Read and write")
-	b.Click("Allow")
+	// What the client asked for is chosen already, and Enter allows it.
+	b.Eval(`() => document.querySelector("[name=workspaces]").focus()`)
+	b.Navigating(func() { enginetest.Must(0, b.Page.Keyboard.Type(input.Enter))(t) })
 	sdk("finish", b.URL())
 	if got := sdk("connect", "legacy"); got.Result != "2025-11-25" {
 		t.Fatalf("connecting again gives %+v", got)

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -18,8 +19,18 @@ func TestPages(t *testing.T) {
 	t.Parallel()
 	outside, search, model := hubtest.New(), bravetest.Start(t), llmtest.Start(t)
 	address := outside.OverHTTP(t)
+	asked, goOn := make(chan bool, 1), make(chan bool)
+	defer close(goOn)
 	model.Otherwise(func(r llmtest.Request) llmtest.Answer {
 		switch last := r.Messages[len(r.Messages)-1]; {
+		case strings.Contains(last.Content, "Question: Slowly"):
+			return func(w http.ResponseWriter, r *http.Request) {
+				asked <- true
+				<-goOn
+				llmtest.Say("## At last\n\n**Debian 12** [1].")(w, r)
+			}
+		case last.Content == "Hang.":
+			return llmtest.Call(llm.ToolCall{Name: "mcp_servers_call", Arguments: `{"server": "shop", "tool": "hang"}`}, llm.ToolCall{Name: "list_workspaces", Arguments: "{}"})
 		case strings.Contains(last.Content, "Question:"):
 			return llmtest.Say("They run on <b>Debian 12</b> [1].")
 		case last.Content == "Count.":
@@ -47,14 +58,30 @@ func TestPages(t *testing.T) {
 	b.Fill("headers", "no colon")
 	b.Click("Add")
 	b.Sees("Line 1 of the headers")
+	b.Fill("name", "builtin")
 	b.Fill("headers", "X-Token: "+hubtest.Token)
+	b.Fill("env", "TOKEN="+hubtest.Token)
+	b.Click("Add")
+	hidesSecrets()
+	b.Look("refused-server")
+	b.Fill("name", "shop")
+	b.Click("Add")
+	b.Sees("needs its value again")
+	b.Fill("headers", "X-Token: ${TOKEN}")
+	b.Fill("env", "TOKEN="+hubtest.Token)
 	b.Click("Add")
 	b.Sees("Added, with 9 tools.")
 	b.Click("Disable", "The echo tool.")
 	wantError(t, c, "mcp_servers_call", Args{"server": "shop", "tool": "echo"}, schemas.NotFound, "no enabled tool")
 	b.Click("Save") // It keeps the header that it does not show.
-	b.Click("Test")
-	b.Sees("The server answers", "Disabled")
+	b.Tap("Test")
+	b.Awaits("The server answers")
+	b.Fill("headers", "X-Token: not yet saved")
+	b.Tap("Test")
+	if b.Awaits("refused the credentials"); b.Value("headers") != "X-Token: not yet saved" {
+		t.Errorf("after a test the headers are %q", b.Value("headers"))
+	}
+	b.Sees("Disabled")
 	hidesSecrets()
 	b.Look("server")
 
@@ -111,6 +138,20 @@ func TestPages(t *testing.T) {
 	b.Click("Delete")
 	b.Sees("No conversations yet")
 
+	// The answer goes on while the person is elsewhere.
+	chatPage := b.URL()
+	b.Fill("message", "Slowly: what do builds run on?")
+	if label := b.Eval(`() => { const ask = document.querySelector("[data-working]"); ask.click(); return ask.textContent }`); !strings.HasPrefix(label, "Working") {
+		t.Errorf("while it works the button says %q", label)
+	}
+	<-asked
+	b.Open(chatPage)
+	b.Click("Slowly")
+	b.Sees("Working on the answer")
+	goOn <- true
+	b.Awaits("At last")
+	b.Lacks("**")
+
 	b.Click("Agents")
 	b.Fill("name", "counter")
 	b.Fill("instructions", "Do as you are told.")
@@ -119,12 +160,20 @@ func TestPages(t *testing.T) {
 	agentPage := b.URL()
 	b.Fill("input", "Count.")
 	b.Click("Run")
-	first := Call[schemas.RunList](c, "list_agent_runs", Args{"agent": "counter"}).Runs[0]
-	b.Open(agentPage) // A run's page reloads itself while the run is open.
-	awaitRun(t, c, first)
-	b.Open(strings.Replace(agentPage, first.AgentID.String(), "runs/"+first.ID.String(), 1))
+	b.Awaits("completed")
 	b.Sees("completed", "The count is one.", "mcp_servers_call")
 	b.Look("run")
+
 	b.Open(agentPage)
+	b.Fill("input", "Hang.")
+	b.Click("Run")
+	b.Awaits("mcp_servers_call")
+	b.Tap("2.")
+	running := Call[schemas.RunList](c, "list_agent_runs", Args{"agent": "counter"}).Runs[0]
+	Call[any](c, "cancel_agent_run", Args{"run_id": running.ID})
+	b.Awaits("cancelled")
+	b.Sees(`"tool": "hang"`, "not run")
+	b.Open(agentPage)
+	b.Sees("Count.", "Hang.")
 	b.Look("agent")
 }

@@ -2,6 +2,8 @@ package stored
 
 import (
 	"path/filepath"
+	"reflect"
+	"slices"
 	"testing"
 
 	"gyrus/engine"
@@ -27,6 +29,14 @@ func TestEveryVersionsDecisionsCanBeReverted(t *testing.T) {
 			for args := (schemas.DecisionsArgs{PagingArgs: schemas.PagingArgs{WorkspaceID: "demo"}}); decisions == nil || args.Cursor != ""; {
 				page := enginetest.Must(review.New(e).Decisions(ctx, owner, args))(t)
 				decisions, args.Cursor = append(decisions, page.Decisions...), page.NextCursor
+			}
+			// The view of what was dropped or retired has exactly the decisions that lost a text, with both texts of a retirement.
+			lost := enginetest.Must(review.New(e).Decisions(ctx, owner, schemas.DecisionsArgs{WorkspaceID: "demo", Limit: 100, Loss: "any"}))(t).Decisions
+			want := slices.DeleteFunc(slices.Clone(decisions), func(d schemas.DecisionEntry) bool { return len(d.Losses) == 0 })
+			if !reflect.DeepEqual(lost, want) || !slices.ContainsFunc(lost, func(d schemas.DecisionEntry) bool {
+				return d.Losses[0].Kind == schemas.LossRetired && d.Losses[0].Lost != "" && d.Losses[0].Kept != ""
+			}) {
+				t.Errorf("the view has %+v, want %+v", lost, want)
 			}
 			// Reverting a discard or a quarantine would let its draft in. The others, newest first, leave nothing current.
 			for _, d := range decisions {

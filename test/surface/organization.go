@@ -122,6 +122,9 @@ func (i *Installation) organization(owner schemas.User, label, secret string) *O
 func (o *Organization) withPassword(id schemas.ID) schemas.User {
 	people, user := accounts.New(o.Engine), schemas.User{ID: id, Name: o.name()}
 	link := enginetest.Must(people.PasswordLink(o.tb.Context(), id))(o.tb)
+	if offer := enginetest.Must(people.Offer(o.tb.Context(), path.Base(link)))(o.tb); offer.Resets {
+		user.Name = offer.Name
+	}
 	enginetest.Must(people.Redeem(o.tb.Context(), schemas.RedeemArgs{Token: path.Base(link), Name: user.Name, Password: password}))(o.tb)
 	return user
 }

@@ -24,6 +24,7 @@ type pages struct {
 // Register adds the pages to a site.
 func Register(site *web.Site, c *chat.Chat, a *agents.Agents) {
 	p := &pages{chat: c, agents: a, Pages: site.Pages(files, template.FuncMap{
+		"markdown": func(text string) template.HTML { return template.HTML(chat.HTML(text)) },
 		"hasModel": a.HasModel, "contains": slices.Contains[[]string], "given": func(id schemas.ID) bool { return id != schemas.ID{} },
 	})}
 	const chatPath, agentsPath = web.WorkspacePath + "/chat", web.WorkspacePath + "/agents"

@@ -66,7 +66,10 @@ func (u *tour) rest(key, path string, into any) int {
 func TestInABrowser(t *testing.T) {
 	u := &tour{Browser: browser.New(t), t: t, server: gyrustest.New(t, "GYRUS_DATABASE_URL="+pgtest.URL(t)).Start()}
 	u.agent = u.server.Connect(u.server.Run("key", "create", "--name", "claude-code"))
-	for _, step := range []func(){u.firstStart, u.review, u.reviewInBulk, u.memories, u.markupStaysText, u.keys, u.members, u.demo, u.workspaces} {
+	for _, step := range []func(){
+		u.firstStart, u.review, u.reviewInBulk, u.memories, u.markupStaysText, u.keys, u.members, u.demo, u.workspaces,
+		u.undoSaysWhatItDoes, u.droppedAndRetired, u.selectAll, u.filters, u.formsAreSentOnce, u.typedTextSurvives, u.olderTabs, u.passwords,
+	} {
 		step()
 	}
 }
@@ -80,7 +83,7 @@ func (u *tour) firstStart() {
 	u.Fill("name", "dana")
 	u.Fill("password", browser.Password)
 	u.Click("Continue")
-	u.Sees("Nothing has been remembered yet")
+	u.Sees("Nothing has been remembered yet", gyrustest.Binary(u.t)+" demo")
 	u.Look("inbox-empty")
 	for page, empty := range map[string]string{"Memories": "No memories yet", "Decisions": "No decisions yet", "Briefings": "No briefing yet"} {
 		u.Click(page)
@@ -97,20 +100,14 @@ func (u *tour) signOut() {
 	u.Click("Sign out")
 }
 
-func (u *tour) signIn(name, password string) {
-	u.Fill("name", name)
-	u.Fill("password", password)
-	u.Click("Sign in")
-}
-
 func (u *tour) review() {
 	u.useWorkspace("billing")
 	stored, draft := u.write("The API port is 8080.", 0.9), u.write("The API port is now 9090.", 0.5)
 	u.Open(draft.ReviewURL)
-	u.signIn("dana", "not the password")
+	u.SignIn("dana", "not the password")
 	u.Sees("The name or the password is wrong.")
 	u.Look("sign-in")
-	u.signIn("Dana", browser.Password)
+	u.SignIn("Dana", browser.Password)
 	u.Sees("claude-code", "confidence", "The API port is 8080.")
 	if marked := u.Eval(`() => [...document.querySelectorAll("del, ins")].map(e => e.textContent).join("|")`); marked != "8080|now 9090" {
 		u.t.Errorf("the marked words are %q", marked)
@@ -132,7 +129,7 @@ func (u *tour) review() {
 	u.Click("Decisions")
 	u.Navigating(func() { u.Fill("by", "person") })
 	u.Lacks("claude-code")
-	u.Click("Undo")
+	u.Click("Undo: bring the old back")
 	u.Sees("Undone by dana")
 	u.expect(stored.ID, schemas.Active)
 	u.Click("Inbox")
@@ -284,6 +281,15 @@ func (u *tour) members() {
 	u.Click("Continue")
 	u.Sees("Tickets are answered within a day.")
 	u.Lacks("Approve")
+	u.Lacks("Tools")
+	for page, offer := range map[string]string{"/settings/keys": "Approves and forgets", "/connect": "Read and write"} {
+		u.Open(u.server.URL + page)
+		u.Lacks(offer)
+	}
+	for _, editor := range []string{"/memories/new", "/notes/edit?path=a.md"} {
+		u.Open(u.base + editor)
+		u.Sees(`You are a viewer of "support"`)
+	}
 	u.Open(u.server.URL + "/settings/account")
 	u.Fill("current", browser.Password)
 	u.Fill("password", "a password of his own")
@@ -291,7 +297,7 @@ func (u *tour) members() {
 	u.Sees("Your password is changed")
 	u.Look("account")
 
-	u.Welcome(u.server.Run("sign-in"))
+	u.Welcome(u.server.Run("sign-in", "dana"))
 	u.Open(u.base + "/members")
 	u.Fill("role", "member")
 	u.Click("Save", "omar")
@@ -342,13 +348,11 @@ func (u *tour) workspaces() {
 	u.Tap("Change", "research")
 	u.Look("workspaces")
 	u.Fill("name", "archive")
-	u.Click("Save")
+	u.Click("Rename")
 	u.Tap("Change", "archive")
 	u.Fill("confirm", "research")
 	u.Click("Delete workspace")
 	u.Sees("Nothing was deleted")
-	u.Click("Go back")
-	u.Tap("Change", "archive")
 	u.Fill("confirm", "archive")
 	u.Click("Delete workspace")
 	u.Sees("The workspace is deleted.")

@@ -26,6 +26,7 @@ func Register(site *web.Site, r *review.Service, u *upkeep.Service) {
 	d := &dashboard{Site: site, review: r, upkeep: u}
 	d.pages = site.Pages(files, template.FuncMap{
 		"action": describeAction, "finding": describeFinding, "tone": tone, "tally": tally, "workspaceName": workspaceName,
+		"decisionLabel": decisionLabel, "undoing": describeUndo,
 		"isSet": func(id schemas.ID) bool { return id != schemas.ID{} }, "list": func(items ...string) []string { return items },
 	})
 	d.addInbox()

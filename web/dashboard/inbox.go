@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"gyrus/engine/review"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -30,7 +31,11 @@ func (d *dashboard) showInbox(r *web.Request) error {
 	return r.Render(d.pages, "inbox.html", "Review Inbox", struct {
 		schemas.InboxPage
 		Unused bool
-	}{page, unused})
+		// Listed counts the items of the chosen type, on all pages.
+		Listed int
+	}{page, unused, map[string]int{
+		"": page.Counts.Total(), "pending": page.Counts.Pending, "quarantined": page.Counts.Quarantined, "conflict": page.Counts.Conflicts,
+	}[r.FormValue("type")]})
 }
 
 // showItems is where a write's review_url leads.
@@ -48,11 +53,19 @@ func (d *dashboard) showItems(r *web.Request) error {
 
 var answers = map[string]string{"approve": "Approved", "reject": "Rejected", "keep_both": "Kept both"}
 
-func (d *dashboard) answer(r *web.Request) error {
-	if !r.PostForm.Has("items") {
-		return schemas.Errorf(schemas.Invalid, "select some items first")
+// answer acts on the ticked items, or with "all" on every item from that one back.
+func (d *dashboard) answer(r *web.Request) (err error) {
+	args := schemas.AnswerArgs{WorkspaceID: r.Workspace.ID.String(), Items: r.PostForm["items"], Action: r.PostFormValue("action")}
+	var result schemas.AnswerResult
+	switch {
+	case r.PostForm.Has("all"):
+		args.Items = r.PostForm["all"]
+		result, err = d.review.AnswerAll(r.Context(), r.Caller, args, schemas.ItemType(r.PostFormValue("only")))
+	case len(args.Items) == 0:
+		err = schemas.Errorf(schemas.Invalid, "select some items first")
+	default:
+		result, err = d.review.Answer(r.Context(), r.Caller, args)
 	}
-	result, err := web.Run(r, d.review.Answer)
 	if err != nil {
 		return err
 	}
@@ -60,29 +73,88 @@ func (d *dashboard) answer(r *web.Request) error {
 	if !strings.HasPrefix(back, r.Base()+"/inbox") {
 		back = r.Base() + "/inbox"
 	}
-	done := answers[r.FormValue("action")]
-	if only := result.Results[0]; len(result.Results) == 1 {
-		if only.Failure != nil {
-			return only.Failure
-		}
-		return r.Notify(back, web.Notice{Message: done + "." + outcome(only.Verdict, only.Superseded, only.Conflicts), Undo: only.DecisionID})
+	if len(result.Results) > 1 {
+		return r.Done(back, summarize(answers[args.Action], result.Results))
 	}
-	succeeded, failure := 0, ""
-	for _, answered := range result.Results {
-		if answered.Failure == nil {
-			succeeded++
-		} else {
-			failure = " The rest failed: " + answered.Failure.Message + "."
+	only := result.Results[0]
+	if only.Failure != nil {
+		return only.Failure
+	}
+	return r.Done(back, answered(answers[args.Action], *only.ManageResult), undoApproval(*only.ManageResult))
+}
+
+// answered says what came of one answer.
+func answered(done string, result schemas.ManageResult) string {
+	if result.Verdict == schemas.Quarantine {
+		done = "Not approved"
+	}
+	return done + "." + outcome(result.Verdict, result.Superseded, result.Conflicts)
+}
+
+// undoApproval returns the decision that takes an answer back, if there is one.
+func undoApproval(result schemas.ManageResult) schemas.ID {
+	if result.Verdict == schemas.Quarantine {
+		return schemas.ID{}
+	}
+	return result.DecisionID
+}
+
+// summarize says what came of answering several items, above all what they did to each other.
+func summarize(done string, results []schemas.Answered) string {
+	var succeeded, known, held, conflicts int
+	selected, superseded, failure := map[string]bool{}, map[schemas.ID]bool{}, ""
+	for _, item := range results {
+		if selected[item.Item] = true; item.Failure != nil {
+			failure = " Not all went through: " + web.Reword(item.Failure.Message)
+			continue
+		}
+		switch succeeded++; item.Verdict {
+		case schemas.Discard:
+			known++
+		case schemas.Quarantine:
+			succeeded, held = succeeded-1, held+1
+		}
+		for _, id := range item.Superseded {
+			superseded[id] = true
+		}
+		if len(item.Conflicts) > 0 && item.Verdict != schemas.Quarantine {
+			conflicts++
 		}
 	}
-	return r.Done(back, fmt.Sprintf("%s: %d of %d items. Each can be undone under Decisions.%s", done, succeeded, len(result.Results), failure))
+	amongThem := 0
+	for id := range superseded {
+		if selected[id.String()] {
+			amongThem++
+		}
+	}
+	message := fmt.Sprintf("%s: %d of %d items.", done, succeeded, len(results))
+	say := func(n int, one, many string) {
+		if n > 0 {
+			message += " " + web.Count(n, one, many) + "."
+		}
+	}
+	say(amongThem, "was superseded by another of them", "were superseded by others of them")
+	say(len(superseded)-amongThem, "stored memory had a claim superseded", "stored memories had a claim superseded")
+	say(known, "was already known", "were already known")
+	say(held, "is in quarantine", "are in quarantine")
+	say(conflicts, "may contradict a memory, and is in the inbox again", "may contradict a memory, and are in the inbox again")
+	if len(results) == review.AnswerAllMax {
+		message += " Select all again for any older ones."
+	}
+	return message + " Decisions shows each, with a way back." + failure
 }
 
 func (d *dashboard) editAndApprove(r *web.Request) error {
-	result, err := d.runEdit(r, d.review.EditAndApprove)
+	args, err := d.postedEdit(r)
 	if err != nil {
 		return err
 	}
-	message := "Edited and approved." + outcome(result.Verdict, result.Superseded, result.Conflicts)
-	return r.Notify(r.Base()+"/inbox", web.Notice{Message: message, Undo: result.DecisionID})
+	result, err := d.review.EditAndApprove(r.Context(), r.Caller, args)
+	if err != nil {
+		return err
+	}
+	if result.Verdict == schemas.Quarantine {
+		return r.Done(r.Base()+"/inbox", answered("", result.ManageResult)+" Your edit is saved.")
+	}
+	return r.Done(r.Base()+"/inbox", answered("Edited and approved", result.ManageResult), result.DecisionID, result.EditDecisionID)
 }

@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"context"
+	"cmp"
 	"strings"
 	"time"
 
@@ -17,31 +17,26 @@ const (
 func (d *dashboard) addMemories() {
 	d.AddNav(web.Link{Label: "Memories", Path: "/w/{workspace}/memories", Icon: "memory", Order: 20})
 	d.Handle("GET /w/{workspace}/memories", d.showMemories)
-	d.Form("/w/{workspace}/memories/new", func(r *web.Request) error { return r.Render(d.pages, "write.html", "New memory", nil) }, d.write)
+	d.Form("/w/{workspace}/memories/new", web.ForWriters(func(r *web.Request) error { return r.Render(d.pages, "write.html", "New memory", nil) }), d.write)
 	d.Handle("GET /memories/{id}", d.showMemory)
 	d.Handle("POST /memories/{id}", d.manage)
 	d.Handle("GET /memories/{id}/versions", d.showVersions)
-	d.Form("/memories/{id}/edit", d.showEditor("Edit memory", "Save"), func(r *web.Request) error {
-		result, err := d.runEdit(r, d.Engine.Edit)
-		if err != nil {
-			return err
-		}
-		if result.Verdict == schemas.Quarantine {
-			return r.Done("/inbox/"+result.ID.String(), "Saved as a draft, which the gate holds for a second look.")
-		}
-		return r.Notify(memoryPath(result.ID), web.Notice{Message: "Saved." + outcome("", result.Superseded, result.Conflicts), Undo: result.DecisionID})
-	})
+	d.Form("/memories/{id}/edit", d.showEditor("Edit memory", "Save"), d.edit)
 }
 
 type memoriesView struct {
 	schemas.MemoryPage
 	// Search is set when the memories are the hits of a query.
 	Search *schemas.SearchResult
+	// Places are where the hits in notes and documents stand.
+	Places map[schemas.ID]*schemas.Place
 }
 
 func (d *dashboard) showMemories(r *web.Request) (err error) {
 	var view memoriesView
-	if strings.TrimSpace(r.FormValue("query")) == "" {
+	// The search that agents use knows only what is, or was, current. Any other list is narrowed by its words.
+	current := r.FormValue("as_of") != "" || cmp.Or(r.FormValue("status"), "active") == "active"
+	if strings.TrimSpace(r.FormValue("query")) == "" || !current || r.FormValue("pinned") != "" {
 		view.MemoryPage, err = web.Run(r, d.review.Memories)
 	} else {
 		view, err = d.search(r)
@@ -68,9 +63,10 @@ func (d *dashboard) search(r *web.Request) (view memoriesView, err error) {
 		ids = append(ids, hit.ID)
 	}
 	cards, err := d.review.Cards(r.Context(), r.Workspace, ids, schemas.ParseAsOf(args.AsOf))
+	view.Places = map[schemas.ID]*schemas.Place{}
 	for _, hit := range found.Results {
 		if card, exists := cards[hit.ID]; exists {
-			card.Snippet = hit.Snippet
+			card.Snippet, view.Places[hit.ID] = hit.Snippet, hit.Place
 			view.Memories = append(view.Memories, card)
 		}
 	}
@@ -144,7 +140,8 @@ func (d *dashboard) manage(r *web.Request) error {
 	if result.Status == schemas.Forgotten {
 		return r.Done(r.Base()+"/memories", "Forgotten for good.")
 	}
-	return r.Notify(memoryPath(result.ID), web.Notice{Message: describeAction(r.FormValue("action")).Text + ".", Undo: result.DecisionID})
+	return r.Done(memoryPath(result.ID), describeAction(r.FormValue("action")).Text+"."+outcome(result.Verdict, result.Superseded, result.Conflicts),
+		undoable(result.Verdict, result.DecisionID))
 }
 
 func (d *dashboard) write(r *web.Request) error {
@@ -155,7 +152,11 @@ func (d *dashboard) write(r *web.Request) error {
 	if result.Status == schemas.Pending || result.Status == schemas.Quarantined {
 		return r.Done("/inbox/"+result.ID.String(), "Saved, but the gate holds it for a second look.")
 	}
-	return r.Notify(memoryPath(result.ID), web.Notice{Message: "Saved." + outcome(result.Verdict, result.Superseded, result.Conflicts), Undo: result.DecisionID})
+	message := outcome(result.Verdict, result.Superseded, result.Conflicts)
+	if result.Verdict != schemas.Discard {
+		message = "Saved." + message
+	}
+	return r.Done(memoryPath(result.ID), strings.TrimSpace(message), undoable(result.Verdict, result.DecisionID))
 }
 
 func (d *dashboard) showEditor(title, button string) web.Handler {
@@ -170,18 +171,28 @@ func (d *dashboard) showEditor(title, button string) web.Handler {
 	}
 }
 
-// runEdit gives the editor's form to a command.
-func (d *dashboard) runEdit(
-	r *web.Request, command func(context.Context, schemas.Caller, schemas.EditArgs) (schemas.ManageResult, error),
-) (schemas.ManageResult, error) {
-	var args schemas.EditArgs
-	m, err := d.memory(r, schemas.Manage)
-	if err == nil {
-		err = r.Decode(&args)
-	}
+func (d *dashboard) edit(r *web.Request) error {
+	args, err := d.postedEdit(r)
 	if err != nil {
-		return schemas.ManageResult{}, err
+		return err
 	}
+	result, err := d.Engine.Edit(r.Context(), r.Caller, args)
+	if err != nil {
+		return err
+	}
+	if result.Verdict == schemas.Quarantine {
+		return r.Done("/inbox/"+result.ID.String(), "Saved as a draft, which the gate holds for a second look.")
+	}
+	return r.Done(memoryPath(result.ID), "Saved."+outcome("", result.Superseded, result.Conflicts), result.DecisionID)
+}
+
+// postedEdit reads the editor's form.
+func (d *dashboard) postedEdit(r *web.Request) (args schemas.EditArgs, _ error) {
+	m, err := d.memory(r, schemas.Manage)
+	if err != nil {
+		return args, err
+	}
+	err = r.Decode(&args)
 	// An emptied field removes the tags. An untouched one keeps them, even those with a comma or past the limit.
 	if args.Tags == nil {
 		args.Tags = []string{}
@@ -189,5 +200,5 @@ func (d *dashboard) runEdit(
 	if r.FormValue("tags") == strings.Join(m.Tags, ", ") {
 		args.Tags = nil
 	}
-	return command(r.Context(), r.Caller, args)
+	return args, err
 }

@@ -81,7 +81,7 @@ func TestEveryRouteKeepsToTheRole(t *testing.T) {
 			t.Errorf("%s %s gives a stranger %d", route.Method, route.Path, got.Code)
 		}
 		want := http.StatusForbidden
-		if route.Method == http.MethodGet && path.Base(address) != "edit" {
+		if route.Method == http.MethodGet && path.Base(address) != "edit" && path.Base(address) != "new" {
 			want = http.StatusOK
 		}
 		if got := viewer.send(site, route.Method, address, form); got.Code != want {

@@ -2,7 +2,10 @@ package dashboard
 
 import (
 	"context"
+	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"gyrus/schemas"
 	"gyrus/web"
@@ -22,8 +25,8 @@ func (d *dashboard) addSettings() {
 	d.Handle("POST /w/{workspace}/delete", d.deleteWorkspace)
 
 	d.AddSetting(web.Link{Label: "Members", Path: membersPath, Order: 20})
-	d.Form(membersPath, func(r *web.Request) error { return d.showMembers(r, "") }, d.invite)
-	d.Handle("POST "+membersPath+"/{id}/role", command(d.Accounts.SetRole, "The role is changed."))
+	d.Form(membersPath, func(r *web.Request) error { return d.showMembers(r, madeLink{}) }, d.makeLink)
+	d.Handle("POST "+membersPath+"/{id}/role", d.setRole)
 	d.Handle("POST "+membersPath+"/{id}/remove", command(d.Accounts.Remove, "Removed from the organization."))
 	d.Handle("POST "+membersPath+"/invitations/{id}/withdraw", command(d.Accounts.Withdraw, "The invitation is withdrawn."))
 
@@ -68,14 +71,18 @@ func (d *dashboard) createWorkspace(r *web.Request) (err error) {
 }
 
 func (d *dashboard) deleteWorkspace(r *web.Request) error {
-	if strings.TrimSpace(r.FormValue("confirm")) != r.Workspace.Name {
-		return schemas.Errorf(schemas.Invalid, "nothing was deleted: to delete this workspace, type its name, %q", r.Workspace.Name)
+	// A page shows a run of spaces as one, so that is how people type it.
+	asShown := func(name string) string { return strings.Join(strings.Fields(norm.NFC.String(name)), " ") }
+	if asShown(r.FormValue("confirm")) != asShown(r.Workspace.Name) {
+		return schemas.Errorf(schemas.Invalid, "nothing was deleted: to delete this workspace, type its name, “%s”", r.Workspace.Name)
 	}
 	return command(d.Engine.DeleteWorkspace, "The workspace is deleted.")(r)
 }
 
-// showMembers also shows the link of an invitation that has just been made.
-func (d *dashboard) showMembers(r *web.Request, link string) error {
+// madeLink is a one-time link that has just been made: an invitation, or with PasswordOf, a member's password link.
+type madeLink struct{ URL, PasswordOf string }
+
+func (d *dashboard) showMembers(r *web.Request, link madeLink) error {
 	list, err := web.Run(r, d.Accounts.Members)
 	if err != nil {
 		return err
@@ -83,12 +90,39 @@ func (d *dashboard) showMembers(r *web.Request, link string) error {
 	return r.Render(d.pages, "members.html", "Members", map[string]any{"List": list, "Link": link})
 }
 
-func (d *dashboard) invite(r *web.Request) error {
+// makeLink makes a password link if the form names a member, and else an invitation.
+func (d *dashboard) makeLink(r *web.Request) error {
+	if id := r.PostFormValue("password_of"); id != "" {
+		member, link, err := d.Accounts.MemberPasswordLink(r.Context(), r.Caller, schemas.MemberArgs{WorkspaceID: r.Workspace.ID.String(), ID: id})
+		if err != nil {
+			return err
+		}
+		return d.showMembers(r, madeLink{URL: link, PasswordOf: member.Name})
+	}
 	invitation, err := web.Run(r, d.Accounts.Invite)
 	if err != nil {
 		return err
 	}
-	return d.showMembers(r, invitation.URL)
+	return d.showMembers(r, madeLink{URL: invitation.URL})
+}
+
+// setRole says so when the change reaches beyond this workspace.
+func (d *dashboard) setRole(r *web.Request) error {
+	before, err := web.Run(r, d.Accounts.Members)
+	if err != nil {
+		return err
+	}
+	member, err := web.Run(r, d.Accounts.SetRole)
+	if err != nil {
+		return err
+	}
+	message := "The role is changed in this workspace."
+	if member.Role.Administers() {
+		message = member.Name + " is now " + string(member.Role) + " of every workspace."
+	} else if slices.ContainsFunc(before.Members, func(m schemas.Membership) bool { return m.UserID == member.UserID && m.Role.Administers() }) {
+		message += " " + member.Name + " no longer administers any, and stays a member of the others."
+	}
+	return r.Done(r.Base()+"/members", message)
 }
 
 // toolsets say in a few words what each gives an agent.
@@ -142,5 +176,5 @@ func (d *dashboard) changePassword(r *web.Request) error {
 		return err
 	}
 	r.StartSession(secret)
-	return r.Done(accountPath, "Your password is changed, and your other browsers are signed out.")
+	return r.Done(accountPath, "Your password is changed, and your other browsers are signed out. API keys and connected apps stay valid.")
 }

@@ -17,6 +17,7 @@ var actions = map[string]label{
 	"approve": {"Approved", "good"}, "reject": {"Rejected", "bad"}, "release": {"Kept both", "good"}, "settle": {"Settled", "accent"},
 	"edit": {"Edited", "accent"}, "pin": {"Pinned", ""}, "unpin": {"Unpinned", ""}, "archive": {"Archived", ""}, "restore": {"Restored", ""},
 	"forget": {"Forgotten", "bad"}, "decay": {"Faded", "warn"}, "misleading": {"Misleading", "warn"}, "outdated": {"Outdated", "warn"},
+	"retire": {"Retired", "warn"}, "expire": {"Expired", "warn"}, "hold": {"Held", ""},
 }
 
 func describeAction(action string) label {
@@ -24,6 +25,14 @@ func describeAction(action string) label {
 		return known
 	}
 	return label{Text: strings.TrimSuffix(web.Sentence(action), ".")}
+}
+
+// decisionLabel tells a write that retired something from one that only added.
+func decisionLabel(d schemas.DecisionEntry) label {
+	if len(d.Losses) > 0 && d.Losses[0].Kind == schemas.LossRetired && slices.Contains([]string{"create", "approve", "merge", "discard"}, d.Action) {
+		return label{"Replaced", "warn"}
+	}
+	return describeAction(d.Action)
 }
 
 var findings = map[schemas.Finding]label{

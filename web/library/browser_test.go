@@ -1,6 +1,7 @@
 package library_test
 
 import (
+	"strings"
 	"testing"
 
 	"gyrus/internal/pgtest"
@@ -14,7 +15,7 @@ const billing = "---\r\nowner: \"[[Ana]]\"\r\ntags: [service]\r\n---\r\n# Billin
 
 func TestPages(t *testing.T) {
 	server := New(t, "GYRUS_DATABASE_URL="+pgtest.URL(t)).Start()
-	agent := server.Connect(server.Key("--tools", "vault,documents"))
+	agent := server.Connect(server.Key("--tools", "memory,vault,documents"))
 	write := func(path, content string) {
 		Call[schemas.FileResult](agent, "memory_write", Args{"path": path, "content": content})
 	}
@@ -49,10 +50,11 @@ func TestPages(t *testing.T) {
 	b.Sees("Saved as version 1.", "R&D #1/Billing.md")
 
 	b.Click("Edit")
+	content("Runbook.md")
 	write("Runbook.md", "Restart the queue.")
 	b.Fill("content", "Restart the server.")
 	b.Click("Save")
-	b.Sees("Someone else", "Restart the queue.")
+	b.Sees("Someone else changed the same lines", "Restart the queue.")
 	b.Look("edit-note")
 	b.Click("Save")
 	b.Click("History")
@@ -84,4 +86,9 @@ func TestPages(t *testing.T) {
 	b.Click("leave.html")
 	b.Sees("Sixteen weeks.")
 	b.Look("document")
+
+	u := &tour{Browser: b, t: t, agent: agent, base: note[:strings.Index(note, "/notes/")]}
+	for _, step := range []func(){u.editsAreMerged, u.takenPath, u.passages, u.links} {
+		step()
+	}
 }

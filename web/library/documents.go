@@ -3,20 +3,29 @@ package library
 import (
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"io"
 	"mime/multipart"
 	"strings"
 
+	"gyrus/engine/files"
 	"gyrus/schemas"
 	"gyrus/web"
 )
 
 func (l *library) listDocuments(r *web.Request) error {
+	if strings.TrimSpace(r.FormValue("query")) != "" {
+		hits, err := web.Run(r, l.documents.Search)
+		if err != nil {
+			return err
+		}
+		return r.Render(l.pages, "documents.html", "Documents", map[string]any{"Searched": true, "Hits": hits})
+	}
 	list, err := web.Run(r, l.documents.List)
 	if err != nil {
 		return err
 	}
-	return r.Render(l.pages, "documents.html", "Documents", list)
+	return r.Render(l.pages, "documents.html", "Documents", map[string]any{"List": list})
 }
 
 // upload saves each file that can be read, and names each of the others with the cause.
@@ -30,7 +39,7 @@ func (l *library) upload(r *web.Request) error {
 		saved, err := l.saveUpload(r, upload)
 		switch code := schemas.CodeOf(err); {
 		case code == schemas.Invalid || code == schemas.TooLarge:
-			refusals = append(refusals, web.Sentence("the file "+err.Error()))
+			refusals = append(refusals, web.Reword("the file "+err.Error()))
 		case err != nil:
 			return err
 		case saved.Warning != "":
@@ -59,15 +68,19 @@ func (l *library) saveUpload(r *web.Request, upload *multipart.FileHeader) (sche
 }
 
 func (l *library) readDocument(r *web.Request) error {
-	args := schemas.GetDocumentArgs{Limit: schemas.MaxWindow}
-	if err := r.Decode(&args); err != nil {
+	var args schemas.GetDocumentArgs
+	var mark files.Mark
+	if err := cmp.Or(r.Decode(&mark), r.Decode(&args)); err != nil {
 		return err
 	}
-	document, err := l.documents.Get(r.Context(), r.Caller, args)
+	reading, err := l.documents.Read(r.Context(), r.Caller, args, mark, addresses(r))
 	if err != nil {
 		return err
 	}
-	return r.Render(l.pages, "document.html", document.Path, map[string]any{
-		"Document": document, "Pages": strings.Split(strings.TrimSuffix(document.Content, "\f"), "\f"),
-	})
+	// A form cannot put what was typed into the fragment, which is what makes the browser scroll.
+	if r.Form.Has("jump") {
+		page := min(max(args.Page, 1), reading.Pages)
+		return r.Redirect(fmt.Sprintf("%s?id=%s&page=%d#page-%[3]d", r.URL.Path, reading.ID, page))
+	}
+	return r.Render(l.pages, "document.html", reading.Path, reading)
 }

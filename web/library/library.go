@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"gyrus/engine"
 	"gyrus/engine/documents"
 	"gyrus/engine/vault"
 	"gyrus/schemas"
@@ -14,19 +15,20 @@ import (
 )
 
 //go:embed templates
-var files embed.FS
+var templates embed.FS
 
 type library struct {
 	pages     *web.Pages
+	engine    *engine.Engine
 	vault     *vault.Vault
 	documents *documents.Library
 }
 
 // Register adds the pages to a site.
-func Register(site *web.Site, notes *vault.Vault, category *documents.Library) {
-	l := &library{vault: notes, documents: category, pages: site.Pages(files, template.FuncMap{
+func Register(site *web.Site, notes *vault.Vault, uploads *documents.Library) {
+	l := &library{vault: notes, documents: uploads, engine: site.Engine, pages: site.Pages(templates, template.FuncMap{
 		"name": vault.Name, "base": path.Base, "folders": folders, "isFolder": func(entry string) bool { return strings.HasSuffix(entry, "/") },
-		"isNote": vault.IsPath, "size": size,
+		"size": size, "address": address, "notePage": notePage,
 		// The vault renders Markdown to HTML that is safe to show.
 		"rendered": func(html string) template.HTML { return template.HTML(html) },
 	})}
@@ -34,12 +36,13 @@ func Register(site *web.Site, notes *vault.Vault, category *documents.Library) {
 	site.AddNav(web.Link{Label: "Notes", Path: notesPath, Icon: "note", Order: 40})
 	site.Handle("GET "+notesPath, bound(l.browse))
 	site.Handle("GET "+notesPath+"/read", bound(l.read))
-	site.Form(notesPath+"/edit", bound(l.editor), bound(l.save), web.BodyBytes(2*schemas.MaxFileText))
+	site.Form(notesPath+"/edit", web.ForWriters(bound(l.editor)), bound(l.save), web.BodyBytes(2*schemas.MaxFileText))
 	site.Form(notesPath+"/history", bound(l.history), bound(l.restore))
 
 	site.AddNav(web.Link{Label: "Documents", Path: documentsPath, Icon: "document", Order: 45})
 	site.Form(documentsPath, l.listDocuments, l.upload, web.BodyBytes(schemas.MaxDocumentFile+1<<20))
 	site.Handle("GET "+documentsPath+"/read", l.readDocument)
+	site.Handle("GET "+web.WorkspacePath+"/passages/{id}", l.openPassage)
 }
 
 // bound makes the request's workspace the person's vault.

@@ -86,7 +86,7 @@ func (e Endpoints) resourceOf(r *http.Request, asked string) (origin, path strin
 }
 
 // Challenge is the WWW-Authenticate header for a refused request to the MCP
-// endpoint. The fault is invalid_token, insufficient_scope, or empty when no token came.
+// endpoint. The fault is invalid_token, or empty when no token came.
 func (e Endpoints) Challenge(r *http.Request, fault string) string {
 	origin, path := e.resourceOf(r, r.URL.Path)
 	challenge := fmt.Sprintf(`Bearer resource_metadata="%s", scope="%s %s"`, origin+resourceMetadataPath+path, oauth.ScopeRead, oauth.ScopeWrite)

@@ -45,7 +45,9 @@ function shortcut(event) {
   if (event.key === "j" || event.key === "k") return focusItem(items[Math.max(items.indexOf(item) + (event.key === "j" ? 1 : -1), 0)]);
   if (event.key === "Enter" && target === item) return all("a", item)[0]?.click();
   const controls = all("[data-key]").filter((control) => control.dataset.key === event.key);
-  const control = controls.find((c) => item?.contains(c)) ?? controls.find((c) => !c.closest("[data-item]"));
+  const control = controls.find((c) => c.closest("[data-selection]")?.checkVisibility())
+    ?? controls.find((c) => item?.contains(c))
+    ?? controls.find((c) => !c.closest("[data-item], [data-selection]"));
   if (!control || event.repeat) return;
   event.preventDefault();
   if (control.matches("input:not([type=checkbox]), textarea")) return control.focus();
@@ -60,11 +62,40 @@ function resume() {
   if (address === location.href) focusItem(all("[data-item]").slice(0, index + 1).at(-1));
 }
 
+/** Replaces each part that is under way by what the server now has, and keeps open what was open. @type {() => Promise<void>} */
+async function refresh() {
+  const text = await fetch(location.href).then((response) => (response.ok && !response.redirected ? response.text() : ""), () => "");
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  for (const part of all("[data-refresh]")) {
+    const next = fresh.getElementById(part.id);
+    // Replacing a part would take away a selection in it, or the button whose question is open.
+    if (!next || document.querySelector("dialog[open]") || getSelection()?.type === "Range") continue;
+    for (const open of all("details[open][id]", part)) fresh.getElementById(open.id)?.setAttribute("open", "");
+    if (next.outerHTML !== part.outerHTML) part.replaceWith(next);
+  }
+  scheduleRefresh();
+}
+
+/** @type {() => void} */
+function scheduleRefresh() {
+  if (document.querySelector("[data-refresh]")) setTimeout(refresh, 2000);
+}
+
+/** The timer of a date field, which changes with each digit that is typed. */
+let typing = 0;
+
+/** @type {(field: HTMLInputElement) => void} */
+function submitChanged(field) {
+  clearTimeout(typing);
+  if (field.type !== "date") return field.form?.requestSubmit();
+  if (field.validity.valid) typing = setTimeout(() => field.form?.requestSubmit(), 700);
+}
+
 document.addEventListener("submit", confirmFirst);
 document.addEventListener("keydown", shortcut);
 document.addEventListener("change", ({ target }) => {
   const field = /** @type {HTMLInputElement} */ (target);
-  if (field.matches("[data-submit]")) field.form?.requestSubmit();
+  if (field.matches("[data-submit]")) submitChanged(field);
 });
 document.addEventListener("click", ({ target }) => {
   const clicked = /** @type {HTMLElement} */ (target);
@@ -74,5 +105,5 @@ document.addEventListener("click", ({ target }) => {
 });
 for (const time of all("time[datetime]")) time.title = new Date(time.getAttribute("datetime") ?? "").toLocaleString();
 for (const link of all("nav [aria-current]")) link.parentElement?.scrollBy(link.getBoundingClientRect().right + 48 - innerWidth, 0);
-for (const element of all("[data-refresh]")) setTimeout(() => location.reload(), 1000 * Number(element.dataset.refresh));
+scheduleRefresh();
 resume();

@@ -1,8 +1,6 @@
 package tools
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"gyrus/schemas"
@@ -35,7 +33,7 @@ func (p *pages) createServer(r *web.Request) error {
 	}
 	tools, err := p.hub.Sync(r.Context(), r.Caller, schemas.ServerArgs{ID: server.ID.String()})
 	if err != nil {
-		return r.Done(serverPath(r, server), "Added, but not synced: "+schemas.Public(err).Message)
+		return r.Done(serverPath(r, server), "Added, but not synced. "+web.Reword(schemas.Public(err).Message))
 	}
 	return r.Done(serverPath(r, server), "Added, with "+web.Count(len(tools), "tool", "tools")+".")
 }
@@ -63,7 +61,23 @@ func (p *pages) server(r *web.Request) error {
 	return r.Render(p.Pages, "server.html", server.Name, map[string]any{"Server": server, "Tools": tools})
 }
 
+// testServer tries the settings that are in the form, saved or not.
+func (p *pages) testServer(r *web.Request) error {
+	fields, err := postedServer(r)
+	if err != nil {
+		return err
+	}
+	tools, err := p.hub.Try(r.Context(), r.Caller, schemas.UpdateServerArgs{ServerArgs: named(r), ServerFields: fields})
+	if err != nil {
+		return err
+	}
+	return r.Report("The server answers with these settings, and offers "+web.Count(len(tools), "tool", "tools")+". Nothing was saved.", p.server)
+}
+
 func (p *pages) changeServer(r *web.Request) error {
+	if r.PostFormValue("action") == "test" {
+		return p.testServer(r)
+	}
 	message, err := p.act(r, r.PostFormValue("action"))
 	if err != nil {
 		return err
@@ -79,9 +93,6 @@ func (p *pages) act(r *web.Request, action string) (string, error) {
 	ctx, update := r.Context(), schemas.UpdateServerArgs{ServerArgs: named(r)}
 	var err error
 	switch action {
-	case "inspect":
-		tools, err := p.hub.Inspect(ctx, r.Caller, named(r))
-		return "The server answers, and offers " + web.Count(len(tools), "tool", "tools") + ".", err
 	case "sync":
 		tools, err := p.hub.Sync(ctx, r.Caller, named(r))
 		return "Synced " + web.Count(len(tools), "tool", "tools") + ".", err
@@ -118,29 +129,6 @@ func postedServer(r *web.Request) (fields schemas.ServerFields, err error) {
 		fields.Headers, err = pairs("headers", r.PostFormValue("headers"), ":")
 	}
 	return fields, err
-}
-
-// pairs reads a name and a value from each line that is not blank. Its error quotes nothing, since a line may be a secret.
-func pairs(field, text, separator string) (map[string]string, error) {
-	values := map[string]string{}
-	for i, line := range strings.Split(text, "\n") {
-		name, value, found := strings.Cut(line, separator)
-		if found {
-			values[strings.TrimSpace(name)] = strings.TrimSpace(value)
-		} else if strings.TrimSpace(line) != "" {
-			return nil, schemas.Errorf(schemas.Invalid, "line %d of the %s needs a name, %q and a value", i+1, field, separator)
-		}
-	}
-	return values, nil
-}
-
-// lines writes what pairs reads.
-func lines(values map[string]string, separator string) string {
-	var text strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		text.WriteString(name + separator + values[name] + "\n")
-	}
-	return text.String()
 }
 
 func (p *pages) registry(r *web.Request) error {

@@ -23,9 +23,9 @@ type pages struct {
 
 // Register adds the pages to a site.
 func Register(site *web.Site, h *hub.Hub) {
-	p := &pages{hub: h, Pages: site.Pages(files, template.FuncMap{"lines": lines})}
+	p := &pages{hub: h, Pages: site.Pages(files, template.FuncMap{"secretLines": secretLines})}
 	const base = web.WorkspacePath + section
-	site.AddNav(web.Link{Label: "Tools", Path: base, Icon: "tool", Order: 80})
+	site.AddNav(web.Link{Label: "Tools", Path: base, Icon: "tool", Order: 80, Shown: func(r *web.Request) bool { return r.Workspace.Role.Administers() }})
 	site.Handle("GET "+base, p.servers)
 	site.Form(base+"/new", p.newServer, p.createServer)
 	site.Form(base+"/servers/{id}", p.server, p.changeServer)

@@ -1,6 +1,8 @@
 "use strict";
 
-document.querySelector("[data-select-all]")?.addEventListener("change", ({ target }) => {
-  const boxes = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("[form=bulk]"));
-  for (const box of boxes) box.checked = /** @type {HTMLInputElement} */ (target).checked;
-});
+const selectAll = /** @type {HTMLInputElement | null} */ (document.querySelector("[data-select-all]"));
+const itemBoxes = /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll("[form=bulk]")]);
+
+selectAll?.addEventListener("change", () => itemBoxes.forEach((box) => (box.checked = selectAll.checked)));
+// Ticking each item of a page by hand must not select the later pages too.
+for (const box of itemBoxes) box.addEventListener("change", () => selectAll && (selectAll.checked = false));
