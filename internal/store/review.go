@@ -60,6 +60,7 @@ func (q Queries) List(ctx context.Context, workspace schemas.ID, l Listing) ([]*
 }
 
 // anyCase returns, for each word, a pattern that finds it in any letter case, whatever the database's locale.
+// On long texts that is cheaper than fold_case.
 func anyCase(words []string) []string {
 	patterns := make([]string, len(words))
 	for i, word := range words {
