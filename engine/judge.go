@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"gyrus/engine/change"
 	"gyrus/gate"
 	"gyrus/schemas"
 )
@@ -147,24 +148,23 @@ func (w *writer) dismissOldCompany(ctx context.Context, d draft, matches []*gate
 		if since == nil || match.Finding == schemas.New {
 			continue
 		}
-		history, err := w.DB.History(ctx, match.Memory.ID)
-		if err != nil {
-			return fmt.Errorf("loading a memory's decisions: %w", err)
-		}
-		changedSince := func(other *schemas.Decision) bool {
-			return changesClaims(other, match.Memory.ID) &&
-				(other.Seq > since.Seq && other.RevertedAt.IsZero() || other.Seq < since.Seq && other.RevertedAt.After(since.CreatedAt))
-		}
-		if !slices.ContainsFunc(history, changedSince) {
+		if changed, err := w.changedSince(ctx, match.Memory.ID, since); err != nil {
+			return err
+		} else if !changed {
 			match.Finding = schemas.New
 		}
 	}
 	return nil
 }
 
-// changesClaims reports whether a decision changed which of a memory's claims are current.
-func changesClaims(d *schemas.Decision, memory schemas.ID) bool {
-	return slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool {
-		return e.MemoryID == memory && slices.Contains([]schemas.Op{schemas.OpStatus, schemas.OpRewrite, schemas.OpAppend, schemas.OpRetire}, e.Op)
-	})
+// changedSince reports whether a later decision, or a later revert, has changed which of a memory's claims are current.
+func (w *writer) changedSince(ctx context.Context, memory schemas.ID, since *schemas.Decision) (bool, error) {
+	history, err := w.DB.History(ctx, memory)
+	if err != nil {
+		return false, fmt.Errorf("loading a memory's decisions: %w", err)
+	}
+	return slices.ContainsFunc(history, func(other *schemas.Decision) bool {
+		return change.ChangesClaims(other, memory) &&
+			(other.Seq > since.Seq && other.RevertedAt.IsZero() || other.Seq < since.Seq && other.RevertedAt.After(since.CreatedAt))
+	}), nil
 }

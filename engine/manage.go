@@ -183,8 +183,12 @@ func (w *writer) restore(ctx context.Context, m *schemas.Memory) (none schemas.W
 		return e.Op == schemas.OpStatus && e.MemoryID == m.ID && e.Was == schemas.Active
 	}
 	// If it was edited while it was hidden, all of it is judged afresh.
-	at := slices.IndexFunc(history, func(d *schemas.Decision) bool { return d.RevertedAt.IsZero() && changesClaims(d, m.ID) })
-	if at >= 0 && m.Judged && slices.ContainsFunc(history[at].Effects, hid) {
+	at := slices.IndexFunc(history, func(d *schemas.Decision) bool { return d.RevertedAt.IsZero() && change.ChangesClaims(d, m.ID) })
+	// So is one that had expired before it arrived, and so was never judged.
+	shown := func(e schemas.Effect) bool {
+		return e.Op == schemas.OpStatus && e.MemoryID == m.ID && e.Now == schemas.Active
+	}
+	if at >= 0 && m.Judged && slices.ContainsFunc(history[at].Effects, hid) && !slices.ContainsFunc(history[at].Effects, shown) {
 		d.hiddenBy = history[at]
 	}
 	w.deferIfLarge(len(d.claims))

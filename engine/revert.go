@@ -2,8 +2,8 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"time"
 
 	"gyrus/engine/change"
 	"gyrus/gate"
@@ -51,10 +51,10 @@ func (w *writer) revert(ctx context.Context, decision *schemas.Decision) (none s
 	if err := w.mayRevert(decision); err != nil {
 		return none, err
 	}
-	if decision.Action == string(schemas.Quarantine) {
+	if decision.HoldsDraft() {
 		m := w.Peek(decision.MemoryID)
 		if m == nil || m.Status != schemas.Quarantined {
-			return none, w.refuseBecauseOf(ctx, decision.MemoryID, "the memory is no longer in quarantine")
+			return none, w.RefuseBecauseOf(ctx, decision.MemoryID, "the memory is no longer in quarantine")
 		}
 		w.MarkReverted(decision)
 		return w.keepBoth(ctx, m)
@@ -69,6 +69,11 @@ func (w *writer) revert(ctx context.Context, decision *schemas.Decision) (none s
 	}
 	for _, id := range touched {
 		if err := w.judgeReturning(ctx, before[id], decision); err != nil {
+			return none, err
+		}
+	}
+	if released := before[decision.MemoryID]; decision.Action == "release" && released != nil {
+		if err := w.checkNoCopyStays(ctx, released, decision); err != nil {
 			return none, err
 		}
 	}
@@ -88,7 +93,7 @@ func (w *writer) mayRevert(decision *schemas.Decision) error {
 		return nil
 	case decision.ByPerson:
 		return needsPerson("reverting a person's decision")
-	case decision.Action == string(schemas.Quarantine):
+	case decision.HoldsDraft():
 		return needsPerson("releasing a memory from quarantine")
 	}
 	harmless := []schemas.Op{schemas.OpRelate, schemas.OpUnrelate, schemas.OpConfidence, schemas.OpFailure, schemas.OpPeriod}
@@ -112,6 +117,7 @@ func (w *writer) judgeReturning(ctx context.Context, before *schemas.Memory, und
 		return before.Status == schemas.Active && was != nil && !was.Retired()
 	})
 	d.action, d.reason, d.whole, d.hiddenBy = "restore", "A revert brought it back.", true, undone
+	d.ExpiresAt = time.Time{} // It is judged even if it is due, since that expiry can be reverted in turn.
 	w.deferIfLarge(len(d.claims))
 	c, err := w.judge(ctx, d)
 	if err != nil {
@@ -120,9 +126,9 @@ func (w *writer) judgeReturning(ctx context.Context, before *schemas.Memory, und
 	const contradicted = "it would bring back a claim that a current one contradicts"
 	switch ruling := gate.Rule(c); {
 	case ruling.Verdict == schemas.Quarantine:
-		return w.refuseBecauseOf(ctx, ruling.Conflicts[0].ID, contradicted)
+		return w.RefuseBecauseOf(ctx, ruling.Conflicts[0].ID, contradicted)
 	case len(ruling.Replacements) > 0:
-		return w.refuseBecauseOf(ctx, ruling.Replacements[0].Stored.Memory.ID, contradicted)
+		return w.RefuseBecauseOf(ctx, ruling.Replacements[0].Stored.Memory.ID, contradicted)
 	case len(ruling.Conflicts) > 0:
 		_, err = w.applyVerdict(ctx, d, c, ruling)
 	case w.degraded != "" && len(d.claims) > 0:
@@ -131,18 +137,30 @@ func (w *writer) judgeReturning(ctx context.Context, before *schemas.Memory, und
 	return err
 }
 
-// refuseBecauseOf is the refusal of a revert, which names the latest decision that changed a memory.
-func (w *writer) refuseBecauseOf(ctx context.Context, memory schemas.ID, why string) error {
-	history, err := w.DB.History(ctx, memory)
+// checkNoCopyStays refuses to undo a person's keeping of both sides of a contradiction, while a
+// copy of the side that goes is current. The copy was let in only because that side was known.
+func (w *writer) checkNoCopyStays(ctx context.Context, before *schemas.Memory, undone *schemas.Decision) error {
+	d := storedDraft(before)
+	d.action, d.whole = undone.Action, true
+	w.deferIfLarge(len(d.claims))
+	c, err := w.judge(ctx, d)
 	if err != nil {
-		return fmt.Errorf("loading a memory's decisions: %w", err)
+		return err
 	}
-	for _, d := range history {
-		if d.RevertedAt.IsZero() && changesClaims(d, memory) {
-			return schemas.Errorf(schemas.Conflict, "%s: %v", why, change.InTheWay(d))
+	for _, matches := range c.Matches {
+		contested := slices.ContainsFunc(matches, func(m gate.Match) bool { return m.Finding == schemas.Contradiction })
+		for _, match := range matches {
+			if !contested || match.Finding != schemas.Known {
+				continue
+			}
+			if changed, err := w.changedSince(ctx, match.Memory.ID, undone); err != nil {
+				return err
+			} else if changed {
+				return w.RefuseBecauseOf(ctx, match.Memory.ID, "a copy of the claim would stay current beside one that contradicts it")
+			}
 		}
 	}
-	return schemas.Errorf(schemas.Conflict, "%s (memory %s)", why, memory)
+	return nil
 }
 
 // bringBack stores the draft of a discard or a merge as a memory of its own. It waits for approval,

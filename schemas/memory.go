@@ -124,6 +124,8 @@ type Memory struct {
 	// VectorModel names the embedder that made Vectors; it is empty while they are missing.
 	VectorModel string  `json:"vector_model,omitzero"`
 	Vectors     Vectors `json:"-"`
+	// LacksVectors is set while a File has the vectors of only some of its passages.
+	LacksVectors bool `json:"-"`
 
 	// Stamp is the workspace's change counter at the memory's latest change.
 	Stamp int64 `json:"-"`
@@ -205,6 +207,8 @@ type Version struct {
 	Title    string  `json:"title"`
 	Body     string  `json:"body"`
 	Claims   []Claim `json:"-"`
+	// WordsOnly is set if no undo will need more of Claims than their ids, texts and spans. The rest of them may not be kept.
+	WordsOnly bool `json:"-" db:"-"`
 	// ReplacedAt and ReplacedBy say when and by whom the next version was written.
 	ReplacedAt time.Time `json:"replaced_at"`
 	ReplacedBy string    `json:"replaced_by"`

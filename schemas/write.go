@@ -8,6 +8,12 @@ const (
 	MaxClaims = 2500
 )
 
+// The most tags and entities that a learning may have, and that merges may give a memory.
+const (
+	MaxTags     = 20
+	MaxEntities = 60
+)
+
 // MaxBatchClaims bounds the models' work for one call.
 const MaxBatchClaims = 2 * MaxClaims
 

@@ -39,7 +39,8 @@ type Change struct {
 	order     []schemas.ID
 	forgotten []*schemas.Memory
 	repeated  []schemas.ID
-	versions  []schemas.Version
+	// versions has the texts to be saved that each memory had last, oldest first.
+	versions map[schemas.ID][]schemas.Version
 	// returnedTo has the version that an undo gave back to a memory.
 	returnedTo map[schemas.ID]int
 	edges      []edgeChange
@@ -54,7 +55,8 @@ type Change struct {
 func New(workspace schemas.Workspace, actor Actor, now time.Time, db store.Queries, rows Rows) *Change {
 	return &Change{
 		Workspace: workspace, Actor: actor, Now: now, DB: db, stored: rows,
-		edited: map[schemas.ID]*schemas.Memory{}, returnedTo: map[schemas.ID]int{}, amended: map[schemas.ID]*schemas.Decision{},
+		edited: map[schemas.ID]*schemas.Memory{}, versions: map[schemas.ID][]schemas.Version{},
+		returnedTo: map[schemas.ID]int{}, amended: map[schemas.ID]*schemas.Decision{},
 	}
 }
 
@@ -181,13 +183,15 @@ func (c *Change) Save(ctx context.Context, stamp int64) error {
 	writes := store.Writes{Workspace: c.Workspace.ID}
 	for _, m := range c.Changed() {
 		m.Stamp = stamp
-		writes.SaveMemory(c.stored[m.ID], m)
+		before := c.stored[m.ID]
+		if before != nil && before.Body != m.Body && m.Version > 1 && c.versions[m.ID] == nil {
+			return fmt.Errorf("saving memory %s: its text was changed without its versions, which depend on it", m.ID)
+		}
+		writes.SaveMemory(before, m)
+		writes.SaveVersions(m, c.versions[m.ID])
 	}
 	if len(c.repeated) > 0 {
 		writes.MarkRepeated(c.repeated, c.Now)
-	}
-	for _, version := range c.versions {
-		writes.SaveVersion(version)
 	}
 	for id, number := range c.returnedTo {
 		writes.MarkUndone(id, number)

@@ -127,16 +127,24 @@ func (c *Change) eraseCopies(ctx context.Context, m *schemas.Memory) (emptied []
 // everySentence returns the claims of a memory in all its versions.
 func (c *Change) everySentence(ctx context.Context, m *schemas.Memory) (sentences, error) {
 	all := sentences{}
-	if len(m.Claims) == 0 {
-		return all, nil
-	}
-	versions, err := c.DB.Versions(ctx, m.ID, math.MaxInt32, math.MaxInt32)
+	versions, err := c.allVersions(ctx, m)
 	for _, version := range append(versions, schemas.Version{Claims: m.Claims}) {
 		for _, claim := range version.Claims {
 			all[gate.Normalize(claim.Text)] = true
 		}
 	}
 	return all, err
+}
+
+// allVersions returns the earlier texts of a memory that has claims, oldest first, as the change leaves them.
+func (c *Change) allVersions(ctx context.Context, m *schemas.Memory) ([]schemas.Version, error) {
+	if !m.Kind.HasClaims() {
+		return nil, nil
+	}
+	unsaved := c.versions[m.ID]
+	stored, err := c.DB.Versions(ctx, m.ID, m.Version-len(unsaved), math.MaxInt32)
+	slices.Reverse(stored)
+	return append(stored, unsaved...), err
 }
 
 // decisionsNaming returns a memory's decisions as the change leaves them.
@@ -171,19 +179,14 @@ func (c *Change) eraseSentences(ctx context.Context, m *schemas.Memory, forgotte
 		own[gate.Normalize(claim.Text)] = !isDraft(m)
 	}
 	gone := func(words string) bool { return forgotten[gate.Normalize(words)] && !own[gate.Normalize(words)] }
-	versions, err := c.DB.Versions(ctx, m.ID, math.MaxInt32, math.MaxInt32)
+	versions, err := c.allVersions(ctx, m)
 	if err != nil {
 		return err
 	}
 	erased := false
-	for _, version := range versions {
-		if at := slices.IndexFunc(c.versions, func(v schemas.Version) bool { return v.MemoryID == m.ID && v.Number == version.Number }); at >= 0 {
-			version = c.versions[at]
-			c.versions = slices.Delete(c.versions, at, at+1)
-			c.versions = append(c.versions, version)
-		}
+	for i, version := range versions {
 		if cut, changed := cutOut(version, gone); changed {
-			c.versions, erased = append(c.versions, cut), true
+			versions[i], erased = cut, true
 		}
 	}
 	if cut, changed := cutOut(schemas.Version{Title: m.Title, Body: m.Body, Claims: m.Claims}, gone); changed {
@@ -194,6 +197,7 @@ func (c *Change) eraseSentences(ctx context.Context, m *schemas.Memory, forgotte
 	if !erased {
 		return nil
 	}
+	c.versions[c.Edit(m.ID).ID] = versions
 	decisions, err := c.decisionsNaming(ctx, m.ID)
 	for _, d := range decisions {
 		if redactSentences(d, gone) {

@@ -48,23 +48,35 @@ func (c *Change) NewFile(title, body string, written time.Time) *schemas.Memory 
 
 // ReadText sets what follows from a memory's text: Fingerprint and Dates. A claim's "yesterday" counts from when that claim held.
 func ReadText(m *schemas.Memory) {
-	m.Fingerprint = int64(schemas.TextKey(string(m.Kind) + "\x00" + gate.Normalize(m.Title) + "\x00" + gate.Normalize(m.Body)))
-	m.Dates = nil
-	add := func(words string, said time.Time) {
-		for _, mention := range dates.Find(words, schemas.WallClock(said)) {
-			if period := schemas.Period(mention.Period); len(m.Dates) < datesMax && !slices.Contains(m.Dates, period) {
-				m.Dates = append(m.Dates, period)
-			}
-		}
-	}
+	m.Fingerprint, m.Dates = fingerprint(m), nil
 	if !strings.HasPrefix(m.Body, m.Title) {
-		add(m.Title, m.OccurredAt)
+		addDates(m, m.Title, m.OccurredAt)
 	}
 	if len(m.Claims) == 0 {
-		add(m.Body, m.OccurredAt)
+		addDates(m, m.Body, m.OccurredAt)
 	}
 	for _, claim := range m.Claims {
-		add(claim.Text, claim.From)
+		addDates(m, claim.Text, claim.From)
+	}
+}
+
+func fingerprint(m *schemas.Memory) int64 {
+	title, body := m.Title, m.Body
+	if m.Kind != schemas.File { // A File is kept byte for byte.
+		title, body = gate.Normalize(title), gate.Normalize(body)
+	}
+	return int64(schemas.TextKey(string(m.Kind) + "\x00" + title + "\x00" + body))
+}
+
+// addDates adds the times that some words name, which were said at a time.
+func addDates(m *schemas.Memory, words string, said time.Time) {
+	if len(m.Dates) == datesMax {
+		return
+	}
+	for _, mention := range dates.Find(words, schemas.WallClock(said)) {
+		if period := schemas.Period(mention.Period); len(m.Dates) < datesMax && !slices.Contains(m.Dates, period) {
+			m.Dates = append(slices.Clip(m.Dates), period)
+		}
 	}
 }
 
@@ -160,17 +172,30 @@ func takenOut(m, next *schemas.Memory) string {
 
 // newVersion keeps a memory's text as an earlier version, and gives it another.
 func (c *Change) newVersion(m *schemas.Memory, title, body string, claims []schemas.Claim) {
-	c.versions = append(c.versions, schemas.Version{
+	c.versions[m.ID] = append(c.versions[m.ID], schemas.Version{
 		MemoryID: m.ID, Number: m.Version, Title: m.Title, Body: m.Body, Claims: slices.Clone(m.Claims),
 		ReplacedAt: c.Now, ReplacedBy: c.Actor.Name,
 	})
 	last := nextClaimID(m) - 1
+	added, grew := strings.CutPrefix(body, m.Body)
+	grew = grew && m.Kind == schemas.File && title == m.Title && (strings.HasSuffix(m.Body, "\n") || strings.HasPrefix(added, "\n"))
 	m.Title, m.Body, m.Claims, m.Version, m.UpdatedAt = title, body, claims, m.Version+1, c.Now
 	if nextClaimID(m) <= last {
 		m.LastClaimID = last
 	}
-	ReadText(m)
+	if grew { // So that an append costs little, however long the note is.
+		m.Fingerprint = fingerprint(m)
+		addDates(m, added, m.OccurredAt)
+	} else {
+		ReadText(m)
+	}
 	followClaims(m)
+}
+
+// resize is newVersion for a merge or its undo, which only adds claims at the end or cuts them off.
+func (c *Change) resize(m *schemas.Memory, body string, claims []schemas.Claim) {
+	c.newVersion(m, m.Title, body, claims)
+	c.versions[m.ID][len(c.versions[m.ID])-1].WordsOnly = true
 }
 
 // appendClaims writes claims after a body, each on its own line.
@@ -200,16 +225,19 @@ func Only(m *schemas.Memory, claims []schemas.Claim) *schemas.Memory {
 }
 
 // Merge folds some of a draft's claims into a memory, as a new version, and returns their ids there.
+// The draft's tags and entities are added while the memory has room for them.
 func (c *Change) Merge(id schemas.ID, draft *schemas.Memory, claims []schemas.Claim) []int {
 	host := c.Peek(id)
 	effect := schemas.Effect{Op: schemas.OpAppend, MemoryID: id, Tags: Without(draft.Tags, host.Tags), Entities: Without(draft.Entities, host.Entities)}
+	effect.Tags = effect.Tags[:min(len(effect.Tags), max(schemas.MaxTags-len(host.Tags), 0))]
+	effect.Entities = effect.Entities[:min(len(effect.Entities), max(schemas.MaxEntities-len(host.Entities), 0))]
 	body, added := appendClaims(host.Body, claims)
 	for i := range added {
 		added[i].ID = nextClaimID(host) + i
 		effect.Claims = append(effect.Claims, added[i].ID)
 	}
 	host = c.record(effect)
-	c.newVersion(host, host.Title, body, slices.Concat(host.Claims, added))
+	c.resize(host, body, slices.Concat(host.Claims, added))
 	host.Tags, host.Entities = slices.Concat(host.Tags, effect.Tags), slices.Concat(host.Entities, effect.Entities)
 	return effect.Claims
 }

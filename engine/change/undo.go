@@ -27,6 +27,27 @@ func InTheWay(later *schemas.Decision) error {
 	return schemas.Errorf(schemas.Conflict, "decision %s (%s, by %s) stands in the way; revert that one first", later.ID, later.Action, later.Actor)
 }
 
+// RefuseBecauseOf is the refusal of a revert, which names the latest decision that changed what a memory says.
+func (c *Change) RefuseBecauseOf(ctx context.Context, memory schemas.ID, why string) error {
+	history, err := c.DB.History(ctx, memory)
+	if err != nil {
+		return fmt.Errorf("loading a memory's decisions: %w", err)
+	}
+	for _, d := range history {
+		if d.RevertedAt.IsZero() && ChangesClaims(d, memory) {
+			return schemas.Errorf(schemas.Conflict, "%s: %v", why, InTheWay(d))
+		}
+	}
+	return schemas.Errorf(schemas.Conflict, "%s (memory %s)", why, memory)
+}
+
+// ChangesClaims reports whether a decision changed which of a memory's claims are current.
+func ChangesClaims(d *schemas.Decision, memory schemas.ID) bool {
+	return slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool {
+		return e.MemoryID == memory && slices.Contains([]schemas.Op{schemas.OpStatus, schemas.OpRewrite, schemas.OpAppend, schemas.OpRetire}, e.Op)
+	})
+}
+
 // MarkReverted notes that a stored decision no longer stands.
 func (c *Change) MarkReverted(d *schemas.Decision) {
 	d.RevertedAt, d.RevertedBy = c.Now, c.Actor.Name
@@ -67,7 +88,15 @@ func (c *Change) checkNothingBuildsOn(ctx context.Context, d *schemas.Decision) 
 	}
 	slices.SortFunc(others, func(a, b *schemas.Decision) int { return cmp.Compare(b.Seq, a.Seq) })
 	for _, later := range others {
-		if later.Seq > d.Seq && later.RevertedAt.IsZero() && slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool { return buildsOn(later, e) }) {
+		if later.Seq <= d.Seq || !later.RevertedAt.IsZero() || !slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool { return buildsOn(later, e) }) {
+			continue
+		}
+		if err := c.Load(ctx, Touched(later)...); err != nil {
+			return err
+		}
+		// A decision that changed only what has been forgotten has nothing left to lose.
+		changedOneLeft := func(e schemas.Effect) bool { return parts[e.Op] != relation && c.Peek(e.MemoryID) != nil }
+		if c.Peek(later.MemoryID) != nil || slices.ContainsFunc(later.Effects, changedOneLeft) {
 			return InTheWay(later)
 		}
 	}
@@ -187,7 +216,7 @@ func (c *Change) undoMerge(m *schemas.Memory, effect schemas.Effect) {
 		return added
 	})
 	c.returnedTo[m.ID] = m.Version
-	c.newVersion(m, m.Title, m.Body[:end], claims)
+	c.resize(m, m.Body[:end], claims)
 	m.Tags, m.Entities = Without(m.Tags, effect.Tags), Without(m.Entities, effect.Entities)
 }
 
@@ -205,7 +234,7 @@ func (c *Change) undoRewrite(ctx context.Context, m *schemas.Memory, number int)
 	if at > 0 && versions[0].Title == before.Title {
 		before.Title = m.Title // The rewrite kept the title. A relationship's follows its objects' names, in no decision.
 	}
-	c.newVersion(m, before.Title, before.Body, before.Claims)
+	c.newVersion(m, before.Title, before.Body, slices.Clone(before.Claims))
 	c.returnedTo[m.ID] = number
 	var former []schemas.FormerWords
 	for _, words := range m.FormerWords {

@@ -85,6 +85,11 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 	if !live {
 		return nil
 	}
+	if before.Category != "" && (!before.Live || before.Key != key) {
+		if err := f.checkFree(ctx, category, key); err != nil {
+			return err
+		}
+	}
 	f.names[m.ID] = slices.Compact(slices.Sorted(slices.Values(reading.Names)))
 	if before.Live && before.Key != key {
 		f.moved = append(f.moved, reading.Names...)
@@ -96,4 +101,13 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 		return nil
 	}
 	return category.Changed(ctx, f.c, m, before.Key)
+}
+
+// checkFree refuses a File that comes back or is renamed to a key which another has, and names the decision that gave that one the key.
+func (f *following) checkFree(ctx context.Context, category *Category, key string) error {
+	live, err := LoadLive(ctx, f.c, category, Draft{Title: key})
+	if err != nil || live[0] == nil || live[0].Status != schemas.Active || category.KeyOf(live[0]) != key {
+		return err
+	}
+	return f.c.RefuseBecauseOf(ctx, live[0].ID, "another "+category.Name+" now has the same path or name, and can be archived")
 }
