@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -43,8 +44,14 @@ func (e *Engine) EmbedderName() string {
 // EmbedderNamed reports whether EmbedderName is final. It may not be until the embedder is downloaded.
 func (e *Engine) EmbedderNamed() bool { return e.Models != nil && e.Models.EmbedderNamed() }
 
-// embeddedAtOnce is how many bytes of text a caller waits to have embedded. The backfill job does the rest.
-const embeddedAtOnce, unlimited = 64 << 10, math.MaxInt
+// How many bytes of text a caller waits to have embedded. The backfill job does the rest.
+const (
+	// embeddedAtOnce is for a write that the gate judges, which needs the vectors.
+	embeddedAtOnce = 64 << 10
+	// embeddedForUpdate is for any other change, such as to a File, and embeddedForAppend for one at a File's end.
+	embeddedForUpdate, embeddedForAppend = 6 << 10, 512
+	unlimited                            = math.MaxInt
+)
 
 // embedder makes one command's vectors, each only once. After a failure it
 // makes no more: the command goes on without, and the backfill job catches up.
@@ -95,7 +102,7 @@ func (b *embedder) embed(ctx context.Context, texts []string) {
 	}
 	switch {
 	case err == nil:
-	case b.refused == nil || !b.engine.embedderWorks(ctx):
+	case b.refused == nil || !b.engine.EmbedderWorks(ctx):
 		b.failed = true
 		b.engine.noteModelFailure(ctx, err)
 	case len(texts) > 1:
@@ -112,7 +119,8 @@ func (b *embedder) embed(ctx context.Context, texts []string) {
 	}
 }
 
-func (e *Engine) embedderWorks(ctx context.Context) bool {
+// EmbedderWorks reports whether a text can be embedded now.
+func (e *Engine) EmbedderWorks(ctx context.Context) bool {
 	if e.awaitModels(ctx) != nil {
 		return false
 	}
@@ -136,46 +144,49 @@ func (b *embedder) embedMemories(ctx context.Context, memories []*schemas.Memory
 	b.embed(ctx, all)
 }
 
-// attach gives each memory the vectors of its present text. It calls no model, and returns the memories that get none because one is missing.
+// attach gives each memory the vectors of its present text. It calls no model, and returns the memories of which one is missing.
+// Those get none, but for a File, which keeps the rest so that a change to one passage leaves the others as they were.
 func (b *embedder) attach(memories []*schemas.Memory) (unembedded []*schemas.Memory) {
 	for _, m := range memories {
 		b.reuse(m)
-		texts := retrieval.Texts(m)
-		if m.Vectors, m.VectorModel = nil, ""; len(b.missing(texts)) > 0 {
-			unembedded = append(unembedded, m)
-			continue
-		}
-		m.Vectors, m.VectorModel = schemas.Vectors{}, b.engine.EmbedderName()
-		for _, text := range texts {
-			if !b.refused[text] {
-				m.Vectors[schemas.TextKey(text)] = b.made.Of(text)
+		vectors, lacks := schemas.Vectors{}, false
+		for _, text := range retrieval.Texts(m) {
+			if key := schemas.TextKey(text); b.made[key].Values != nil {
+				vectors[key] = b.made[key]
+			} else if !b.refused[text] {
+				lacks = true
 			}
+		}
+		m.Vectors, m.VectorModel, m.LacksVectors = vectors, b.engine.EmbedderName(), lacks
+		if lacks {
+			unembedded = append(unembedded, m)
+		}
+		if lacks && (m.Kind != schemas.File || len(vectors) == 0) {
+			m.Vectors, m.VectorModel, m.LacksVectors = nil, "", false
 		}
 	}
 	return unembedded
 }
 
-// saveVectors stores the vectors of those of a workspace's memories that now have them all, and have not changed since they were read.
+// saveVectors stores the vectors that were made for some of a workspace's memories. One that has changed meanwhile gets those that still fit.
 func (e *Engine) saveVectors(ctx context.Context, workspace schemas.ID, vectors *embedder, memories []*schemas.Memory) error {
-	if len(vectors.attach(memories)) == len(memories) {
+	lacking := vectors.attach(memories)
+	complete := slices.DeleteFunc(slices.Clone(memories), func(m *schemas.Memory) bool { return slices.Contains(lacking, m) })
+	if len(complete) == 0 {
 		return nil
 	}
 	return e.withLock(ctx, workspace, func(q store.Queries, stamp int64) error {
+		current, err := q.Memories(ctx, workspace, schemas.IDsOf(complete))
+		if err != nil {
+			return err
+		}
+		vectors.attach(current)
 		writes := store.Writes{Workspace: workspace}
-		for _, m := range memories {
-			if m.Vectors != nil {
-				writes.SaveVectors(m, stamp)
-			}
+		for _, m := range current {
+			writes.SaveVectors(m, stamp)
 		}
 		return q.Send(ctx, &writes)
 	})
-}
-
-// Embed gives memories that are not stored yet their vectors, however long they are. Without the embedder they get none.
-func (e *Engine) Embed(ctx context.Context, memories ...*schemas.Memory) {
-	vectors := e.newEmbedder(unlimited)
-	vectors.embedMemories(ctx, memories)
-	vectors.attach(memories)
 }
 
 func (e *Engine) noteModelFailure(ctx context.Context, err error) {

@@ -14,16 +14,17 @@ func (e *Engine) PutFile(ctx context.Context, workspace schemas.Workspace, actor
 	if _, err := draft.Check(category); err != nil {
 		return schemas.FileResult{}, err
 	}
-	results, err := e.putFiles(ctx, workspace, actor, category, []files.Draft{draft}, embeddedAtOnce)
+	budget := embeddedForUpdate
+	if draft.Appends {
+		budget = embeddedForAppend
+	}
+	results, err := e.PutFiles(ctx, workspace, actor, category, []files.Draft{draft}, budget)
 	return results[0], err
 }
 
-// PutFiles stores drafts with distinct keys, all of them or none, and embeds them however long they are.
-func (e *Engine) PutFiles(ctx context.Context, workspace schemas.Workspace, actor Actor, category *files.Category, drafts []files.Draft) ([]schemas.FileResult, error) {
-	return e.putFiles(ctx, workspace, actor, category, drafts, unlimited)
-}
-
-func (e *Engine) putFiles(
+// PutFiles stores drafts with distinct keys, all of them or none. It embeds
+// at most budget bytes of their text, and leaves the rest to the backfill job.
+func (e *Engine) PutFiles(
 	ctx context.Context, workspace schemas.Workspace, actor Actor, category *files.Category, drafts []files.Draft, budget int,
 ) ([]schemas.FileResult, error) {
 	results := make([]schemas.FileResult, len(drafts))

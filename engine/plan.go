@@ -125,7 +125,7 @@ func (p *plan) catchUp(ctx context.Context, q store.Queries, workspace schemas.W
 // Update runs fn under the workspace's lock and stores what it changed, or nothing if it fails.
 // The caller has authorized the actor. It is for changes that make no claim current, and so need no plan.
 func (e *Engine) Update(ctx context.Context, workspace schemas.Workspace, actor Actor, fn func(*Change) error) error {
-	return e.update(ctx, workspace, actor, e.newEmbedder(embeddedAtOnce), fn)
+	return e.update(ctx, workspace, actor, e.newEmbedder(embeddedForUpdate), fn)
 }
 
 func (e *Engine) update(ctx context.Context, workspace schemas.Workspace, actor Actor, vectors *embedder, fn func(*Change) error) error {

@@ -11,6 +11,8 @@ type ImportReport struct {
 	Skipped  []Remark `json:"skipped"`
 	Warnings []Remark `json:"warnings"`
 	Retired  []Remark `json:"retired"`
+	// AwaitingVectors counts the installation's memories that are found by words only until the server has embedded them.
+	AwaitingVectors int `json:"awaiting_vectors"`
 }
 
 // Remark is about one file, or one part of it.

@@ -24,6 +24,7 @@ type importCommand struct {
 	Path         string `arg:"" help:"A folder or a file."`
 	Workspace    string `placeholder:"ID" help:"The workspace's id or name. Default: the first."`
 	Instructions bool   `help:"Make Facts and Routines of this text file whatever its name, or of each CLAUDE.md, AGENTS.md and other file of rules in this folder."`
+	Wait         bool   `help:"Stay until the notes have their vectors too, and show how far that is."`
 }
 
 func (c *importCommand) Run(ctx context.Context, a *app) error {
@@ -36,35 +37,46 @@ func (c *importCommand) Run(ctx context.Context, a *app) error {
 	for _, line := range a.models.Degraded() {
 		row(os.Stderr, line)
 	}
-	var bar *progressbar.ProgressBar
-	report, err := a.transfer.Import(ctx, a.owner, transfer.ImportArgs{
-		Path: c.Path, WorkspaceID: c.Workspace, Instructions: c.Instructions,
-		Progress: func(done, total int) {
-			if bar == nil {
-				bar = importBar(total)
-			} else if total != bar.GetMax() {
-				bar.ChangeMax(total)
-			}
-			_ = bar.Set(done)
-		},
-	})
-	if bar != nil {
-		_ = bar.Clear()
-	}
+	importing := progress{label: "Importing"}
+	report, err := a.transfer.Import(ctx, a.owner, transfer.ImportArgs{Path: c.Path, WorkspaceID: c.Workspace, Instructions: c.Instructions, Progress: importing.show})
+	importing.clear()
 	if err != nil && len(report.Imported)+len(report.Skipped)+len(report.Retired) == 0 {
 		return err
+	}
+	if err == nil && c.Wait {
+		embedding := progress{label: "Embedding"}
+		if err = a.transfer.AwaitVectors(ctx, embedding.show); err == nil {
+			report.AwaitingVectors = 0
+		}
+		embedding.clear()
 	}
 	return cmp.Or(err, a.print(report, func(w io.Writer) { printReport(w, report) }))
 }
 
-// importBar draws on a terminal, and writes a line now and then to anything else.
-func importBar(total int) *progressbar.ProgressBar {
-	out, every := io.Writer(os.Stderr), 100*time.Millisecond
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
-		out, every = lineWriter{os.Stderr}, 10*time.Second
+// progress draws a bar on a terminal, and writes a line now and then to anything else.
+type progress struct {
+	label string
+	bar   *progressbar.ProgressBar
+}
+
+func (p *progress) show(done, total int) {
+	if p.bar == nil {
+		out, every := io.Writer(os.Stderr), 100*time.Millisecond
+		if !term.IsTerminal(int(os.Stderr.Fd())) {
+			out, every = lineWriter{os.Stderr}, 10*time.Second
+		}
+		p.bar = progressbar.NewOptions(max(total, 1), progressbar.OptionSetWriter(out), progressbar.OptionThrottle(every),
+			progressbar.OptionSetDescription(p.label), progressbar.OptionShowCount(), progressbar.OptionSetWidth(25), progressbar.OptionClearOnFinish())
+	} else if total > p.bar.GetMax() {
+		p.bar.ChangeMax(total)
 	}
-	return progressbar.NewOptions(total, progressbar.OptionSetWriter(out), progressbar.OptionThrottle(every),
-		progressbar.OptionSetDescription("Importing"), progressbar.OptionShowCount(), progressbar.OptionSetWidth(25), progressbar.OptionClearOnFinish())
+	_ = p.bar.Set(done)
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
 }
 
 // lineWriter makes a line of each drawing of a progress bar.
@@ -91,6 +103,10 @@ func printReport(w io.Writer, report schemas.ImportReport) {
 	}
 	for _, remark := range report.Skipped {
 		row(w, "Skipped "+remark.Path+": "+remark.Reason)
+	}
+	if report.AwaitingVectors > 0 {
+		row(w, fmt.Sprintf("Everything is found by its words now. The server makes the vectors of %s in the background; /readyz or --wait shows how far it is.",
+			web.Count(report.AwaitingVectors, "memory", "memories")))
 	}
 }
 

@@ -16,7 +16,8 @@ import (
 
 // An export is a head, the memories, the rows of store.CarriedTables, and an end.
 const (
-	format       = 1
+	// format 1 has every version whole. In 2, one may be what sets it apart from the next.
+	format       = 2
 	headRecord   = "gyrus_export"
 	memoryRecord = "memory"
 	endRecord    = "end"
@@ -78,6 +79,9 @@ func (s *Service) Export(ctx context.Context, caller schemas.Caller, idOrName st
 		err := write(headRecord, head{format, workspace.ID, workspace.Name, workspace.ReviewMode, s.engine.Now()})
 		err = cmp.Or(err, q.EachMemory(ctx, workspace.ID, func(m *schemas.Memory) error {
 			memories++
+			if m.LacksVectors {
+				m.Vectors, m.VectorModel = nil, ""
+			}
 			whole := exported{Memory: m}
 			for _, key := range slices.Sorted(maps.Keys(m.Vectors)) {
 				whole.Embeddings = append(whole.Embeddings, embedding{key, m.Vectors[key].Scale, recast[byte](m.Vectors[key].Values)})

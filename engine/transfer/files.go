@@ -36,8 +36,12 @@ type changedFile struct {
 func (im *importer) files(ctx context.Context, entries []entry) error {
 	im.total += len(entries)
 	names := make([]string, len(entries))
+	var size int64
 	for i, e := range entries {
-		names[i] = e.path
+		names[i], size = e.path, size+e.info.Size()
+	}
+	if size <= smallImport {
+		im.embedBudget = 2 * smallImport // Each passage repeats its title.
 	}
 	err := im.followMove(ctx, asFile, names, func(name string, digest int64) bool {
 		data, err := readFile(filepath.Join(im.root, name))
@@ -128,7 +132,7 @@ func (im *importer) store(ctx context.Context, category *files.Category, changed
 	for i, f := range changed {
 		drafts[i] = f.draft
 	}
-	results, err := im.engine.PutFiles(ctx, im.workspace, im.actor(), category, drafts)
+	results, err := im.engine.PutFiles(ctx, im.workspace, im.actor(), category, drafts, im.embedBudget)
 	if err != nil {
 		return fmt.Errorf("storing %s and the files after it: %w", changed[0].path, err)
 	}

@@ -19,6 +19,7 @@ func TestImportOfLines(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, fixture){
 		"instructions": instructions, "lines of one file": linesOfOneFile, "a value that changes back": valueChangesBack,
 		"lines changed in Gyrus": linesChangedInGyrus, "copies of a file": copiesOfAFile, "a moved repository": movedRepository,
+		"packages of one repository": packagesOfOneRepository, "one entity's observations": observations,
 		"other agents' files": otherAgentsFiles, "the MCP memory server's file": knowledgeGraph, "read_graph": readGraph,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, base.fresh(t)) })
@@ -122,6 +123,32 @@ func copiesOfAFile(t *testing.T, f fixture) {
 	f.says("Indent with tabs.", "Tests run with pytest.")
 	f.rewrite(filepath.Join(folder, "AGENTS.md"), tabs, "map[], 1 unchanged, 0 skipped")
 	f.says("Indent with tabs.")
+}
+
+func packagesOfOneRepository(t *testing.T, f fixture) {
+	const shared = " Indent with tabs."
+	folder := project(t, map[string]string{
+		".git/HEAD": "", "packages/api/CLAUDE.md": "## Dev\nThe dev server listens on port 3000." + shared,
+		"packages/web/CLAUDE.md": "## Dev\nThe dev server listens on port 4000." + shared,
+	})
+	var titles []string
+	for i, name := range []string{"api", "web"} {
+		remarks(t, f.imports(filepath.Join(folder, "packages", name, "CLAUDE.md"), "map[Fact:1], 0 unchanged, 0 skipped").Warnings)
+		titles = append(titles, f.lines()[i].Title)
+	}
+	f.says("The dev server listens on port 3000."+shared, "The dev server listens on port 4000."+shared)
+	filestest.Equal(t, "titles", titles, "shop/packages/api: Dev", "shop/packages/web: Dev")
+}
+
+// observations has more than pass the gate together.
+func observations(t *testing.T, f fixture) {
+	var quoted, want []string
+	for version := range 30 {
+		quoted, want = append(quoted, fmt.Sprintf(`"Runs on Debian %d"`, version)), append(want, fmt.Sprint("Billing: Runs on Debian ", version))
+	}
+	file := fileOf(t, "memory.jsonl", `{"type":"entity","name":"Billing","entityType":"service","observations":[`+strings.Join(quoted, ",")+`]}`)
+	remarks(t, f.imports(file, "map[Fact:30 object:1], 0 unchanged, 0 skipped").Warnings)
+	f.says(want...)
 }
 
 func movedRepository(t *testing.T, f fixture) {

@@ -78,8 +78,8 @@ func (r *restoration) chooseIDs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.head.Format != format {
-		return r.unreadable(fmt.Errorf("it is in export format %d, and this Gyrus reads format %d", r.head.Format, format))
+	if r.head.Format > format {
+		return r.unreadable(fmt.Errorf("it is in export format %d, and this Gyrus reads those up to %d", r.head.Format, format))
 	}
 	sightings, err := r.engine.DB.Sightings(ctx, slices.Concat(kept, copied))
 	r.ids = renaming{workspace: r.workspace.ID}
@@ -220,7 +220,6 @@ func (r *restoration) add(ctx context.Context, kind string, batch []json.RawMess
 	if err != nil || len(memories) == 0 {
 		return err
 	}
-	r.engine.Embed(ctx, memories...)
 	err = r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
 		for _, m := range memories {
 			c.Add(m)

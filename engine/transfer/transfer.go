@@ -48,6 +48,8 @@ type importer struct {
 	root string
 	// vanished are the folders of earlier imports that no longer exist.
 	vanished []string
+	// embedBudget is how many bytes of each batch of files are embedded at once.
+	embedBudget int
 }
 
 // Import reads a folder or a file into a workspace, with the calling person's authority. It needs Manage.
@@ -62,6 +64,9 @@ func (s *Service) Import(ctx context.Context, caller schemas.Caller, args Import
 	}
 	if err == nil {
 		err = im.nothingTaken()
+	}
+	if err == nil {
+		im.report.AwaitingVectors, err = s.awaitingVectors(ctx)
 	}
 	return im.report, err
 }

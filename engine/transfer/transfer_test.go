@@ -87,7 +87,7 @@ func TestImport(t *testing.T) {
 	base := newFixture(t)
 	for name, test := range map[string]func(*testing.T, fixture){
 		"a vault": aVault, "says what it skipped": skipping, "takes nothing": takingNothing, "two folders": twoFolders, "a moved folder": movedFolder,
-		"edits made in Gyrus": editsInGyrus, "a forgotten note": forgottenNote, "MDX and CSV": mdxAndCSV,
+		"edits made in Gyrus": editsInGyrus, "a forgotten note": forgottenNote, "MDX and CSV": mdxAndCSV, "vectors follow": vectorsFollow,
 		"an export": roundTrip, "a damaged export": damagedExport, "an export beside other notes": exportBesideNotes, "real vaults": realVaults,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, base.fresh(t)) })
@@ -194,6 +194,21 @@ func forgottenNote(t *testing.T, f fixture) {
 
 	save(t, folder, map[string]string{"Quokka.md": "Written anew."})
 	remarks(t, f.imports(folder, "map[note:1], 1 unchanged, 0 skipped").Warnings, "is back because the file has changed")
+}
+
+func vectorsFollow(t *testing.T, f fixture) {
+	folder := folderOf(t, map[string]string{"long.md": strings.Repeat("The build is green.\n", 900), "pets.md": "Our dog barks at night. [[long]]"})
+	if report := f.imports(folder, "map[note:2], 0 unchanged, 0 skipped"); report.AwaitingVectors != 2 {
+		t.Errorf("got %+v", report)
+	}
+	filestest.Equal(t, "backlinks", f.Note("long").Backlinks, "pets.md")
+	if hits := f.Hits(schemas.SearchArgs{Query: "barks"}); len(hits) == 0 || hits[0].Title != "pets.md" {
+		t.Errorf("by its words: %+v", hits)
+	}
+	Must(0, f.service().AwaitVectors(t.Context(), func(int, int) {}))(t)
+	if hits := f.Hits(schemas.SearchArgs{Query: "noisy puppy"}); len(hits) == 0 || hits[0].Title != "pets.md" {
+		t.Errorf("by its meaning: %+v", hits)
+	}
 }
 
 func mdxAndCSV(t *testing.T, f fixture) {

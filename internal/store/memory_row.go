@@ -26,8 +26,9 @@ var memoryColumnNames = strings.Fields(strings.ReplaceAll(memoryColumns, ",", " 
 // memoryRow is a memory with the columns that have another form in Postgres.
 type memoryRow struct {
 	*schemas.Memory
-	utcOffset int
-	vectors   []byte
+	utcOffset   int
+	vectorModel string
+	vectors     []byte
 }
 
 // fields maps each column to its field. Named types are given as their underlying ones, which pgx handles without reflection.
@@ -72,7 +73,7 @@ var fields = map[string]func(*memoryRow) any{
 	"failures":      func(r *memoryRow) any { return &r.Failures },
 	"fingerprint":   func(r *memoryRow) any { return &r.Fingerprint },
 	"judged":        func(r *memoryRow) any { return &r.Judged },
-	"vector_model":  func(r *memoryRow) any { return &r.VectorModel },
+	"vector_model":  func(r *memoryRow) any { return &r.vectorModel },
 	"stamp":         func(r *memoryRow) any { return &r.Stamp },
 	"vectors":       func(r *memoryRow) any { return &r.vectors },
 }
@@ -89,12 +90,24 @@ func scanMemory(row pgx.CollectableRow) (*schemas.Memory, error) {
 		return nil, fmt.Errorf("reading a memory: %w", err)
 	}
 	r.OccurredAt, r.Vectors = schemas.AtOffset(r.OccurredAt, r.utcOffset), decodeVectors(r.vectors)
+	r.VectorModel, r.LacksVectors = strings.CutPrefix(r.vectorModel, partlyEmbedded)
 	return r.Memory, nil
+}
+
+// partlyEmbedded starts the vector_model of a memory that lacks some of its vectors. It is
+// then not the present model's name, so the memory is in the backlog like one that has none.
+const partlyEmbedded = "part of "
+
+func vectorModelOf(m *schemas.Memory) string {
+	if m.LacksVectors {
+		return partlyEmbedded + m.VectorModel
+	}
+	return m.VectorModel
 }
 
 // memoryValues returns the values of memoryColumns.
 func memoryValues(m *schemas.Memory) []any {
-	r := &memoryRow{Memory: m, vectors: encodeVectors(m.Vectors)}
+	r := &memoryRow{Memory: m, vectorModel: vectorModelOf(m), vectors: encodeVectors(m.Vectors)}
 	_, r.utcOffset = m.OccurredAt.Zone()
 	values := make([]any, len(memoryColumnNames))
 	for i, name := range memoryColumnNames {

@@ -55,10 +55,10 @@ func (w *Writes) ForgetMemory(m *schemas.Memory, stamp int64) {
 	w.batch.Queue(`INSERT INTO tombstones (workspace_id, stamp, id) VALUES ($1, $2, $3)`, w.Workspace, stamp, m.ID)
 }
 
-// SaveVectors stores a memory's vectors under a stamp, unless it has changed since it was read.
+// SaveVectors stores a memory's vectors under a stamp.
 func (w *Writes) SaveVectors(m *schemas.Memory, stamp int64) {
-	w.batch.Queue(`UPDATE memories SET vectors = $3, vector_model = $4, stamp = $5 WHERE id = $1 AND stamp = $2`,
-		m.ID, m.Stamp, encodeVectors(m.Vectors), m.VectorModel, stamp)
+	w.batch.Queue(`UPDATE memories SET vectors = $3, vector_model = $4, stamp = $2 WHERE id = $1`,
+		m.ID, stamp, encodeVectors(m.Vectors), vectorModelOf(m))
 }
 
 // MarkRepeated has the memories' decay count from now, at most once a day. It is not a use.

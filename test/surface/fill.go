@@ -129,7 +129,7 @@ func (f *filler) addFiles(sentences []string) {
 	}
 	for category, all := range drafts {
 		for batch := range slices.Chunk(all, fillBatch) {
-			enginetest.Must(e.PutFiles(ctx, f.workspace, engine.ActorOf(f.owner, f.workspace), category, batch))(f.tb)
+			enginetest.Must(e.PutFiles(ctx, f.workspace, engine.ActorOf(f.owner, f.workspace), category, batch, 0))(f.tb)
 		}
 	}
 	writes := store.Writes{Workspace: f.workspace.ID}
