@@ -1,9 +1,12 @@
 package hub
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"gyrus/internal/brave/bravetest"
 	"gyrus/internal/hub/hubtest"
@@ -18,6 +21,9 @@ import (
 func TestPages(t *testing.T) {
 	t.Parallel()
 	outside, search, model := hubtest.New(), bravetest.Start(t), llmtest.Start(t)
+	outside.AddTool(mcp.NewTool("count"), func(_ context.Context, r mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return mcp.NewToolResultText("1, for " + r.Header.Get("X-Token")), nil
+	})
 	address := outside.OverHTTP(t)
 	asked, goOn := make(chan bool, 1), make(chan bool)
 	defer close(goOn)
@@ -162,6 +168,9 @@ func TestPages(t *testing.T) {
 	b.Click("Run")
 	b.Awaits("completed")
 	b.Sees("completed", "The count is one.", "mcp_servers_call")
+	b.Tap("2.")
+	b.Sees("1, for ********")
+	hidesSecrets()
 	b.Look("run")
 
 	b.Open(agentPage)

@@ -131,6 +131,11 @@ func (u *tour) passwords() {
 	}
 	u.Welcome(link)
 	u.Open(u.base + "/members")
+	for _, role := range []string{"admin", "none"} {
+		u.Fill("role", role)
+		u.Click("Save", "ben")
+	}
+	u.Sees("stays a member of the others")
 	u.Click("Password link", "ben")
 	u.Look("password-link")
 	u.Open(u.copied())
@@ -140,5 +145,7 @@ func (u *tour) passwords() {
 	u.Click("Continue")
 	u.signOut()
 	u.SignIn("ben", browser.Password)
-	u.Sees("Review Inbox")
+	u.Tap("default")
+	u.Sees("Review Inbox", "first")
+	u.Lacks("second")
 }

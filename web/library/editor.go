@@ -102,7 +102,7 @@ func (l *library) edit(r *web.Request, args schemas.WriteNoteArgs) error {
 	if err != nil {
 		return err
 	}
-	clash := schemas.Errorf(schemas.Conflict, "someone else changed the same lines, so nothing was saved. Compare them below; saving again takes your text for those lines")
+	clash := schemas.Errorf(schemas.Conflict, "someone else changed the same lines, so nothing was saved. Compare the two; saving again takes your text for those lines")
 	return r.Retry(clash, func(r *web.Request) error {
 		return l.showEditor(r, editorView{Path: theirs.Path, Text: *edited.Clash, Version: theirs.Version, Clash: new(differences(theirs.Content, *edited.Clash))})
 	})

@@ -35,6 +35,11 @@ function focusItem(item) {
   item.focus();
 }
 
+/** @type {(item: HTMLElement) => void} */
+function keepPlace(item) {
+  sessionStorage.setItem("place", JSON.stringify([location.href, all("[data-item]").indexOf(item)]));
+}
+
 /** @type {(event: KeyboardEvent) => void} */
 function shortcut(event) {
   const target = /** @type {HTMLElement} */ (event.target);
@@ -51,11 +56,11 @@ function shortcut(event) {
   if (!control || event.repeat) return;
   event.preventDefault();
   if (control.matches("input:not([type=checkbox]), textarea")) return control.focus();
-  if (item) sessionStorage.setItem("place", JSON.stringify([location.href, items.indexOf(item)]));
+  if (item) keepPlace(item);
   control.click();
 }
 
-/** After a shortcut has reloaded a list, goes on from the same place in it. @type {() => void} */
+/** After an action has reloaded a list, goes on from the same place in it. @type {() => void} */
 function resume() {
   const [address, index] = JSON.parse(sessionStorage.getItem("place") ?? "[]");
   sessionStorage.removeItem("place");
