@@ -16,7 +16,7 @@ func (q Queries) LockBootstrap(ctx context.Context) error {
 
 // FirstOwner returns the longest-standing owner of the first organization, or NotFound.
 func (q Queries) FirstOwner(ctx context.Context) (schemas.User, error) {
-	return one(ctx, q, "user", pgx.RowToStructByPos[schemas.User], `
+	return one(ctx, q, "user", pgx.RowToStructByName[schemas.User], `
 		SELECT u.id, u.name FROM users u JOIN organization_members m ON m.user_id = u.id
 		WHERE m.role = 'owner' ORDER BY m.organization_id, u.id LIMIT 1`)
 }

@@ -13,10 +13,10 @@ import (
 const olderThan = `id < coalesce(nullif($2, '00000000-0000-0000-0000-000000000000'::uuid), 'ffffffff-ffff-ffff-ffff-ffffffffffff')`
 
 const conversations = `SELECT id, workspace_id,
-	coalesce(nullif(title, ''), (SELECT left(message, 200) FROM exchanges WHERE conversation_id = c.id AND message <> '' ORDER BY id LIMIT 1), ''), created_at
+	coalesce(nullif(title, ''), (SELECT left(message, 200) FROM exchanges WHERE conversation_id = c.id AND message <> '' ORDER BY id LIMIT 1), '') AS title, created_at
 	FROM conversations c `
 
-var scanConversation = pgx.RowToStructByPos[schemas.Conversation]
+var scanConversation = pgx.RowToStructByName[schemas.Conversation]
 
 // CreateConversation adds a user's conversation.
 func (q Queries) CreateConversation(ctx context.Context, c schemas.Conversation, user schemas.ID) error {
@@ -76,7 +76,7 @@ func (q Queries) DeleteExchange(ctx context.Context, conversation, id schemas.ID
 
 // Exchanges returns a page of a conversation, newest first.
 func (q Queries) Exchanges(ctx context.Context, conversation, before schemas.ID, limit int) ([]Exchange, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[Exchange],
+	return collect(ctx, q, pgx.RowToStructByName[Exchange],
 		`SELECT `+exchangeColumns+` FROM exchanges WHERE conversation_id = $1 AND `+olderThan+` ORDER BY id DESC LIMIT $3`, conversation, before, limit)
 }
 

@@ -56,15 +56,15 @@ func (q Queries) dumpedTables(ctx context.Context) ([]Table, error) {
 			}
 		}
 	}
-	return collect(ctx, q, pgx.RowToStructByPos[Table], `
+	return collect(ctx, q, pgx.RowToStructByName[Table], `
 		WITH RECURSIVE own AS (
 			SELECT oid, relname FROM pg_class WHERE relname = ANY($1) AND relnamespace = current_schema()::regnamespace
 		), depths (oid, depth) AS (
 			SELECT oid, 0 FROM own UNION
 			SELECT conrelid, depth + 1 FROM depths JOIN pg_constraint ON confrelid = depths.oid AND conrelid <> confrelid)
-		SELECT relname::text, ARRAY(
+		SELECT relname::text AS name, ARRAY(
 			SELECT attname::text FROM pg_attribute
-			WHERE attrelid = own.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum)
+			WHERE attrelid = own.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum) AS columns
 		FROM depths JOIN own USING (oid) GROUP BY own.oid, relname ORDER BY max(depth), relname`, names)
 }
 

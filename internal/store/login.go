@@ -17,7 +17,7 @@ type Login struct {
 
 // LoginByName returns the login of a name in any letter case, or NotFound.
 func (q Queries) LoginByName(ctx context.Context, name string) (Login, error) {
-	return one(ctx, q, "user", pgx.RowToStructByPos[Login], `SELECT user_id, salt, hash FROM logins WHERE name_key = $1`, nameKey(name))
+	return one(ctx, q, "user", pgx.RowToStructByName[Login], `SELECT user_id, salt, hash FROM logins WHERE name_key = $1`, nameKey(name))
 }
 
 // Accounts returns the users who have a password, oldest first.
@@ -50,7 +50,7 @@ func (q Queries) CreateSession(ctx context.Context, hash []byte, user schemas.ID
 
 // UserBySession returns who a session belongs to while it lasts, or NotFound.
 func (q Queries) UserBySession(ctx context.Context, hash []byte, now time.Time) (schemas.User, error) {
-	return one(ctx, q, "session", pgx.RowToStructByPos[schemas.User],
+	return one(ctx, q, "session", pgx.RowToStructByName[schemas.User],
 		`SELECT id, name FROM sessions JOIN users ON id = user_id WHERE hash = $1 AND expires_at > $2`, hash, now)
 }
 
@@ -102,8 +102,8 @@ func (q Queries) CreateSignInLink(ctx context.Context, hash []byte, l SignInLink
 
 // SignInLink returns a link while it lasts, or NotFound.
 func (q Queries) SignInLink(ctx context.Context, hash []byte, now time.Time) (SignInLink, error) {
-	return one(ctx, q, "link", pgx.RowToStructByPos[SignInLink], `
-		SELECT l.id, role, note, expires_at, user_id, name, workspace_id
+	return one(ctx, q, "link", pgx.RowToStructByName[SignInLink], `
+		SELECT l.id, role, note, expires_at, user_id, name AS user_name, workspace_id
 		FROM sign_in_links l JOIN users u ON u.id = user_id WHERE hash = $1 AND expires_at > $2`, hash, now)
 }
 

@@ -80,13 +80,13 @@ type Question struct{ Memory, Other schemas.ID }
 
 // conflicts selects the open conflicts of workspace $1 whose sides are both still active.
 const conflicts = `
-	SELECT from_id, to_id FROM relations WHERE workspace_id = $1 AND open
+	SELECT from_id AS memory, to_id AS other FROM relations WHERE workspace_id = $1 AND open
 	AND (SELECT status FROM memories WHERE id = from_id) = 'active' AND (SELECT status FROM memories WHERE id = to_id) = 'active'`
 
 // Questions returns those of some types that sort before one, newest first.
 func (q Queries) Questions(ctx context.Context, workspace schemas.ID, types []schemas.ItemType, before Question, limit int) ([]Question, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[Question], `
-		SELECT m.id, $6::uuid FROM unnest($2::text[]) s, LATERAL (
+	return collect(ctx, q, pgx.RowToStructByName[Question], `
+		SELECT m.id AS memory, $6::uuid AS other FROM unnest($2::text[]) s, LATERAL (
 			SELECT id FROM memories WHERE workspace_id = $1 AND status = s AND status IN ('pending', 'quarantined') AND id < $3
 			ORDER BY id DESC LIMIT $5) m
 		UNION ALL (`+conflicts+` AND 'conflict' = ANY($2) AND (from_id, to_id) < ($3, $4) ORDER BY from_id DESC, to_id DESC LIMIT $5)
@@ -95,7 +95,7 @@ func (q Queries) Questions(ctx context.Context, workspace schemas.ID, types []sc
 
 // ConflictsOf returns the open conflicts that a memory is a side of.
 func (q Queries) ConflictsOf(ctx context.Context, workspace, memory schemas.ID, limit int) ([]Question, error) {
-	return collect(ctx, q, pgx.RowToStructByPos[Question],
+	return collect(ctx, q, pgx.RowToStructByName[Question],
 		conflicts+` AND (from_id = $2 OR to_id = $2) ORDER BY from_id DESC, to_id DESC LIMIT $3`, workspace, memory, limit)
 }
 

@@ -91,8 +91,8 @@ func (q Queries) Stats(ctx context.Context, workspaces ...schemas.ID) (map[schem
 		Status    schemas.Status
 		Count     int
 	}
-	rows, err := collect(ctx, q, pgx.RowToStructByPos[row],
-		`SELECT workspace_id, kind, status, count FROM tallies WHERE workspace_id = ANY($1) AND count > 0`, workspaces)
+	rows, err := collect(ctx, q, pgx.RowToStructByName[row],
+		`SELECT workspace_id AS workspace, kind, status, count FROM tallies WHERE workspace_id = ANY($1) AND count > 0`, workspaces)
 	all := map[schemas.ID]schemas.Stats{}
 	for _, id := range workspaces {
 		all[id] = schemas.Stats{ByKind: map[schemas.Kind]int{}, ByStatus: map[schemas.Status]int{}}
