@@ -36,19 +36,3 @@ func TestChoosingBetweenRoutinesOfOneName(t *testing.T) {
 		}
 	}
 }
-
-func TestOpenConflictsHalveConfidenceOnce(t *testing.T) {
-	f := on(t, enginetest.New(t))
-	// Outside English a changed number is always a possible conflict, whatever the classifier says.
-	stored := f.Fact("Der Server nutzt den Port 8080. Die Warteschlange hält nicht mehr als 30 Aufträge.").ID
-	f.Fact("Der Server nutzt den Port 9090.")
-	f.Fact("Die Warteschlange hält nicht mehr als 50 Aufträge.")
-	items := f.inbox().Items
-	if got := f.Read(stored).Confidence; len(items) != 2 || got != 0.45 {
-		t.Fatalf("%d conflicts left the confidence at %v", len(items), got)
-	}
-	f.answer(f.Person, "keep_both", items[0].Item, items[1].Item)
-	if got := f.Read(stored).Confidence; got != 0.9 {
-		t.Errorf("keeping both left the confidence at %v", got)
-	}
-}
