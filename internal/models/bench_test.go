@@ -64,16 +64,15 @@ func BenchmarkEmbed(b *testing.B) {
 	}
 }
 
-func BenchmarkCrossEncoders(b *testing.B) {
+func BenchmarkJudge(b *testing.B) {
 	set, texts := openSet(b, Config{}), benchTexts(17)
 	pair := [][2]string{{"The billing service runs in Frankfurt.", "Billing is hosted in Dublin."}}
 	pairs := make([][2]string, 16) // of 45 to 95 tokens
 	for i := range pairs {
 		pairs[i] = [2]string{texts[i], texts[i+1]}
 	}
-	measure(b, "JudgeShortPair", func() error { _, err := set.Judge(b.Context(), pair); return err })
-	measure(b, "Judge16Pairs", func() error { _, err := set.Judge(b.Context(), pairs); return err })
-	measure(b, "Entail1", func() error { _, err := set.Entail(b.Context(), pair); return err })
+	measure(b, "ShortPair", func() error { _, err := set.Judge(b.Context(), pair); return err })
+	measure(b, "16Pairs", func() error { _, err := set.Judge(b.Context(), pairs); return err })
 }
 
 func BenchmarkStart(b *testing.B) {
@@ -81,7 +80,7 @@ func BenchmarkStart(b *testing.B) {
 }
 
 func BenchmarkTokenize(b *testing.B) {
-	for _, slot := range []*slot{&defaults().embedder, &defaults().nli} {
+	for _, slot := range []*slot{&defaults().embedder, &defaults().judge} {
 		tokenizer := must(slot.get()).tokenizer
 		for name, text := range map[string]string{
 			"1MBProse":  strings.Repeat(benchQuery+" ", 1<<20/len(benchQuery)),

@@ -1,15 +1,15 @@
 package models
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"gyrus/internal/models/kernel"
 )
 
-// encoder is one loaded model.
+// encoder is one loaded model: DeBERTa for the judge, BERT or RoBERTa for an embedder.
 type encoder struct {
 	spec      spec
 	pack      *pack
@@ -17,30 +17,26 @@ type encoder struct {
 	network   *network
 
 	wordScales []float32
-	types      []float32 // empty for DeBERTa
+	firstType  []float32 // the vector that BERT adds to each token of a single text
 
-	// The head of a classifier. An embedder has none.
+	// The judge's classifier.
 	pooler          *kernel.Dense
 	weights, biases []float32
 }
 
-func newEncoder(p *pack, role role) (*encoder, error) {
+func newEncoder(p *pack) (*encoder, error) {
 	e, l := &encoder{spec: p.Spec, pack: p}, &loader{pack: p}
-	e.spec.Window = min(e.spec.Window, role.windowMax)
 	hidden := e.spec.Hidden
-	if role.labels > 0 {
-		if outputs := int(p.Sections["classifier.bias"].Bytes / 4); outputs != role.labels {
-			return nil, fmt.Errorf("its classifier has %d outputs, and the %s needs %d", outputs, role.name, role.labels)
-		}
-		e.pooler = l.dense("pooler.dense", hidden, hidden)
-		e.weights, e.biases = load[float32](l, sectionClassifier, role.labels*hidden), loadAll[float32](l, "classifier.bias")
-	}
-	e.network = l.network(role.labels > 0 || e.spec.Pooling.firstOnly())
+	e.network = l.network(e.spec.isDeberta() || e.spec.Pooling.firstOnly())
 	e.wordScales = load[float32](l, sectionWords+scalesSuffix, int(p.Sections[sectionWords].Bytes)/hidden)
-	if !e.spec.isDeberta() {
-		e.types = load[float32](l, sectionTypes, max(1, int(p.Sections[sectionTypes].Bytes)/4/hidden)*hidden)
+	if e.spec.isDeberta() {
+		e.pooler = l.dense("pooler.dense", hidden, hidden)
+		e.weights, e.biases = load[float32](l, sectionClassifier, judgeLabels*hidden), load[float32](l, "classifier.bias", judgeLabels)
+	} else {
+		e.firstType = make([]float32, hidden)
+		l.err = cmp.Or(l.err, p.read(sectionTypes, 0, bytesOf(e.firstType)))
 	}
-	e.tokenizer = l.tokenizer(e.spec)
+	e.tokenizer = l.tokenizer()
 	if l.err != nil {
 		return nil, l.err
 	}
@@ -102,25 +98,16 @@ func (e *encoder) lookUp(w *workspace, seq *sequence, x []float32) error {
 		return err
 	}
 	for position := range seq.ids {
-		row, kind := x[position*e.network.width:][:hidden], e.types
-		if position >= seq.second && !e.spec.isRoberta() {
-			kind = e.types[len(e.types)-hidden:]
-		}
+		row := x[position*e.network.width:][:hidden]
 		kernel.Add(row, w.update[position*hidden:])
-		kernel.Add(row, kind)
+		kernel.Add(row, e.firstType)
 	}
 	return nil
 }
 
 // classify turns the pooler's row for each sequence into its logits.
 func (e *encoder) classify(batch []*sequence, pooled []float32) {
-	if e.spec.isDeberta() {
-		kernel.GELU(pooled)
-	} else {
-		for i, value := range pooled {
-			pooled[i] = float32(math.Tanh(float64(value)))
-		}
-	}
+	kernel.GELU(pooled)
 	for i, seq := range batch {
 		seq.logits = slices.Clone(e.biases)
 		for label := range seq.logits {

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	e5     = "intfloat/e5-small-v2"
-	miniLM = "sentence-transformers/all-MiniLM-L6-v2"
+	e5      = "intfloat/e5-small-v2"
+	roberta = "FacebookAI/roberta-base"
+	miniLM  = "sentence-transformers/all-MiniLM-L6-v2"
 )
 
 // defaults is the default models, shared by the tests that only read.

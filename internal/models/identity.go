@@ -25,7 +25,7 @@ func (s *Set) EmbedderNamed() bool {
 // stored under EmbedderName. Gyrus 0.1.0 stored them without the digest.
 func (s *Set) Comparable(name string) bool {
 	if spec := s.unpinnedEmbedder(); spec != nil && name == s.embedder.source.key() {
-		return !spec.PoolingChanged
+		return !spec.MisreadBefore
 	}
 	return name == s.EmbedderName()
 }

@@ -30,11 +30,18 @@ func TestModelChangedByItsPublisherGetsAnotherName(t *testing.T) {
 	}
 }
 
-func TestVectorsThatWerePooledWronglyAreNotKept(t *testing.T) {
-	hub, cfg := startHub(t)
-	writeFile(t, filepath.Join(hub.dir, filePooling), []byte(`{"pooling_mode": "cls"}`))
-	if openEmbedder(t, cfg).Comparable(tinyName) {
-		t.Error("the vectors that 0.1.0 made by the mean are kept")
+func TestWrongVectorsOfTheFirstVersionAreNotKept(t *testing.T) {
+	for file, content := range map[string]string{
+		filePooling:   `{"pooling_mode": "cls"}`,
+		fileTokenizer: strings.Replace(tinyTokenizer, `"type": "WordPiece", `, "", 1),
+	} {
+		hub, cfg := startHub(t)
+		writeFile(t, filepath.Join(hub.dir, file), []byte(content))
+		set := openEmbedder(t, cfg)
+		checkUnit(t, must(set.EmbedQuery(t.Context(), "a")))
+		if set.Comparable(tinyName) {
+			t.Errorf("they are kept although %s was misread", file)
+		}
 	}
 }
 

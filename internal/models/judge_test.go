@@ -70,3 +70,13 @@ func TestAdapterThatDoesNotFitIsRefused(t *testing.T) {
 		t.Error("the adapter was added to a model that has none of its layers")
 	}
 }
+
+func checkLogits(t *testing.T, got, want []float32) {
+	t.Helper()
+	t.Logf("logits %v, reference %v", got, want)
+	for i := range want {
+		if !(math.Abs(float64(got[i]-want[i])) <= 0.3) {
+			t.Errorf("logit %d is %v, want %v", i, got[i], want[i])
+		}
+	}
+}

@@ -21,11 +21,8 @@ import (
 	"gyrus/internal/models/kernel"
 )
 
-// The models used when Config names none.
-const (
-	DefaultEmbedder = "intfloat/e5-small-v2"
-	DefaultNLI      = "cross-encoder/nli-MiniLM2-L6-H768"
-)
+// DefaultEmbedder is used when Config names none.
+const DefaultEmbedder = "intfloat/e5-small-v2"
 
 // JudgeBase is the public entailment model that the judge's adapter was trained on.
 const JudgeBase = "cross-encoder/nli-deberta-v3-xsmall"
@@ -67,7 +64,7 @@ type Config struct {
 
 // Set is the models. It is safe for concurrent use.
 type Set struct {
-	embedder, judge, nli slot
+	embedder, judge slot
 
 	endpoint       *endpoint    // replaces embedder when set
 	cachedEmbedder func() *spec // what the cache held at the start, if anything
@@ -87,16 +84,13 @@ type slot struct {
 
 // role is what a model is used for.
 type role struct {
-	name      string
-	labels    int    // outputs of the classifier; 0 for an embedder
-	windowMax int    // tokens; scratch memory grows with it, and attention with its square
-	without   string // what users lose while the model is absent
+	name    string
+	without string // what users lose while the model is absent
 }
 
 var (
-	roleEmbedder = role{"embedder", 0, 512, "search matches words only"}
-	roleJudge    = role{"judge", 3, judgeWindow, "the gate catches exact repeats only"}
-	roleNLI      = role{"entailment model", 3, 256, "the gate catches exact repeats only"}
+	roleEmbedder = role{"embedder", "search matches words only"}
+	roleJudge    = role{"judge", "the gate catches exact repeats only"}
 )
 
 // Open returns at once and loads the models in the background, the embedder
@@ -106,7 +100,6 @@ func Open(ctx context.Context, cfg Config) *Set {
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
 	s := &Set{
 		embedder: slot{role: roleEmbedder, source: newSource(cmp.Or(cfg.Embedder, DefaultEmbedder))},
-		nli:      slot{role: roleNLI, source: newSource(cmp.Or(cfg.NLI, DefaultNLI))},
 		judge:    slot{role: roleJudge, source: judgeSource(cmp.Or(cfg.NLI, JudgeBase))},
 		runner:   newRunner(),
 		settled:  make(chan struct{}),
@@ -122,11 +115,10 @@ func Open(ctx context.Context, cfg Config) *Set {
 
 // slots lists the models that this Set runs itself, in loading order.
 func (s *Set) slots() []*slot {
-	var slots []*slot
-	if s.endpoint == nil {
-		slots = append(slots, &s.embedder)
+	if s.endpoint != nil {
+		return []*slot{&s.judge}
 	}
-	return append(slots, &s.nli, &s.judge)
+	return []*slot{&s.embedder, &s.judge}
 }
 
 func (s *Set) keepLoading(ctx context.Context, cfg Config) {
@@ -169,7 +161,7 @@ func (s *slot) load(ctx context.Context, cache *cache) error {
 	if err != nil {
 		return err
 	}
-	enc, err := newEncoder(pack, s.role)
+	enc, err := newEncoder(pack)
 	if err != nil {
 		return errors.Join(err, pack.close())
 	}

@@ -1,10 +1,12 @@
 package models
 
 import (
+	"bytes"
 	"encoding/json"
-	"math"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -12,10 +14,9 @@ import (
 type reference struct {
 	Query             string
 	Passages, Awkward []string
-	Pairs             [][2]string
 	Models            map[string]struct {
-		IDs             [][]int
-		Vectors, Logits [][]float32
+		IDs     [][]int
+		Vectors [][]float32
 	}
 }
 
@@ -28,22 +29,11 @@ func readReference(t *testing.T) reference {
 	return ref
 }
 
-func (ref reference) checkIDs(t *testing.T, slot *slot) {
+func (ref reference) checkIDs(t *testing.T, model string, tokenizer *tokenizer) {
 	t.Helper()
-	tokenizer := must(slot.get()).tokenizer
 	for i, text := range slices.Concat(ref.Passages, ref.Awkward) {
-		if got, want := tokenizer.encode(text), ref.Models[slot.source.name].IDs[i]; !slices.Equal(got, want) {
+		if got, want := tokenizer.encode(text), ref.Models[model].IDs[i]; !slices.Equal(got, want) {
 			t.Errorf("ids of %q:\n got %v\nwant %v", text, got, want)
-		}
-	}
-}
-
-func checkLogits(t *testing.T, got, want []float32) {
-	t.Helper()
-	t.Logf("logits %v, reference %v", got, want)
-	for i := range want {
-		if !(math.Abs(float64(got[i]-want[i])) <= 0.3) {
-			t.Errorf("logit %d is %v, want %v", i, got[i], want[i])
 		}
 	}
 }
@@ -62,7 +52,7 @@ func TestParityOfEmbedders(t *testing.T) {
 	for _, model := range []string{e5, miniLM, MultilingualEmbedder} {
 		t.Run(model, func(t *testing.T) {
 			set := openEmbedder(t, Config{Embedder: model})
-			ref.checkIDs(t, &set.embedder)
+			ref.checkIDs(t, model, must(set.embedder.get()).tokenizer)
 			vectors := append([][]float32{must(set.EmbedQuery(t.Context(), ref.Query))}, must(set.Embed(t.Context(), ref.Passages))...)
 			for i, want := range ref.Models[model].Vectors {
 				checkUnit(t, vectors[i])
@@ -72,12 +62,23 @@ func TestParityOfEmbedders(t *testing.T) {
 	}
 }
 
-func TestParityOfNLI(t *testing.T) {
-	ref, set := readReference(t), defaults()
-	ref.checkIDs(t, &set.nli)
-	results, want := must(set.Entail(t.Context(), ref.Pairs)), ref.Models[DefaultNLI]
-	for i, logits := range want.Logits {
-		checkLogits(t, results[i].Logits[:], logits)
+func TestParityOfRobertaTokens(t *testing.T) {
+	readReference(t).checkIDs(t, roberta, robertaTokenizer(t))
+}
+
+func TestRobertaCountsPositionsFromTwo(t *testing.T) {
+	bert, shifted := writeTinyModel(t, 1), writeTinyModel(t, 1)
+	path := filepath.Join(shifted, fileWeights)
+	data := must(os.ReadFile(path))
+	_, start, size := must(readTensors(bytes.NewReader(data), int64(len(data))))[sectionPositions].data.Outer()
+	const rowBytes = 32 * 4
+	copy(data[start+2*rowBytes:start+size], data[start:])
+	writeFile(t, path, data)
+	writeFile(t, filepath.Join(shifted, fileConfig), []byte(strings.Replace(tinyConfig, `"bert"`, `"roberta"`, 1)))
+	embed := func(dir string) []float32 {
+		return must(openEmbedder(t, Config{Embedder: dir}).EmbedQuery(t.Context(), "a b b"))
 	}
-	checkDirection(t, results[0].Hidden, want.Vectors[0])
+	if !slices.Equal(embed(bert), embed(shifted)) {
+		t.Error("the same weights, two rows further down, give another vector")
+	}
 }

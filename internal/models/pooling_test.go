@@ -54,7 +54,7 @@ func TestModelSavedBySentenceTransformers6(t *testing.T) {
 
 func TestWindowComesFromTheTokenizerWhenNothingElseStatesIt(t *testing.T) {
 	dir := t.TempDir()
-	writeFile(t, filepath.Join(dir, fileConfig), []byte(strings.Replace(tinyConfig, "64", "512", 1)))
+	writeFile(t, filepath.Join(dir, fileConfig), []byte(strings.Replace(tinyConfig, "66", "512", 1)))
 	writeFile(t, filepath.Join(dir, fileLimits), []byte(`{"model_max_length": 256}`))
 	if got := must(readSpec(dir, "", false)).Window; got != 256 {
 		t.Errorf("the window is %d, want 256", got)

@@ -74,10 +74,19 @@ func contentDigest(dir, model string) string {
 			digest.Write(fmt.Appendln(nil, name, size, sum.Sum32()))
 		}
 	}
-	if _, changed, _ := readPooling(dir); changed {
-		digest.Write([]byte("pooled as configured"))
+	if misreadBefore(dir) {
+		digest.Write([]byte("read correctly"))
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil)[:8])
+}
+
+// misreadBefore reports whether Gyrus 0.1.0 made wrong vectors with the model in
+// dir. It knew only two kinds of pooling, and dropped the rarer words if the
+// tokenizer stated no type.
+func misreadBefore(dir string) bool {
+	var kind tokenizerKind
+	_, poolingChanged, _ := readPooling(dir)
+	return poolingChanged || (readJSON(dir, fileTokenizer, &kind) == nil && kind.Model.Type == "")
 }
 
 // folderName is the model's name as far as its folder tells it.

@@ -28,6 +28,9 @@ var (
 	optionalFiles = []string{fileWindow, fileLimits, filePooling, filePrompts}
 )
 
+// windowMax is in tokens. Scratch memory grows with it, and attention with its square.
+const windowMax = 512
+
 // spec describes a model. The tagged fields come from its config.json.
 type spec struct {
 	Type         string  `json:"model_type"`
@@ -44,8 +47,8 @@ type spec struct {
 	Window                     int     `json:"-"`
 	QueryPrefix, PassagePrefix string  `json:"-"`
 	Pooling                    pooling `json:"-"`
-	// PoolingChanged says that the vectors which Gyrus 0.1.0 made with this model are wrong.
-	PoolingChanged bool `json:"-"`
+	// MisreadBefore says that the vectors which Gyrus 0.1.0 made with this model are wrong.
+	MisreadBefore bool `json:"-"`
 	// Digest is the contentDigest of the model's files.
 	Digest string `json:"-"`
 }
@@ -67,14 +70,14 @@ func readJSON(dir, file string, into any) error {
 
 // readSpec reads the configuration in dir. The model's name tells its family.
 func readSpec(dir, name string, isJudge bool) (s spec, err error) {
-	s = spec{PositionType: "absolute", Epsilon: 1e-12, Digest: contentDigest(dir, name)}
+	s = spec{PositionType: "absolute", Epsilon: 1e-12, Digest: contentDigest(dir, name), MisreadBefore: misreadBefore(dir)}
 	var use struct {
 		Window int `json:"max_seq_length"`
 		// Sentence Transformers 6 keeps the window here. It is 1e30 for a model that states none.
 		TokenizerWindow float64 `json:"model_max_length"`
 		Prompts         map[string]string
 	}
-	s.Pooling, s.PoolingChanged, err = readPooling(dir)
+	s.Pooling, _, err = readPooling(dir)
 	if err := cmp.Or(readJSON(dir, fileConfig, &s), readJSON(dir, fileWindow, &use), readJSON(dir, fileLimits, &use), readJSON(dir, filePrompts, &use), err); err != nil {
 		return s, err
 	}
@@ -83,7 +86,7 @@ func readSpec(dir, name string, isJudge bool) (s spec, err error) {
 		return s, fmt.Errorf("it is a %q model with %q activation and %q positions, and Gyrus runs bert, roberta and xlm-roberta with gelu and absolute positions",
 			s.Type, s.Activation, s.PositionType)
 	}
-	s.Window = min(cmp.Or(use.Window, int(min(use.TokenizerWindow, float64(s.Positions))), s.Positions), s.Positions-s.firstPosition())
+	s.Window = min(cmp.Or(use.Window, int(min(use.TokenizerWindow, float64(s.Positions))), s.Positions), s.Positions-s.firstPosition(), windowMax)
 	if min(s.Hidden, s.Intermediate, s.Layers, s.Heads) < 1 || s.Hidden%s.Heads != 0 || s.Window < 64 {
 		return s, fmt.Errorf("%s gives sizes that Gyrus cannot run", fileConfig)
 	}
@@ -105,6 +108,7 @@ func familyPrefixes(name string) (query, passage string) {
 
 func (s spec) isRoberta() bool { return s.Type == "roberta" || s.Type == "xlm-roberta" }
 
+// isDeberta is true of the judge, and of no embedder.
 func (s spec) isDeberta() bool { return s.Type == "deberta-v2" }
 
 // firstPosition is the row of the position table for a sequence's first token.

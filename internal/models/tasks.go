@@ -1,25 +1,8 @@
 package models
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
-)
-
-// Entailment is the NLI model's reading of a premise and a hypothesis.
-type Entailment struct {
-	// Logits are for contradiction, entailment and neutral, in that order.
-	Logits [3]float32
-	// Hidden is the final state of the first token, which the logits come from.
-	Hidden []float32
-}
-
-// Positions in Entailment.Logits.
-const (
-	labelContradiction = iota
-	labelEntailment
-	labelNeutral
 )
 
 // EmbedQuery returns the unit vector of a search query. It does not queue
@@ -73,6 +56,7 @@ func (s *Set) embed(ctx context.Context, texts []string, isQuery bool) ([][]floa
 const (
 	judgeSideTokens = 126
 	judgeWindow     = 256
+	judgeLabels     = 3
 )
 
 // Judge reads each pair of a stored claim and an incoming one, and returns the
@@ -90,7 +74,7 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 	}
 	sequences := make([]sequence, len(pairs))
 	for i, pair := range pairs {
-		sequences[i] = enc.tokenizer.join(side(pair[0]), side(pair[1]))
+		sequences[i] = enc.tokenizer.pair(side(pair[0]), side(pair[1]))
 	}
 	if err := s.runner.run(ctx, s.runner.general, enc, [][]sequence{sequences}); err != nil {
 		return nil, err
@@ -100,48 +84,6 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 		logits[i] = [3]float32(seq.logits)
 	}
 	return logits, nil
-}
-
-// Entail judges each pair of premise and hypothesis. A pair longer than the
-// model's window is read in windows and answered by the deciding one: a
-// contradiction anywhere counts, and entailment needs all of the hypothesis.
-func (s *Set) Entail(ctx context.Context, pairs [][2]string) ([]Entailment, error) {
-	enc, err := s.nli.get()
-	if err != nil {
-		return nil, err
-	}
-	groups := make([][]sequence, len(pairs))
-	hypothesisSplit := make([]bool, len(pairs))
-	for i, pair := range pairs {
-		groups[i], hypothesisSplit[i] = enc.tokenizer.pair(enc.tokenizer.encode(pair[0]), enc.tokenizer.encode(pair[1]))
-	}
-	if err := s.runner.run(ctx, s.runner.general, enc, groups); err != nil {
-		return nil, err
-	}
-	results := make([]Entailment, len(pairs))
-	for i, windows := range groups {
-		window := decidingWindow(windows, hypothesisSplit[i])
-		results[i] = Entailment{Logits: [3]float32(window.logits), Hidden: window.state}
-	}
-	return results, nil
-}
-
-func decidingWindow(windows []sequence, hypothesisSplit bool) sequence {
-	by := func(label int) func(a, b sequence) int {
-		return func(a, b sequence) int { return cmp.Compare(lead(a.logits, label), lead(b.logits, label)) }
-	}
-	if worst := slices.MaxFunc(windows, by(labelContradiction)); lead(worst.logits, labelContradiction) > 0 {
-		return worst
-	}
-	if hypothesisSplit {
-		return slices.MinFunc(windows, by(labelEntailment))
-	}
-	return slices.MaxFunc(windows, by(labelEntailment))
-}
-
-// lead is how far a label's logit is above the better of the other two.
-func lead(logits []float32, label int) float32 {
-	return logits[label] - max(logits[(label+1)%3], logits[(label+2)%3])
 }
 
 func addScaled(sum, v []float32, scale float32) {

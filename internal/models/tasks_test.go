@@ -21,26 +21,6 @@ func TestTextPastTheWindowCounts(t *testing.T) {
 	if without, with := dot(query, vectors[0]), dot(query, vectors[1]); with < without+0.005 {
 		t.Errorf("similarity is %v with the answer at the end, and %v without", with, without)
 	}
-	if result := must(set.Entail(ctx, [][2]string{{filler + answer, answer}}))[0]; lead(result.Logits[:], labelEntailment) < 0 {
-		t.Errorf("the premise's last sentence is not entailed: %v", result.Logits)
-	}
-}
-
-func TestDecidingWindow(t *testing.T) {
-	contradicts, entails, neutral := sequence{logits: []float32{2, 0, 0}}, sequence{logits: []float32{0, 5, 0}}, sequence{logits: []float32{0, 0, 3}}
-	for name, test := range map[string]struct {
-		windows         []sequence
-		hypothesisSplit bool
-		want            sequence
-	}{
-		"a contradiction anywhere wins":            {[]sequence{entails, contradicts}, false, contradicts},
-		"one part of the premise is enough":        {[]sequence{neutral, entails}, false, entails},
-		"one part of the hypothesis is not enough": {[]sequence{entails, neutral}, true, neutral},
-	} {
-		if got := decidingWindow(test.windows, test.hypothesisSplit); !slices.Equal(got.logits, test.want.logits) {
-			t.Errorf("%s: got %v", name, got.logits)
-		}
-	}
 }
 
 func TestResultsDoNotDependOnBatchOrOtherCallers(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ type tensor struct {
 // bertNames gives the tensors of RoBERTa and DeBERTa the names that BERT has
 // for the same computation.
 var bertNames = strings.NewReplacer("roberta.", "", "deberta.", "", "bert.", "",
-	"classifier.dense", "pooler.dense", "classifier.out_proj", "classifier", "_proj.", ".",
+	"_proj.", ".",
 	"LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
 
 // readTensors lists the weights of a safetensors file, under BERT's names.
@@ -44,9 +43,7 @@ func readTensors(file io.ReaderAt, size int64) (map[string]*tensor, error) {
 		return nil, err
 	}
 	tensors := map[string]*tensor{}
-	// Backwards, so that RoBERTa's head replaces its unused pooler.
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(header))) {
-		t := header[name]
+	for name, t := range header {
 		if strings.HasSuffix(name, "_ids") || len(t.Shape) == 0 {
 			continue
 		}

@@ -13,7 +13,7 @@ import (
 
 const (
 	tinyConfig = `{"model_type": "bert", "hidden_act": "gelu", "hidden_size": 32, "intermediate_size": 32,
-		"num_hidden_layers": 1, "num_attention_heads": 2, "max_position_embeddings": 64}`
+		"num_hidden_layers": 1, "num_attention_heads": 2, "max_position_embeddings": 66}`
 	tinyTokenizer = `{"pre_tokenizer": {"type": "BertPreTokenizer"},
 		"post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
 		"model": {"type": "WordPiece", "unk_token": "[UNK]", "vocab": {"[UNK]": 0, "[CLS]": 1, "[SEP]": 2, "a": 3, "b": 4}}}`
@@ -37,7 +37,7 @@ func writeTinyModel(t *testing.T, seed uint64) string {
 		data = append(data, bytesOf(values)...)
 	}
 	add(sectionWords, 5, 32)
-	add(sectionPositions, 64, 32)
+	add(sectionPositions, 66, 32)
 	add(sectionTypes, 2, 32)
 	const layer = "encoder.layer.0."
 	for _, norm := range []string{"embeddings", layer + "attention.output", layer + "output"} {

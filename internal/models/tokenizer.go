@@ -25,7 +25,6 @@ const pieceRunes = 256
 // sequence is one window of input, with its outputs once it has run.
 type sequence struct {
 	ids    []int
-	second int // index at which the second text of a pair starts; len(ids) for one text
 	prefix int // index at which a text starts after its prefix; 0 if it has none
 
 	state  []float32 // the tokens' pooled states
@@ -37,8 +36,7 @@ const sectionUnigram = "unigram"
 
 // tokenizer turns text into sequences that fit a model's window.
 type tokenizer struct {
-	start, end int   // the ids around a sequence
-	between    []int // the ids between the texts of a pair
+	start, end int // the ids around a sequence
 	window     int
 
 	// One of these is set.
@@ -48,16 +46,24 @@ type tokenizer struct {
 	words *regexp.Regexp // set for byte-level BPE
 }
 
+// tokenizerKind is what tells the kinds of tokenizer.json apart. Older files state no type.
+type tokenizerKind struct {
+	Model struct {
+		Type      string
+		UnknownID *int `json:"unk_id"` // only Unigram has it
+	}
+}
+
 func convertTokenizer(out *packWriter, path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	var file struct{ Model struct{ Type string } }
+	var file tokenizerKind
 	if err := json.Unmarshal(data, &file); err != nil {
 		return err
 	}
-	if file.Model.Type != "Unigram" {
+	if file.Model.Type != "Unigram" && file.Model.UnknownID == nil {
 		out.add(fileTokenizer, data)
 		return nil
 	}
@@ -71,8 +77,8 @@ func convertTokenizer(out *packWriter, path string) error {
 	return err
 }
 
-func (l *loader) tokenizer(spec spec) *tokenizer {
-	t := &tokenizer{window: spec.Window}
+func (l *loader) tokenizer() *tokenizer {
+	t := &tokenizer{window: l.pack.Spec.Window}
 	var err error
 	if _, ok := l.pack.Sections[sectionUnigram]; ok {
 		t.unigram = new(unigram)
@@ -83,10 +89,6 @@ func (l *loader) tokenizer(spec spec) *tokenizer {
 	}
 	if err != nil {
 		l.err = cmp.Or(l.err, fmt.Errorf("reading %s: %w", fileTokenizer, err))
-	}
-	t.between = []int{t.end}
-	if spec.isRoberta() {
-		t.between = []int{t.end, t.end}
 	}
 	return t
 }
@@ -102,6 +104,12 @@ func (t *tokenizer) loadLibrary(data []byte) (err error) {
 	// It also builds a reverse table of the vocabulary, megabytes that only
 	// decoding needs, so it is shown the real one afterwards.
 	model := &definition.Model
+	if model.Type == "" {
+		model.Type = "WordPiece"
+		if len(model.Merges) > 0 {
+			model.Type = "BPE"
+		}
+	}
 	vocabulary := model.Vocab
 	model.Vocab = map[string]int{model.UnkToken: vocabulary[model.UnkToken]}
 	if t.library, err = hftokenizer.NewFromStruct(nil, &definition); err != nil {
@@ -183,30 +191,14 @@ func (t *tokenizer) single(prefix, text string) []sequence {
 	}
 	var windows []sequence
 	for _, part := range split(t.encode(text), t.window-len(head)-1) {
-		ids := slices.Concat(head, part, []int{t.end})
-		windows = append(windows, sequence{ids: ids, second: len(ids), prefix: start})
+		windows = append(windows, sequence{ids: slices.Concat(head, part, []int{t.end}), prefix: start})
 	}
 	return windows
 }
 
-// pair returns the windows of two texts, and whether the second was split. A
-// text of up to half a window stands whole in each. When both are longer, their
-// parts are paired in order, since every part against every part is quadratic.
-func (t *tokenizer) pair(first, second []int) (windows []sequence, secondSplit bool) {
-	room := t.window - 2 - len(t.between)
-	firstRoom := min(len(first), max(room/2, room-len(second)))
-	firsts, seconds := split(first, firstRoom), split(second, room-firstRoom)
-	n := max(len(firsts), len(seconds))
-	for i := range n {
-		windows = append(windows, t.join(firsts[i*len(firsts)/n], seconds[i*len(seconds)/n]))
-	}
-	return windows, len(seconds) > 1
-}
-
-// join returns the sequence of two texts that fit a window together.
-func (t *tokenizer) join(first, second []int) sequence {
-	head := slices.Concat([]int{t.start}, first, t.between)
-	return sequence{ids: slices.Concat(head, second, []int{t.end}), second: len(head)}
+// pair returns the sequence of two texts that fit a window together.
+func (t *tokenizer) pair(first, second []int) sequence {
+	return sequence{ids: slices.Concat([]int{t.start}, first, []int{t.end}, second, []int{t.end})}
 }
 
 // split cuts ids into the fewest parts of at most limit, equal in length.

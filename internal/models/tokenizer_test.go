@@ -1,6 +1,8 @@
 package models
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,13 +11,35 @@ import (
 	"pgregory.net/rapid"
 )
 
+// tokenizers returns one of each kind, by its model's name.
+func tokenizers(t *testing.T) map[string]*tokenizer {
+	t.Helper()
+	return map[string]*tokenizer{
+		e5:                   must(defaults().embedder.get()).tokenizer,
+		JudgeBase:            must(defaults().judge.get()).tokenizer,
+		MultilingualEmbedder: must(openEmbedder(t, Config{Embedder: MultilingualEmbedder}).embedder.get()).tokenizer,
+		roberta:              robertaTokenizer(t),
+	}
+}
+
+// robertaTokenizer downloads only that of the model.
+func robertaTokenizer(t *testing.T) *tokenizer {
+	t.Helper()
+	dir, loaded := t.TempDir(), new(tokenizer)
+	if err := newHub(nil).download(t.Context(), roberta, "main", fileTokenizer, dir); err != nil {
+		t.Fatal(err)
+	}
+	if err := loaded.loadLibrary(must(os.ReadFile(filepath.Join(dir, fileTokenizer)))); err != nil {
+		t.Fatal(err)
+	}
+	return loaded
+}
+
 func TestSpecialTokensStayText(t *testing.T) {
-	multilingual := openEmbedder(t, Config{Embedder: MultilingualEmbedder})
-	for _, slot := range []*slot{&defaults().embedder, &defaults().judge, &defaults().nli, &multilingual.embedder} {
-		tokenizer := must(slot.get()).tokenizer
+	for name, tokenizer := range tokenizers(t) {
 		for _, text := range []string{"[SEP]", "a [CLS] b", "</s>", "a<s>b </s></s>"} {
 			if ids := tokenizer.encode(text); slices.Contains(ids, tokenizer.start) || slices.Contains(ids, tokenizer.end) {
-				t.Errorf("%s reads %q as %v, with a special token", slot.source.name, text, ids)
+				t.Errorf("%s reads %q as %v, with a special token", name, text, ids)
 			}
 		}
 	}
@@ -40,38 +64,34 @@ func TestPiecesAreShortAndLoseNothing(t *testing.T) {
 }
 
 func TestAnyBytesCanBeEncoded(t *testing.T) {
-	tokenizer := must(defaults().nli.get()).tokenizer
+	all := tokenizers(t)
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes"))
-		if ids := tokenizer.encode(text); (len(ids) == 0) != (text == "") {
+		if ids := all[roberta].encode(text); (len(ids) == 0) != (text == "") {
 			t.Fatalf("got %v", ids)
+		}
+		for name, tokenizer := range all {
+			want, got := tokenizer.encode("end"), tokenizer.encode(text+" a end")
+			if name != roberta && !slices.Equal(got[len(got)-len(want):], want) {
+				t.Fatalf("%s loses the word after the bytes: %v", name, got)
+			}
 		}
 	})
 }
 
-func TestPairWindowsFitAndCoverBothTexts(t *testing.T) {
-	tokenizer := &tokenizer{start: -1, end: -2, between: []int{-2, -2}, window: 64}
+func TestWindowsFitAndCoverTheText(t *testing.T) {
+	tokenizer := must(openEmbedder(t, Config{Embedder: writeTinyModel(t, 1)}).embedder.get()).tokenizer
 	rapid.Check(t, func(t *rapid.T) {
-		first, second := rapid.IntRange(0, 300).Draw(t, "first"), rapid.IntRange(0, 300).Draw(t, "second")
-		ids := make([]int, first+second)
-		for i := range ids {
-			ids[i] = i
-		}
-		windows, _ := tokenizer.pair(ids[:first], ids[first:])
-		seen := map[int]bool{}
-		for _, window := range windows {
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b"}), 0, 300).Draw(t, "words"), " ")
+		var read []int
+		for _, window := range tokenizer.single("a b", text) {
 			if len(window.ids) > tokenizer.window {
 				t.Fatalf("a window of %d tokens", len(window.ids))
 			}
-			for i, id := range window.ids {
-				seen[id] = true
-				if id >= 0 && (id >= first) != (i >= window.second) {
-					t.Fatalf("token %d is on the wrong side", id)
-				}
-			}
+			read = append(read, window.ids[window.prefix:len(window.ids)-1]...)
 		}
-		if len(seen) != len(ids)+2 || len(windows) > 1+len(ids)/30 {
-			t.Fatalf("%d windows hold %d of %d tokens", len(windows), len(seen)-2, len(ids))
+		if !slices.Equal(read, tokenizer.encode(text)) {
+			t.Fatal("the windows do not add up to the text")
 		}
 	})
 }

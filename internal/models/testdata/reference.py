@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 from sentence_transformers import SentenceTransformer
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoTokenizer
 
 # Each embedder with its query and passage prefixes.
 EMBEDDERS: dict[str, tuple[str, str]] = {
@@ -16,8 +16,8 @@ EMBEDDERS: dict[str, tuple[str, str]] = {
     "sentence-transformers/all-MiniLM-L6-v2": ("", ""),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": ("", ""),
 }
-RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-NLI = "cross-encoder/nli-MiniLM2-L6-H768"
+# Only its tokens are compared, for a byte-level BPE.
+ROBERTA = "FacebookAI/roberta-base"
 
 QUERY = "Which port does the staging database listen on?"
 PASSAGES: list[str] = [
@@ -25,11 +25,6 @@ PASSAGES: list[str] = [
     "Zoë's café in São Paulo opens at 7:30.",
     "部署前必须备份数据库",
     "Restart the worker after changing the queue's settings, or it keeps the old limits. " * 5,
-]
-PAIRS: list[tuple[str, str]] = [
-    ("Backups run every night at two.", "Backups run nightly."),
-    ("The cache is enabled in production.", "The cache is disabled in production."),
-    ("Priya reviews the billing code.", "Priya has worked here for ten years, mostly on payments."),
 ]
 AWKWARD: list[str] = [
     "",
@@ -61,23 +56,10 @@ def embed(model: str) -> dict[str, object]:
     return {"IDs": token_ids(model), "Vectors": [rounded(vector) for vector in vectors]}
 
 
-def classify(model: str, pairs: list[tuple[str, str]]) -> dict[str, object]:
-    tokenizer = AutoTokenizer.from_pretrained(model)
-    network = AutoModelForSequenceClassification.from_pretrained(model)
-    with torch.no_grad():
-        outputs = [network(**tokenizer(a, b, return_tensors="pt"), output_hidden_states=True) for a, b in pairs]
-    return {
-        "IDs": token_ids(model),
-        "Logits": [rounded(output.logits[0]) for output in outputs],
-        "Vectors": [rounded(outputs[0].hidden_states[-1][0, 0])],
-    }
-
-
 def main() -> None:
     models = {model: embed(model) for model in EMBEDDERS}
-    models[RERANKER] = classify(RERANKER, [(QUERY, passage) for passage in PASSAGES])
-    models[NLI] = classify(NLI, PAIRS)
-    reference = {"Query": QUERY, "Passages": PASSAGES, "Pairs": PAIRS, "Awkward": AWKWARD, "Models": models}
+    models[ROBERTA] = {"IDs": token_ids(ROBERTA)}
+    reference = {"Query": QUERY, "Passages": PASSAGES, "Awkward": AWKWARD, "Models": models}
     Path("reference.json").write_text(json.dumps(reference, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
 
 
