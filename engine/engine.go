@@ -20,7 +20,6 @@ import (
 	"gyrus/graph"
 	"gyrus/internal/hub"
 	"gyrus/internal/metrics"
-	"gyrus/internal/models"
 	"gyrus/internal/store"
 	"gyrus/retrieval"
 )
@@ -35,7 +34,6 @@ type Models interface {
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	EmbedQuery(ctx context.Context, query string) ([]float32, error)
 	Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error)
-	Entail(ctx context.Context, pairs [][2]string) ([]models.Entailment, error)
 }
 
 // Config holds the engine's parts.

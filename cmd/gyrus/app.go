@@ -107,7 +107,7 @@ func (a *app) buildEngine(ctx context.Context, db *store.DB) error {
 	}
 	shared := mirror.Config{DB: db, Log: a.log, Timeout: scale.StoreTimeout}
 	if scale.QdrantURL != "" {
-		if a.engine.Index, err = a.openQdrant(shared, installation, a.engine.EmbedderName()); err != nil {
+		if a.engine.Index, err = a.openQdrant(shared, installation); err != nil {
 			return err
 		}
 	}

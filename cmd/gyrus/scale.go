@@ -53,7 +53,7 @@ func tlsTrusting(setting, path string) (*tls.Config, error) {
 	return config, nil
 }
 
-func (a *app) openQdrant(shared mirror.Config, installation schemas.ID, _ string) (*mirror.Index, error) {
+func (a *app) openQdrant(shared mirror.Config, installation schemas.ID) (*mirror.Index, error) {
 	s := &a.Scale
 	trust, err := tlsTrusting("GYRUS_QDRANT_CA", s.QdrantCA)
 	if err != nil {
