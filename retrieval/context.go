@@ -25,6 +25,11 @@ func (s *scorer) measureContext(thread []Scored) {
 		before, after := s.neighbours(thread, i, -1), s.neighbours(thread, i, 1)
 		c.Signals[sigWordsBefore], c.Signals[sigMeaningAfter], c.Signals[sigPromptMeaning] = before.words, after.meaning, before.promptMeaning
 		c.Signals[sigOwnWords], c.Signals[sigOwnMeaning] = max(before.ownWords, after.ownWords), max(before.ownMeaning, after.ownMeaning)
+		if c.Speaker == "" {
+			c.Signals[sigMeaningAfter] = max(after.meaning, c.standout) / 2
+			// Nobody goes on speaking in a log or a document, and counting its neighbours twice would lift them over the match.
+			c.Signals[sigOwnWords], c.Signals[sigOwnMeaning] = 0, c.standout/2
+		}
 	}
 }
 
@@ -78,6 +83,9 @@ func (s *scorer) neighbours(thread []Scored, from, step int) (v side) {
 			turns, speaker = turns+1, n.Speaker
 		}
 		near := fade / float32(fade+between+max(distance-1, 0))
+		if n.Memory == c.Memory { // A passage is long enough to be read alone.
+			near /= 3
+		}
 		v.words += float32(near * s.weigh(n.has.not(seen)))
 		v.meaning, seen = max(v.meaning, near*n.standout), seen.or(n.has)
 		if speaker == c.Speaker {

@@ -246,6 +246,7 @@ func (s *scorer) measureMessage(c *Scored) {
 	}
 	other := len(s.speakers) > 0 && !slices.Contains(s.speakers, c.Speaker)
 	c.Signals[sigOtherSpeaker], c.Signals[sigAssistant] = flag(other), flag(other && c.Speaker == assistant)
+	c.Signals[sigAcknowledges] = flag(c.Acknowledges && c.Speaker == user)
 	c.Signals[sigOnlyAsks], c.Signals[sigVague], c.Signals[sigLaterPassage] = flag(c.EndsInQuestion), flag(!c.Specific), flag(c.Number > 0)
 }
 

@@ -16,14 +16,17 @@ import (
 // Manner is how a message is put.
 type Manner struct {
 	HasQuestion, EndsInQuestion bool
-	// Specific is set if it has a number, or a name inside a sentence.
+	// Specific is set if it has a number, a name inside a sentence, or starts as a rule does.
 	Specific bool
+	// Acknowledges is set if it starts with thanks or agreement.
+	Acknowledges bool
 	// FirstPerson is set if it has a word like "I".
 	FirstPerson bool
 }
 
 var (
-	selfWords = text.Set("i im ive me my we our")
+	selfWords        = text.Set("i im ive me my we our")
+	acknowledgements = text.Set("thanks thank yeah yes ok okay sure sounds that great got wow cool nice awesome perfect")
 
 	// bareQuestion finds a question that was sent without its mark.
 	bareQuestion = sync.OnceValue(func() *regexp.Regexp {
@@ -36,6 +39,11 @@ func mannerOf(message string) (m Manner) {
 	last := strings.LastIndexAny(message, ".!?？。")
 	m.EndsInQuestion = last >= 0 && (message[last] == '?' || strings.HasPrefix(message[last:], "？")) || last < 0 && bareQuestion().MatchString(message)
 	m.HasQuestion = m.EndsInQuestion || strings.ContainsAny(message, "?？")
+	if _, said, ok := strings.Cut(message[:runeStart(message, min(len(message), 60))], ": "); ok {
+		if words := text.FoldedWords(said); len(words) > 0 {
+			m.Acknowledges, m.Specific = acknowledgements[words[0]], words[0] == "always" || words[0] == "never"
+		}
+	}
 	var before text.Span
 	for _, span := range text.Words(message) {
 		word, _, _ := strings.Cut(strings.ReplaceAll(span.Of(message), "’", "'"), "'")

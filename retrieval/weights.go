@@ -26,6 +26,7 @@ const (
 	sigMeaningInThread               // The closeness of the best entry of its session or document.
 	sigOtherSpeaker                  // The query names a speaker, and someone else said this.
 	sigAssistant                     // An assistant said this, and the query is about the user.
+	sigAcknowledges                  // A user acknowledges an assistant's answer, which mostly repeats it.
 	sigOnlyAsks                      // A message ends in a question.
 	sigVague                         // A message has no name or number.
 	sigLaterPassage                  // It is not the start of its message.
@@ -52,6 +53,7 @@ var signalNames = [signalCount]signalName{
 	sigMeaningInThread: {"meaning_in_thread", "session"},
 	sigOtherSpeaker:    {"other_speaker", "speaker"},
 	sigAssistant:       {"assistant", "speaker"},
+	sigAcknowledges:    {"acknowledges", "manner"},
 	sigOnlyAsks:        {"only_asks", "manner"},
 	sigVague:           {"vague", "manner"},
 	sigLaterPassage:    {"later_passage", "manner"},

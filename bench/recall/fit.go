@@ -105,7 +105,7 @@ func (l *lab) examples(ctx context.Context) ([]example, error) {
 				return nil, err
 			}
 			// People seldom name the wrong speaker.
-			e := example{kind: s.kind, weight: 1000 * s.weight / float64(len(trials)) * (1 - 0.5*share(t.misleading))}
+			e := example{question: t.text, kind: s.kind, weight: 1000 * s.weight / float64(len(trials)) * (1 - 0.5*share(t.misleading))}
 			for _, c := range candidates[:min(len(candidates), candidatesMax)] {
 				// An outdated answer matches as well as the right one. Telling them apart is a later step's job.
 				if id := l.itemIDs[c.Memory]; !slices.Contains(t.outdated, id) {

@@ -19,7 +19,9 @@ type lab struct {
 	models      *cachedModels
 	calibration *retrieval.Calibration
 	store       memstore.Store
-	itemIDs     map[schemas.ID]string
+	// fitted has the fitted half's examples, once they have been needed.
+	fitted  []example
+	itemIDs map[schemas.ID]string
 }
 
 // trial is a question with the request that asks it.

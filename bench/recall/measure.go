@@ -30,21 +30,34 @@ func (m *measureCommand) Run(ctx context.Context) error {
 		if len(m.Only) > 0 && !slices.Contains(m.Only, s.name) {
 			continue
 		}
-		trials, err := l.load(ctx, s.corpora)
-		if err != nil {
-			return err
-		}
 		var search, wordsOnly, bm25 tally
-		for _, t := range trials {
-			err := l.count(ctx, &search, t, l.search)
-			t.Vector = schemas.Vector{}
-			if err = cmp.Or(err, l.count(ctx, &wordsOnly, t, l.search), l.count(ctx, &bm25, t, l.bm25)); err != nil {
+		for _, c := range s.corpora {
+			trials, err := l.load(ctx, []corpus{c})
+			if *l.Weights = *retrieval.DefaultWeights(); err == nil && s.kind == workingChats && !m.Fitted {
+				*l.Weights, err = l.fitWithout(ctx, c)
+			}
+			for _, t := range trials {
+				err = cmp.Or(err, l.count(ctx, &search, t, l.search))
+				t.Vector = schemas.Vector{}
+				err = cmp.Or(err, l.count(ctx, &wordsOnly, t, l.search), l.count(ctx, &bm25, t, l.bm25))
+			}
+			if err != nil {
 				return err
 			}
 		}
-		fmt.Printf("%-24s %v\n  %-22s %v\n  %-22s %v\n", s.name, search, "no embedder", wordsOnly, "BM25", bm25)
+		fmt.Printf("%-26s %v\n  %-24s %v\n  %-24s %v\n", s.name, search, "no embedder", wordsOnly, "BM25", bm25)
 	}
 	return nil
+}
+
+// fitWithout returns the weights that a fit gives without one corpus's questions.
+func (l *lab) fitWithout(ctx context.Context, c corpus) (_ retrieval.Signals, err error) {
+	if l.fitted == nil {
+		l.fitted, err = l.examples(ctx)
+	}
+	return fitSoftmax(slices.DeleteFunc(slices.Clone(l.fitted), func(e example) bool {
+		return slices.ContainsFunc(c.questions, func(q question) bool { return q.text == e.question })
+	}), retrieval.Signals{}), err
 }
 
 func (l *lab) count(ctx context.Context, sum *tally, t trial, find func(context.Context, retrieval.Request) ([]schemas.ID, error)) error {

@@ -85,7 +85,8 @@ func (s sources) sets(h half) ([]set, error) {
 		if err != nil {
 			return nil, err
 		}
-		sets = append(sets, set{"BEAM", workingChats, 0.4, h.of(working)})
+		// There are too few to halve, so all are fitted on, and measuring fits again without each in turn.
+		sets = append(sets, set{"BEAM", workingChats, 0.6, working})
 	}
 	if s.Scifact != "" {
 		abstracts, err := readAbstracts(s.Scifact, h.choose("train", "test"))

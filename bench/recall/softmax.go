@@ -13,7 +13,9 @@ type example struct {
 	candidates []retrieval.Signals
 	evidence   []bool
 	weight     float64
-	kind       string
+	// question is the text that was asked.
+	question string
+	kind     string
 }
 
 type (

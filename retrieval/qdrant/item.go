@@ -19,7 +19,7 @@ import (
 
 // Format changes with the points' layout and with what Derive makes of a
 // memory, so that older copies are rebuilt.
-const Format = "3." + text.TermsVersion
+const Format = "4." + text.TermsVersion
 
 // item is one point: a passage, a claim, or both at once.
 type item struct {
