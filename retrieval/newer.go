@@ -24,9 +24,9 @@ const (
 	// likelyReplaced is the judge's probability from which the newer claim always goes first.
 	likelyReplaced = 0.3
 	// possiblyReplaced is the probability from which it goes first unless it trails by more than possiblePoints.
-	possiblyReplaced, possiblePoints = 0.03, 3
+	possiblyReplaced, possiblePoints = 0.03, 2
 	// Without a finding of the judge's, a newer claim may trail by pointsPerLikeness for each unit of likeness above likenessMin.
-	likenessMin, pointsPerLikeness = 0.4, 10
+	likenessMin, pointsPerLikeness = 0.35, 10
 	// nearBest is the least evidence of a hit, as a share of the best one's, for likeness to count.
 	nearBest = 0.85
 	// always is an allowance that no gap in points exceeds.

@@ -96,3 +96,22 @@ func TestUnaskedOnlyWhatHelpsIsOffered(t *testing.T) {
 		}
 	}
 }
+
+func TestACorrectionIsFoundByTheWordsOfWhatItRetired(t *testing.T) {
+	bothWays(t, func(s *space) {
+		retiredBy := func(successor *schemas.Memory) func(*schemas.Memory) {
+			return func(m *schemas.Memory) {
+				m.Status, m.EndedAt = schemas.Superseded, successor.OccurredAt
+				m.Claims[0].Until, m.Claims[0].SupersededBy = successor.OccurredAt, schemas.ClaimRef{MemoryID: successor.ID, ClaimID: 1}
+			}
+		}
+		current := s.add(schemas.Fact, "Celery talks to Redis now", daysLater(9))
+		between := s.add(schemas.Fact, "Moved Celery to SQS", daysLater(3), retiredBy(current))
+		s.add(schemas.Fact, "RabbitMQ is the message broker", retiredBy(between))
+		s.add(schemas.Fact, "Each commit message is in English")
+		s.expectFirst("Which message broker do we run?", current)
+		if hits := s.search("RabbitMQ").Hits; len(hits) > 0 {
+			s.Errorf("the old word alone finds %q", hits[0].Title)
+		}
+	})
+}

@@ -151,6 +151,12 @@ func (s *scorer) closeness(cosine float32) float32 { return (cosine - s.baseline
 // usualLead is about how much closer than the rest an entry is that has all of a query's terms.
 const usualLead = 0.2
 
+// closenessByWords gives an entry that awaits its vector the lead that is usual for its words.
+func (s *scorer) closenessByWords(c *Scored, floor float32) float32 {
+	words, _ := s.words(c)
+	return floor + float32(usualLead*min(words, 1.5))
+}
+
 // weighMeanings sets each entry's closeness and standout, and returns the closeness of the last of the closest.
 func (s *scorer) weighMeanings(all []Scored) (floor float32) {
 	s.closest = make([]float32, 0, len(all))
@@ -170,10 +176,8 @@ func (s *scorer) weighMeanings(all []Scored) (floor float32) {
 	}
 	for i := range all {
 		c := &all[i]
-		// An entry that awaits its vector gets the lead that is usual for its words.
 		if !c.HasCosine {
-			words, _ := s.words(c)
-			c.closeness = floor + float32(usualLead*min(words, 1.5))
+			c.closeness = s.closenessByWords(c, floor)
 			s.closest = append(s.closest, c.closeness)
 		}
 		c.standout = max(c.closeness-floor, 0)
@@ -198,7 +202,7 @@ func (s *scorer) measureText(c *Scored) {
 	words, phrase := s.words(c)
 	closer := len(s.closest)
 	if c.standout > 0 {
-		closer = slices.IndexFunc(s.closest, func(closeness float32) bool { return closeness <= c.closeness })
+		closer = max(slices.IndexFunc(s.closest, func(closeness float32) bool { return closeness <= c.closeness }), 0)
 	}
 	c.Signals[sigWords], c.Signals[sigPhrase] = words*min(s.rarity, 60)/30, phrase
 	c.Signals[sigCoverage] = c.coverage

@@ -30,7 +30,7 @@ var (
 	asksPast = pattern(` (did|was|were|had|used|\w+ed) (\w+ )*(before|previously|originally|formerly|initially|at first|prior to|in the past) |` +
 		` (was|were|did) (\w+ )*(previous|original|old|earlier) |^ (\w+ ){0,3}(previous|former|originally|previously|formerly) |` +
 		` did (\w+ )*used? to (be|have|live|work|cost|use|do|run|take|go) | (what|who|where|which) used to | used to be |` +
-		` (what|how) (s |has |have |did )?(\w+ ){0,4}changed? (since|about|in|with|over|from|recently|lately|$)| history of `)
+		` (what|how) (\w+ ){0,5}changed | (what|how) did (\w+ ){1,4}change | history of `)
 	asksSession = pattern(` where (were|was|are|had|did|have) (we|i)( (get|got|gotten) to| stop\w*| up to| at)? (last time |yesterday |with .*|on .*)?$|` +
 		` (left|leave) (\w+ )?off | catch me up | in the middle of $|` +
 		` (last|latest|previous|most recent) (session|time|conversation|chat|thing) | (we|i) (\w+ )*(last|most recently) $| (did|have) (we|i) last `)

@@ -98,13 +98,14 @@ func (w writtenHistory) outdatedBy(tags []string) (outdated []string) {
 	return outdated
 }
 
-// shows reports whether one of the hits states one of the tags. For a Fact, the snippet must have the start of the claim.
+// shows reports whether one of the hits states one of the tags. For a Fact, the snippet must have the last words of the claim.
 func (w writtenHistory) shows(hits []schemas.SearchHit, tags ...string) bool {
 	for _, tag := range tags {
 		for _, s := range w.statements[tag] {
-			start := strings.Join(text.FoldedWords(strings.TrimSuffix(text.Shorten(s.words, 40), "…")), " ")
+			words := text.FoldedWords(s.words)
+			ending := strings.Join(words[max(len(words)-4, 0):], " ")
 			if slices.ContainsFunc(hits, func(h schemas.SearchHit) bool {
-				return h.ID == s.memory && strings.Contains(strings.Join(text.FoldedWords(h.Snippet), " "), start)
+				return h.ID == s.memory && strings.Contains(strings.Join(text.FoldedWords(h.Snippet), " "), ending)
 			}) {
 				return true
 			}

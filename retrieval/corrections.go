@@ -1,0 +1,128 @@
+package retrieval
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gyrus/internal/text"
+	"gyrus/schemas"
+)
+
+const (
+	// correctedMax is how many retired claims are followed, and chainMax through how many corrections each.
+	correctedMax, chainMax = 4, 4
+	// correctionPoints is what a correction gains beyond the points of the retired claim that led to it.
+	// It puts the correction ahead of what is left of that claim's note, which matches by its title.
+	correctionPoints = 1
+)
+
+// followCorrections lets a current claim be found by the words of the one that it retired.
+// A correction is often made in passing: "Celery talks to Redis now" does not say "broker".
+func (s *search) followCorrections(ctx context.Context, hits []Hit) ([]Hit, error) {
+	// One word is a search for that word, and should not find what no longer has it.
+	if s.IncludePast || !s.AsOf.IsZero() || len(text.Words(s.Query)) < 2 && !text.IsUnspaced(s.Query) {
+		return hits, nil
+	}
+	retired, err := s.retiredMatches(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("looking for retired claims: %w", err)
+	}
+	for _, old := range retired {
+		points := old.points + correctionPoints
+		if len(hits) >= s.Limit && points < hits[s.Limit-1].points {
+			continue
+		}
+		ref, err := s.currentSuccessor(ctx, old.claim.SupersededBy)
+		if err != nil {
+			return nil, err
+		}
+		correction, ok := s.hitOf(ref.MemoryID)
+		// An edit takes words out of a memory so that they no longer find it.
+		if !ok || correction.Memory == old.Memory {
+			continue
+		}
+		at := slices.IndexFunc(hits, func(h Hit) bool { return h.Memory == correction.Memory })
+		if at < 0 {
+			correction.points = old.points
+			at, hits = len(hits), append(hits, correction)
+		}
+		if h := &hits[at]; h.points < points {
+			h.addPoints("correction", points-h.points)
+			h.claim, h.scored.evidence = cmp.Or(h.Memory.Claim(ref.ClaimID), h.claim), max(h.scored.evidence, old.scored.evidence)
+			h.scored.closeness = max(h.scored.closeness, old.scored.closeness)
+			h.setText(h.Title, h.Body)
+			h.Start = 0
+		}
+		slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.points, a.points) })
+	}
+	return hits, nil
+}
+
+// retiredMatches returns hits for the retired claims that match the query best, scored as current ones are.
+func (s *search) retiredMatches(ctx context.Context) ([]Hit, error) {
+	query := Query{Terms: s.question.terms, Vector: s.Vector, Filter: Filter{Former: true}, Depth: correctedMax}
+	pool, err := s.Index.Candidates(ctx, s.Scope, query)
+	if err != nil {
+		return nil, err
+	}
+	ranked := s.scorer.measureApart(pool.Candidates)
+	for _, c := range ranked {
+		c.Score = c.Signals.Dot(s.weights)
+	}
+	ranked = slices.DeleteFunc(ranked, func(c *Scored) bool { return c.unrelated || !c.Kind.HasClaims() })
+	slices.SortFunc(ranked, byScore)
+	hits, err := s.read(ctx, ranked[:min(len(ranked), correctedMax)])
+	return slices.DeleteFunc(hits, func(h Hit) bool { return h.claim == nil }), err
+}
+
+// measureApart measures some candidates against the pool, without changing how the pool's own are measured.
+func (s *scorer) measureApart(candidates []Candidate) (measured []*Scored) {
+	var floor float32
+	if len(s.closest) > 0 {
+		floor = s.closest[len(s.closest)-1]
+	}
+	all := make([]Scored, len(candidates))
+	for i := range all {
+		c := &all[i]
+		c.Candidate = &candidates[i]
+		for _, m := range c.Matches {
+			c.has.add(int(m.Term))
+		}
+		c.coverage = s.weigh(c.has)
+		if c.closeness = s.closeness(c.Cosine); !c.HasCosine {
+			c.closeness = s.closenessByWords(c, floor)
+		}
+		c.standout = max(c.closeness-floor, 0)
+		s.measureThread(all[i : i+1])
+		measured = append(measured, c)
+	}
+	s.weighEvidence(all, floor)
+	return measured
+}
+
+// currentSuccessor follows a chain of corrections to its end, and loads the memories on the way.
+func (s *search) currentSuccessor(ctx context.Context, ref schemas.ClaimRef) (schemas.ClaimRef, error) {
+	for range chainMax {
+		if ref.MemoryID == (schemas.ID{}) {
+			break
+		}
+		if err := s.load(ctx, []schemas.ID{ref.MemoryID}); err != nil {
+			return ref, err
+		}
+		m := s.memories[ref.MemoryID]
+		if m == nil {
+			break
+		}
+		claim := m.Claim(ref.ClaimID)
+		if claim == nil && hasEnded(m) && len(m.Claims) > 0 {
+			claim = &m.Claims[0]
+		}
+		if claim == nil || !claim.Retired() {
+			return ref, nil
+		}
+		ref = claim.SupersededBy
+	}
+	return schemas.ClaimRef{}, nil
+}
