@@ -53,9 +53,10 @@ func (h *Hit) supersedes(former *Hit) bool {
 
 // weighFormer moves former hits up for a question about the past, and otherwise down.
 // "What did we use before Redis?" names the successor, so a former claim gains from how well that matches.
-func (s *search) weighFormer(_ context.Context, hits []Hit) ([]Hit, error) {
+// If former claims are not to be shown, they lead to their corrections instead.
+func (s *search) weighFormer(ctx context.Context, hits []Hit) ([]Hit, error) {
 	if !s.IncludePast {
-		return hits, nil
+		return s.followCorrections(ctx, hits)
 	}
 	matched := slices.Clone(hits)
 	for i := range hits {

@@ -48,7 +48,11 @@ func (s *Searcher) Orient(ctx context.Context, req Request) (profile []schemas.E
 		}
 		longer, said := slices.Clone(profile), shorten(oneLine(c.Text), profileTextBytes)
 		if i := slices.IndexFunc(longer, func(e schemas.Excerpt) bool { return e.ID == c.memory.ID }); i >= 0 {
-			longer[i].Text += " " + said
+			// The claims of one note start with the same headings.
+			if headings := said[:strings.LastIndex(said, ": ")+1]; strings.HasPrefix(longer[i].Text, headings) {
+				said = strings.TrimSpace(said[len(headings):])
+			}
+			longer[i].Text = strings.TrimSuffix(longer[i].Text, ".") + ". " + said
 		} else {
 			longer = append(longer, schemas.Excerpt{ID: c.memory.ID, Text: said, Date: c.memory.OccurredAt.Format(time.DateOnly)})
 		}
@@ -153,7 +157,7 @@ var lastingCues = sync.OnceValue(func() map[string]float64 {
 			moved to, based in, prefers, prefer, never, always, vegetarian, vegan`,
 		3: `must, don t, do not, doesn t, does not, avoid, dislikes, hates, likes, wants, preference, preferences, convention, conventions, rule, rules,
 			policy, partner, wife, husband, daughter, son, speaks, timezone, time zone, the user, i am, i m, job`,
-		2: `should, only, loves, style, is a, is an, is called, not allowed, written in`,
+		2: `no, should, only, loves, style, is a, is an, is called, not allowed, written in`,
 		1: `uses, we use, stored in, runs on, owns, every`,
 	} {
 		for cue := range strings.SplitSeq(list, ",") {
@@ -178,9 +182,9 @@ var lastingTerms = sync.OnceValue(func() (terms []Term) {
 
 var (
 	// commands open a standing instruction.
-	commands = text.Set("keep use write reply answer call no ask")
+	commands = text.Set("keep use write reply answer call ask")
 	// passing words mark work in progress.
-	passing = text.Set("todo status progress started waiting blocked done fixed today yesterday tomorrow maybe wonders idea")
+	passing = text.Set("todo status progress started waiting blocked done fixed today yesterday tomorrow maybe wonders idea was were")
 )
 
 // lastingPoints rates a claim by its wording: above 0 if it reads as lasting, below if it reads as passing.

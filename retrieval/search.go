@@ -134,7 +134,6 @@ func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error)
 		return nil, err
 	}
 	for _, step := range [...]func(context.Context, []Hit) ([]Hit, error){
-		s.followCorrections,
 		s.weighFormer,
 		s.weighStanding,
 		s.weighRecency,

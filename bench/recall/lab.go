@@ -19,9 +19,7 @@ type lab struct {
 	models      *cachedModels
 	calibration *retrieval.Calibration
 	store       memstore.Store
-	// fitted has the fitted half's examples, once they have been needed.
-	fitted  []example
-	itemIDs map[schemas.ID]string
+	itemIDs     map[schemas.ID]string
 }
 
 // trial is a question with the request that asks it.

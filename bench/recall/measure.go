@@ -30,11 +30,17 @@ func (m *measureCommand) Run(ctx context.Context) error {
 		if len(m.Only) > 0 && !slices.Contains(m.Only, s.name) {
 			continue
 		}
+		var examples []example
+		if s.kind == workingChats && !m.Fitted {
+			if examples, err = l.examples(ctx); err != nil {
+				return err
+			}
+		}
 		var search, wordsOnly, bm25 tally
 		for _, c := range s.corpora {
 			trials, err := l.load(ctx, []corpus{c})
-			if *l.Weights = *retrieval.DefaultWeights(); err == nil && s.kind == workingChats && !m.Fitted {
-				*l.Weights, err = l.fitWithout(ctx, c)
+			if *l.Weights = *retrieval.DefaultWeights(); examples != nil {
+				*l.Weights = fitWithout(examples, c)
 			}
 			for _, t := range trials {
 				err = cmp.Or(err, l.count(ctx, &search, t, l.search))
@@ -51,13 +57,10 @@ func (m *measureCommand) Run(ctx context.Context) error {
 }
 
 // fitWithout returns the weights that a fit gives without one corpus's questions.
-func (l *lab) fitWithout(ctx context.Context, c corpus) (_ retrieval.Signals, err error) {
-	if l.fitted == nil {
-		l.fitted, err = l.examples(ctx)
-	}
-	return fitSoftmax(slices.DeleteFunc(slices.Clone(l.fitted), func(e example) bool {
+func fitWithout(examples []example, c corpus) retrieval.Signals {
+	return fitSoftmax(slices.DeleteFunc(slices.Clone(examples), func(e example) bool {
 		return slices.ContainsFunc(c.questions, func(q question) bool { return q.text == e.question })
-	}), retrieval.Signals{}), err
+	}), retrieval.Signals{})
 }
 
 func (l *lab) count(ctx context.Context, sum *tally, t trial, find func(context.Context, retrieval.Request) ([]schemas.ID, error)) error {
