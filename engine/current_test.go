@@ -49,12 +49,12 @@ func TestNothingGoesRoundTheGate(t *testing.T) {
 		},
 		"keeping both still retires a third claim": func(c court) {
 			c.Fact(port8080)
-			pending := c.Write(c.Agent, unsure("The API port is 9090. Builds run on Debian 13."))
-			dated := Learning(schemas.Fact, "Builds run on Debian 12.")
+			pending := c.Write(c.Agent, unsure("The API port is 9090. The CI timeout is 45 minutes."))
+			dated := Learning(schemas.Fact, "The CI timeout is 20 minutes.")
 			dated.OccurredAt = "2025-01-01"
 			c.Write(c.Agent, dated)
 			Must(c.KeepBoth(c.t.Context(), c.Person, pending.ID))(c.t)
-			c.current(port8080, port9090, "Builds run on Debian 13.")
+			c.current(port8080, port9090, "The CI timeout is 45 minutes.")
 		},
 		"an edit into a contradiction supersedes": func(c court) {
 			c.Fact(port8080)
