@@ -33,6 +33,7 @@ func (f fixture) fill() {
 	f.Write(f.Agent, Learning(schemas.Moment, "Ana: I will send the budget on Friday."))
 	f.Write(f.Agent, Learning(schemas.Moment, "The port changed in "+first.ID.String()+"."))
 	f.imports(fileOf(tb, "a.md", "First text. [[b]]"), "map[note:1], 0 unchanged, 0 skipped")
+	f.Note("a.md")
 	f.Put(f.Agent, "a.md", "Second text. [[b]]")
 	f.Do(f.Person, "pin", f.Put(f.Person, "b.md", "Pinned.").ID)
 	Must(f.Vault.Append(ctx, f.Agent, schemas.AppendNoteArgs{Path: "b.md", Text: "Proposed."}))(tb)
@@ -152,6 +153,8 @@ func exportBesideNotes(t *testing.T, f fixture) {
 func TestEveryTableAboutMemoriesIsCarried(t *testing.T) {
 	// These follow from the memories' text, and an import makes them anew.
 	accounted := []string{"file_names", "links", "mentions", "aliases"}
+	// This one is about keys, which an export does not hold.
+	accounted = append(accounted, "note_reads")
 	for _, table := range store.CarriedTables {
 		accounted = append(accounted, table.Table)
 	}

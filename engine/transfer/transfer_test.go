@@ -170,6 +170,7 @@ func movedFolder(t *testing.T, f fixture) {
 func editsInGyrus(t *testing.T, f fixture) {
 	folder := folderOf(t, map[string]string{"Plan.md": "First."})
 	f.imports(folder, "map[note:1], 0 unchanged, 0 skipped")
+	f.Note("Plan.md")
 	f.Put(f.Agent, "Plan.md", "First. Added in Gyrus.")
 	f.Put(f.Agent, "Own.md", "Written in Gyrus.")
 	save(t, folder, map[string]string{"Plan.md": "Second.", "Own.md": "From disk."})
