@@ -12,3 +12,5 @@ archives:
     files: [README.md, LICENSE, CHANGELOG.md, docs, examples/README.md, examples/python/*.*, examples/typescript/*.*, deploy/gyrus.service, deploy/gyrusctl]
 changelog:
   disable: true
+snapshot:
+  version_template: "{{ envOrDefault \"VERSION\" .Version }}"

@@ -1,7 +1,7 @@
 .PHONY: release test-release
 
 release: ## Build Linux and macOS archives in dist/; needs GoReleaser 2
-	goreleaser release --snapshot --clean
+	VERSION='$(VERSION)' goreleaser release --snapshot --clean
 
 test-release: ## Run the end-to-end tests on this machine's archive in dist/, unpacked outside the checkout
 	dir=$$(mktemp -d) && trap 'rm -r "$$dir"' EXIT && \
