@@ -26,6 +26,8 @@ var neo4jProject = `<project>
       <groupId>org.neo4j</groupId>
       <artifactId>neo4j</artifactId>
       <version>` + neo4jVersion + `</version>
+      <!-- Only bulk imports use this, and Maven Central lacks some of its versions. -->
+      <exclusions><exclusion><groupId>blue.strategic.parquet</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
   </dependencies>
 </project>`
