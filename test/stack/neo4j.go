@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 )
@@ -99,10 +100,14 @@ func Neo4j() (*Server, error) {
 		return nil, err
 	}
 	s.URL = fmt.Sprint("bolt://127.0.0.1:", port)
+	mainClass := "org.neo4j.server.Neo4jCommunity"
+	if strings.HasPrefix(neo4jVersion, "5.") {
+		mainClass = "org.neo4j.server.CommunityEntryPoint"
+	}
 	s.command = func() *exec.Cmd {
 		// These flags trade peak speed for a cheap start.
 		return exec.Command("java", "-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
-			"-cp", filepath.Join(jars, "*"), "org.neo4j.server.CommunityEntryPoint", "--home-dir="+s.Dir, "--config-dir="+s.Dir)
+			"-cp", filepath.Join(jars, "*"), mainClass, "--home-dir="+s.Dir, "--config-dir="+s.Dir)
 	}
 	const firstPassword = "neo4j"
 	s.answers = func(ctx context.Context) error {
