@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -105,6 +106,8 @@ func (w *writer) mayRevert(decision *schemas.Decision) error {
 	return nil
 }
 
+const contradicted = "it would bring back a claim that a current one contradicts"
+
 // judgeReturning passes through the gate the claims that an undo has made current again in a memory.
 // Retiring anything for them would not be the earlier state, so the revert is refused instead.
 func (w *writer) judgeReturning(ctx context.Context, before *schemas.Memory, undone *schemas.Decision) error {
@@ -123,7 +126,9 @@ func (w *writer) judgeReturning(ctx context.Context, before *schemas.Memory, und
 	if err != nil {
 		return err
 	}
-	const contradicted = "it would bring back a claim that a current one contradicts"
+	if err := w.checkMergedSince(ctx, d, undone); err != nil {
+		return err
+	}
 	switch ruling := gate.Rule(c); {
 	case ruling.Verdict == schemas.Quarantine:
 		return w.RefuseBecauseOf(ctx, ruling.Conflicts[0].ID, contradicted)
@@ -135,6 +140,46 @@ func (w *writer) judgeReturning(ctx context.Context, before *schemas.Memory, und
 		w.Edit(d.ID).Judged = false
 	}
 	return err
+}
+
+// checkMergedSince refuses to bring back claims beside a contradicting one that was merged into their own memory
+// while they were retired. The gate would not see it, since it compares no memory with itself.
+func (w *writer) checkMergedSince(ctx context.Context, d draft, undone *schemas.Decision) error {
+	if len(d.claims) == 0 || d.Version == 1 {
+		return nil
+	}
+	history, err := w.DB.History(ctx, d.ID)
+	if err != nil {
+		return fmt.Errorf("loading a memory's decisions: %w", err)
+	}
+	var merged []gate.Match
+	for _, later := range history {
+		for _, effect := range later.Effects {
+			if later.Seq <= undone.Seq || effect.Op != schemas.OpAppend || effect.MemoryID != d.ID {
+				continue
+			}
+			for _, id := range effect.Claims {
+				if claim := d.Claim(id); claim != nil && !claim.Retired() {
+					merged = append(merged, gate.Match{Memory: d.Memory, Claim: *claim})
+				}
+			}
+		}
+	}
+	c := gate.Case{Draft: d.Memory, Claims: d.claims}
+	for _, claim := range d.claims {
+		others := slices.DeleteFunc(slices.Clone(merged), func(m gate.Match) bool { return m.Claim.ID == claim.ID })
+		c.Matches = append(c.Matches, w.best(ctx, d, claim, others))
+	}
+	pairs, _ := pairsOf(c)
+	if err := w.compare(ctx, pairs); err != nil {
+		return err
+	}
+	for _, pair := range pairs {
+		if finding := w.judgments[pair].Finding; finding == schemas.Contradiction || finding == schemas.Possible {
+			return w.RefuseBecauseOf(ctx, d.ID, contradicted)
+		}
+	}
+	return nil
 }
 
 // checkNoCopyStays refuses to undo a person's keeping of both sides of a contradiction, while a

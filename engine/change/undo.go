@@ -197,6 +197,9 @@ func (c *Change) undoStatus(m *schemas.Memory, d *schemas.Decision, effect schem
 	if m.Status == schemas.Archived {
 		m.ArchivedFrom = effect.Now
 	}
+	if m.Status == schemas.Archived && d.Action == string(schemas.Quarantine) {
+		m.ArchivedFrom = schemas.Active // It was on its way back there.
+	}
 	if last := len(m.Gaps) - 1; effect.Now == schemas.Active && last >= 0 && m.Gaps[last].From.Equal(effect.Until) {
 		m.Gaps = append([]schemas.Period(nil), m.Gaps[:last]...)
 	}

@@ -74,10 +74,10 @@ func (h *history) checkUndo() {
 	h.seen[key] = h.now
 }
 
-// keyOf names the state in which some decisions stand, after what has been forgotten so far.
+// keyOf names the state in which some decisions stand, after those that last.
 func (h *history) keyOf(standing []schemas.ID) string {
-	forgets := slices.DeleteFunc(slices.Clone(h.now.decisions), func(d decision) bool { return d.Action != "forget" })
-	return fmt.Sprint(standing, len(forgets))
+	lasting := slices.DeleteFunc(slices.Clone(h.now.decisions), func(d decision) bool { return !d.Lasts })
+	return fmt.Sprint(standing, len(lasting))
 }
 
 // checkRefusal checks that a person's revert was refused for a listed decision that can be reverted.

@@ -23,6 +23,8 @@ type decision struct {
 	Action string
 	// Stands is set if it changed something, and has not been reverted. A quarantine ends with its draft.
 	Stands bool
+	// Lasts is set if no revert undoes what it did: a forget, or a person's approval that ended in quarantine.
+	Lasts bool
 }
 
 // read returns the workspace's state, once what is due has expired.
@@ -36,7 +38,8 @@ func (h *history) read() (s state) {
 	}))
 	s.edges = query[schemas.Edge](h, `SELECT from_id, to_id, relation, open FROM relations WHERE workspace_id = $1 ORDER BY 1, 2, 3`)
 	s.decisions = query[decision](h, `SELECT id, action, reverted_at = '0001-01-01Z' AND coalesce(effects::text, 'null') NOT IN ('null', '[]')
-		AND (action <> 'quarantine' OR memory_id IN (SELECT id FROM memories))
+		AND (action <> 'quarantine' OR memory_id IN (SELECT id FROM memories)),
+		action = 'forget' OR action = 'quarantine' AND coalesce(effects::text, '') LIKE '%"vouch"%'
 		FROM decisions WHERE workspace_id = $1 ORDER BY seq`)
 	return s
 }
