@@ -52,6 +52,14 @@ func TestRevertsOutOfOrder(t *testing.T) {
 			c.Do(c.Agent, "restore", id)
 			c.current(port8080)
 		},
+		"a report under an approval that made up for it": func(c court) {
+			unsure := titled(cat)
+			unsure.Confidence = new(0.7)
+			id := c.Write(c.Agent, unsure).ID
+			report := schemas.OutcomeArgs{Outcome: "failure", Items: []schemas.Assessment{{MemoryID: id.String(), Assessment: "misleading"}}}
+			reported := Must(c.RecordOutcome(c.t.Context(), c.Agent, report))(c.t).Results[0]
+			refused(c, reported.DecisionID, c.Do(c.Person, "approve", id).DecisionID)
+		},
 		"a note whose path was taken meanwhile": func(c court) {
 			put := func() schemas.FileResult {
 				return Must(c.PutFile(c.t.Context(), c.Workspace, engine.ActorOf(c.Agent, c.Workspace), files.Notes, files.Draft{Title: "a.md", Body: cat}))(c.t)

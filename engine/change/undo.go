@@ -130,6 +130,8 @@ func buildsOn(later *schemas.Decision, earlier schemas.Effect) bool {
 	return slices.ContainsFunc(later.Effects, func(e schemas.Effect) bool {
 		now := parts[e.Op]
 		switch {
+		case earlier.Op == schemas.OpConfidence && e.Op == schemas.OpConfidence:
+			return e.MemoryID == earlier.MemoryID && e.Delta > 0 // An approval raised it by what it lacked then.
 		case was == counts || now == counts:
 			return false
 		case was == relation:
