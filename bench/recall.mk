@@ -4,7 +4,7 @@ RECALL_DATA = --locomo '$(or $(LOCOMO),$(error set LOCOMO to the path of locomo1
 	--beam '$(or $(BEAM),$(error set BEAM to the path of the working chats))' \
 	--scifact '$(or $(SCIFACT),$(error set SCIFACT to the folder of SciFact))'
 
-.PHONY: bench-recall fit-recall
+.PHONY: bench-recall fit-recall bench-hops fit-hops
 
 bench-recall: ## Measure recall and the index's speed (LOCOMO=FILE BEAM=FILE SCIFACT=DIR)
 	go run ./bench/recall measure $(RECALL_DATA)
@@ -15,3 +15,13 @@ bench-recall: ## Measure recall and the index's speed (LOCOMO=FILE BEAM=FILE SCI
 
 fit-recall: ## Fit the ranking's weights again (LOCOMO=FILE BEAM=FILE SCIFACT=DIR)
 	go run ./bench/recall fit $(RECALL_DATA) --out retrieval
+
+# MULTIHOP is a folder with hotpotqa.json and musique.json; docs/objects.md gives their layout.
+HOPS_DATA = $(abspath $(or $(MULTIHOP),$(error set MULTIHOP to the folder of the multi-hop questions)))
+
+bench-hops: ## Measure questions that need several memories, and the walk's cost (as bench-recall, with MULTIHOP=DIR)
+	go run ./bench/recall hops $(RECALL_DATA) --multihop '$(HOPS_DATA)'
+	go test ./bench/multihop -run '^$$' -bench . -benchtime 1x -timeout 1h -multihop '$(HOPS_DATA)'
+
+fit-hops: ## Print new weights for retrieval/follow_weights.go (as bench-hops)
+	go run ./bench/recall fit-hops $(RECALL_DATA) --multihop '$(HOPS_DATA)'

@@ -73,6 +73,7 @@ type Engine struct {
 	baseline  baseline
 	// calibration is made by the first search that has an embedder.
 	calibration atomic.Pointer[retrieval.Calibration]
+	phrases     phraseVectors
 	// lastCommand is in Unix microseconds.
 	lastCommand atomic.Int64
 	llmFailure  atomic.Pointer[error]

@@ -28,7 +28,7 @@ func (e *Engine) Scope(workspace schemas.Workspace) retrieval.Scope {
 }
 
 func (e *Engine) searcher() *retrieval.Searcher {
-	return &retrieval.Searcher{Index: e.Index, Load: e.DB.Memories, Places: e.DB.Places}
+	return &retrieval.Searcher{Index: e.Index, Load: e.DB.Memories, Places: e.DB.Places, EmbedPhrase: e.embedPhrase, Aliases: e.objectAliases}
 }
 
 // toolSearcher is a searcher for the tools, which show only part of each memory.
@@ -127,7 +127,7 @@ func (e *Engine) Search(ctx context.Context, caller schemas.Caller, args schemas
 	if err != nil {
 		return schemas.SearchResult{}, err
 	}
-	request := retrieval.Request{Query: args.Query, Tags: args.Tags, Unasked: args.Unasked, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
+	request := retrieval.Request{Query: args.Query, Tags: args.Tags, Unasked: args.Unasked, Follow: !args.Unasked, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
 	request.Kinds, _ = schemas.ParseKinds(args.Kind)
 	if args.Limit != nil {
 		request.Limit = *args.Limit
@@ -173,7 +173,7 @@ func (e *Engine) Retrieve(ctx context.Context, caller schemas.Caller, args schem
 	if err != nil {
 		return schemas.Packet{}, err
 	}
-	request := retrieval.Request{Query: args.Query, Entities: args.Entities, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
+	request := retrieval.Request{Query: args.Query, Entities: args.Entities, Follow: true, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
 	request.Kinds, _ = schemas.ParseKinds(args.Kinds...)
 	if err := applyTimeArgs(&request, args.TimeArgs); err != nil {
 		return schemas.Packet{}, err

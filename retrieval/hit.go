@@ -34,6 +34,8 @@ type Hit struct {
 	// Relevant is set if the memory's own text matches well, and not far worse than the best hit's.
 	Relevant bool
 	schemas.Validity
+	// Path is set if names led to the hit from another.
+	Path []schemas.PathStep
 	// Explain is set if the request asked for it.
 	Explain []schemas.Reason
 
@@ -82,7 +84,7 @@ func (r Result) SearchResult() schemas.SearchResult {
 	for i, h := range r.Hits {
 		result.Results[i] = schemas.SearchHit{
 			ID: h.Memory.ID, Kind: h.Memory.Kind, Label: h.Memory.Kind.Label(), Title: shorten(h.Title, titleMax), Snippet: h.Snippet,
-			Score: h.Score, OccurredAt: h.Memory.OccurredAt, Validity: h.Validity, Explain: h.Explain, Place: h.Place(),
+			Score: h.Score, OccurredAt: h.Memory.OccurredAt, Validity: h.Validity, Explain: h.Explain, Place: h.Place(), Path: h.Path,
 		}
 	}
 	if r.Weak {

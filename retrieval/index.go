@@ -65,6 +65,11 @@ type Query struct {
 	Focus  []Focus
 	Depth  int
 	Reach  int
+	// Names, if any, replace those lists by one for each name: the Depth best by BM25 among the entries
+	// that have all its terms. A name is given by the places of its terms, and is ranked by the first
+	// Asked terms and its own rarest. Candidates still have their cosines, and their matches of all Terms.
+	Names [][]int32
+	Asked int
 }
 
 // Term is one distinct term of a query.
@@ -153,6 +158,8 @@ type Candidate struct {
 	// Cosine is with the query's vector. It is valid if HasCosine, which is so whenever both have a vector.
 	Cosine    float32
 	HasCosine bool
+	// Vector is the entry's own, and may be missing.
+	Vector schemas.Vector
 	// Matches lists every occurrence of one of Pool.Terms, in order.
 	Matches []Match
 }

@@ -75,11 +75,15 @@ func (t *table) candidates(s *scratch, q *Query) Pool {
 	if q.Depth == 0 {
 		return pool
 	}
+	vector := cosine.NewQuery(q.Vector)
+	if len(q.Names) > 0 {
+		pool.Candidates = t.describe(t.named(s, q, terms), &vector, terms)
+		return pool
+	}
 	t.scoreTerms(s, terms)
 	defer s.clearScores()
 
 	accepts := t.acceptor(&q.Filter)
-	vector := cosine.NewQuery(q.Vector)
 	s.picks = s.picks[:0]
 	if len(q.Vector.Values) > 0 {
 		for slot := range int32(len(t.roles)) {
@@ -230,7 +234,7 @@ func (t *table) describe(slots []int32, vector *cosine.Query, terms []string) []
 				matches = append(matches, Match{int32(term), int32(at)})
 			}
 		}
-		candidates[i] = Candidate{Entry: t.records[slot].entry, Matches: slices.Clip(matches[start:])}
+		candidates[i] = Candidate{Entry: t.records[slot].entry, Vector: t.vectors[slot], Matches: slices.Clip(matches[start:])}
 		if cosines[i] != cosine.Missing {
 			candidates[i].Cosine, candidates[i].HasCosine = cosines[i], true
 		}

@@ -237,6 +237,6 @@ func (p *packing) item(h *Hit, room int) schemas.PacketItem {
 	snippet := p.snippet(h, room)
 	return schemas.PacketItem{
 		ID: m.ID, Title: shorten(h.Title, min(room, titleMax)), Text: snippet, Place: h.Place(),
-		Confidence: round(m.ConfidenceNow(), 2), OccurredAt: m.OccurredAt, Pinned: m.Pinned, Validity: h.Validity,
+		Confidence: round(m.ConfidenceNow(), 2), OccurredAt: m.OccurredAt, Pinned: m.Pinned, Validity: h.Validity, Path: h.Path,
 	}
 }

@@ -50,11 +50,15 @@ func (s *search) weighStanding(_ context.Context, hits []Hit) ([]Hit, error) {
 	for i := range hits {
 		s.support = max(s.support, min(hits[i].scored.evidence, 1))
 	}
+	var best float64
 	for i := range hits {
 		h := &hits[i]
+		if i == 0 {
+			best = h.points
+		}
 		h.Relevant = h.scored.evidence >= max(relevantShare*s.support, relevantShare*weakBelow)
 		// The scale makes a hit that is e times less likely to be the answer score a fifth less.
-		h.Score = max(round(s.support*math.Exp((h.points-hits[0].points)/5), 3), 0.001)
+		h.Score = max(round(s.support*math.Exp((h.points-best)/5), 3), 0.001)
 		m := h.Memory
 		h.adjust("strength", 0.5*(m.StrengthAt(s.Now)-1))
 		h.adjust("confidence", 2*(m.ConfidenceNow()-1))

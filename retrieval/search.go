@@ -22,6 +22,12 @@ type Searcher struct {
 	Places func(ctx context.Context, workspace schemas.ID, listing schemas.Listing) ([]schemas.ListPlace, error)
 	// Weights replace DefaultWeights when set.
 	Weights *Signals
+	// StepWeights replace DefaultStepWeights when set.
+	StepWeights *StepWeights
+	// EmbedPhrase, if set, returns the vector of a few words of a query.
+	EmbedPhrase func(ctx context.Context, phrase string) (schemas.Vector, error)
+	// Aliases, if set, returns the other names that have been given to each of some entities.
+	Aliases func(ctx context.Context, workspace schemas.ID, names []string) (map[string][]string, error)
 }
 
 // Request is one search.
@@ -41,6 +47,8 @@ type Request struct {
 	AsOf, Now time.Time
 	// IncludePast also finds former claims. A question about the past finds them without it, unless CurrentOnly is set.
 	IncludePast, CurrentOnly bool
+	// Follow also finds the memories that the best hits lead to, by the names in them.
+	Follow bool
 	// Unasked marks a query that is a user's prompt. Only hits that are likely to help are returned.
 	Unasked bool
 	// Limit defaults to 10, and to more for a question that asks for a list.
@@ -127,6 +135,9 @@ func (s *Searcher) Search(ctx context.Context, req Request) (Result, error) {
 func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error) {
 	ranked, err := s.score(ctx, favoured)
 	if err != nil {
+		return nil, err
+	}
+	if ranked, err = s.followNames(ctx, ranked); err != nil {
 		return nil, err
 	}
 	hits, err := s.read(ctx, s.shortlist(ranked, favoured))
@@ -245,7 +256,8 @@ func (s *search) read(ctx context.Context, chosen []*Scored) ([]Hit, error) {
 		if !ok {
 			continue
 		}
-		h.scored, h.points = c, float64(c.Score)
+		h.scored, h.points, h.Path = c, float64(c.Score-c.lift), c.way.path()
+		h.addPoints("path", float64(c.lift))
 		if spans := splitBody(h.Body); c.Number >= 0 && c.Number < len(spans) {
 			h.Start, h.End = spans[c.Number].start, spans[c.Number].end
 		}

@@ -58,6 +58,8 @@ type PacketItem struct {
 	OccurredAt time.Time `json:"occurred_at"`
 	Pinned     bool      `json:"pinned,omitempty"`
 	Validity
+	// Path is the way from a hit of the query itself, if names led here.
+	Path []PathStep `json:"path,omitempty"`
 	// Place is set for a File.
 	Place *Place `json:"place,omitempty"`
 	// Supports is the item that this one is evidence for.

@@ -43,6 +43,8 @@ type SearchHit struct {
 	OccurredAt time.Time `json:"occurred_at"`
 	Validity
 	Explain []Reason `json:"explain,omitempty"`
+	// Path is the way from a hit of the query itself, if names led here.
+	Path []PathStep `json:"path,omitempty"`
 	// Place is set for a File.
 	Place *Place `json:"place,omitempty"`
 }

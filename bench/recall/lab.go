@@ -39,6 +39,10 @@ func openLab(ctx context.Context, from sources) (*lab, error) {
 	l.Searcher = retrieval.Searcher{
 		Index: retrieval.NewLocal(&l.store, 1<<40), Load: l.store.Load, Places: l.store.Places, Weights: new(*retrieval.DefaultWeights()),
 	}
+	l.EmbedPhrase = func(ctx context.Context, phrase string) (schemas.Vector, error) {
+		embedding, err := l.models.embedQuery(ctx, phrase)
+		return schemas.Quantize(embedding), err
+	}
 	l.calibration, err = retrieval.Calibrate(ctx, l.models.set)
 	return l, err
 }
@@ -104,7 +108,7 @@ func (l *lab) ask(ctx context.Context, scope retrieval.Scope, questions []questi
 		if err != nil {
 			return nil, err
 		}
-		trials[i] = trial{q, retrieval.Request{Scope: scope, Query: q.text, Limit: 20, Now: time.Now()}}
+		trials[i] = trial{q, retrieval.Request{Scope: scope, Query: q.text, Follow: true, Limit: 20, Now: time.Now()}}
 		l.calibration.SetVector(&trials[i].Request, vector)
 	}
 	return trials, nil

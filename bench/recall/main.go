@@ -14,6 +14,8 @@ func main() {
 		Fit     fitCommand     `cmd:"" help:"Fit the ranking's weights on half of each source."`
 		Signals signalsCommand `cmd:"" help:"Measure what each signal adds on a kind of text that it was not fitted on."`
 		Measure measureCommand `cmd:"" help:"Measure recall on the other half."`
+		Hops    hopsCommand    `cmd:"" help:"Measure questions that need several memories, with and without following names."`
+		FitHops fitHopsCommand `cmd:"" help:"Fit the weights by which names are followed."`
 		Weak    weakCommand    `cmd:"" help:"Measure how well the weak-result signal tells questions asked of the wrong conversation."`
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

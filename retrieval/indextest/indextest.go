@@ -28,6 +28,7 @@ func Run(t *testing.T, open func(t *testing.T, feed retrieval.Feed) retrieval.In
 		"RespellsUnknownWords":              respellsUnknownWords,
 		"FiltersBeforeTheCut":               filtersBeforeTheCut,
 		"GivesEachFocusItsOwnCandidates":    givesEachFocusItsOwnCandidates,
+		"ListsTheEntriesWithEachName":       listsTheEntriesWithEachName,
 		"AddsThreadNeighbours":              addsThreadNeighbours,
 		"LongDocumentLeavesRoomForOthers":   longDocumentLeavesRoomForOthers,
 		"HidesInactiveMemories":             hidesInactiveMemories,

@@ -24,6 +24,10 @@ func (v *View) Candidates(ctx context.Context, query retrieval.Query) (retrieval
 
 	whole := list{filter: v.conditions(query.Filter), size: query.Depth, byMemory: true}
 	whole.accepts = func(it *item) bool { return it.Passage && query.Filter.Accepts(&it.Entry) }
+	if len(query.Names) > 0 {
+		pool.Candidates, err = v.named(ctx, query, whole, terms)
+		return pool, err
+	}
 	parts := []list{whole}
 	for _, focus := range query.Focus {
 		part := whole
@@ -163,7 +167,7 @@ func (v *View) addNeighbours(ctx context.Context, chosen map[*item]bool, whole l
 }
 
 func candidate(it *item, vector schemas.Vector, terms []int32) retrieval.Candidate {
-	c := retrieval.Candidate{Entry: &it.Entry}
+	c := retrieval.Candidate{Entry: &it.Entry, Vector: it.vector}
 	c.Cosine, c.HasCosine = cosine(vector, it)
 	for at, term := range it.terms {
 		if index := slices.Index(terms, term); index >= 0 {

@@ -1,0 +1,86 @@
+package retrieval
+
+import (
+	"slices"
+	"strings"
+
+	"gyrus/internal/text"
+)
+
+// hop is the part of a nested question that one fact answers. "Where does the
+// owner of Billing live?" has two: "the owner of", and "Where does live".
+type hop struct {
+	// before and after are its words on either side of what it asks about.
+	before, after []string
+}
+
+func (h hop) String() string { return strings.Join(slices.Concat(h.before, h.after), " ") }
+
+var (
+	// nounOpeners start a noun phrase, and so a hop.
+	nounOpeners = text.Set("the a an our whoever whatever whichever")
+	relatives   = text.Set("who that which whose where whoever whatever whichever")
+	binders     = text.Set("of for in on to by at from with behind")
+)
+
+// hopsOf returns the hops of a question about the name at a span, from the name outwards.
+func hopsOf(question string, name text.Span) (hops []hop) {
+	before, after := wordsIn(question[:name.Start]), wordsIn(question[name.End:])
+	if last := len(before) - 1; last >= 0 && before[last] == "the" {
+		before = before[:last]
+	}
+	// "Billing's owner's manager"
+	possessive := strings.HasPrefix(question[name.End:], "'s") || strings.HasPrefix(question[name.End:], "’s")
+	if possessive && len(after) > 0 {
+		after = after[1:]
+	}
+	takePossessives := func() {
+		for ; possessive && len(after) > 0; after = after[1:] {
+			word := strings.TrimSuffix(after[0], "'s")
+			hops, possessive = append(hops, hop{before: []string{"the", word, "of"}}), word != after[0]
+		}
+	}
+	takePossessives()
+	for len(before) > 0 {
+		start := len(before) - 1
+		for start > 0 && !nounOpeners[before[start]] {
+			start--
+		}
+		h := hop{before: before[start:]}
+		if before = before[:start]; start == 0 {
+			h.after, after = after, nil
+		} else if lacksVerb(h.before) {
+			h.after, after = cutVerb(after)
+		}
+		hops = append(hops, h)
+	}
+	hops = append(hops, hop{after: after})
+	return slices.DeleteFunc(hops, func(h hop) bool {
+		// "Who is" asks nothing more, and "Where is" does.
+		return !slices.ContainsFunc(slices.Concat(h.before, h.after), func(word string) bool { return word == "where" || word == "when" || isContent(word) })
+	})
+}
+
+func wordsIn(s string) (words []string) {
+	for _, span := range text.Words(s) {
+		words = append(words, strings.ReplaceAll(text.Fold(span.Of(s)), "’", "'"))
+	}
+	return words
+}
+
+func isContent(word string) bool { return !text.IsStopWord(word) && !binders[word] }
+
+// lacksVerb reports whether the verb of a noun phrase comes after what it is about, as in "the service that Billing needs".
+func lacksVerb(words []string) bool {
+	relative := slices.IndexFunc(words, func(word string) bool { return relatives[word] })
+	return !binders[words[len(words)-1]] && (relative < 0 || !slices.ContainsFunc(words[relative+1:], isContent))
+}
+
+// cutVerb returns the first verb of some words, with the small words and the "its data" after it, and the rest.
+func cutVerb(words []string) (verb, rest []string) {
+	end := slices.IndexFunc(words, isContent) + 1
+	for end > 0 && end < len(words) && (binders[words[end]] || words[end] == "its" || words[end-1] == "its") {
+		end++
+	}
+	return words[:end], words[end:]
+}

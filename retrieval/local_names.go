@@ -1,0 +1,38 @@
+package retrieval
+
+import "slices"
+
+// byName returns the accepted slots that have all of a name's terms, the best first by
+// the scores that scoreTerms left and by BM25 of the name's rarest term.
+func (t *table) byName(s *scratch, terms []string, name []int32, accepts acceptor, depth int) []int32 {
+	lists := make([]*postings, len(name))
+	for i, number := range name {
+		id, ok := t.words.ids[terms[number]]
+		if !ok {
+			return nil
+		}
+		lists[i] = &t.words.lists[id]
+	}
+	slices.SortStableFunc(lists, func(a, b *postings) int { return int(a.entries - b.entries) })
+	rarity, mean := float32(Rarity(int(lists[0].entries), t.entries)), float32(t.meanLength())
+	best := newLeaders(depth)
+	for _, p := range slices.Backward(lists[0].slots) {
+		score := s.scores[p.slot] + float32(rarity*Saturate(p.count, t.lengths[p.slot], mean))
+		if score > best.bar && accepts.slot(p.slot) && !slices.ContainsFunc(lists[1:], func(l *postings) bool { _, has := l.find(p.slot); return !has }) {
+			t.offer(&best, p.slot, score)
+		}
+	}
+	return best.slots
+}
+
+// named answers a query that has Names.
+func (t *table) named(s *scratch, q *Query, terms []string) []int32 {
+	t.scoreTerms(s, terms[:q.Asked])
+	defer s.clearScores()
+	var slots []int32
+	for _, name := range q.Names {
+		slots = append(slots, t.byName(s, terms, name, t.acceptor(&q.Filter), q.Depth)...)
+	}
+	slices.Sort(slots)
+	return slices.Compact(slots)
+}
