@@ -26,7 +26,7 @@ const (
 	// possiblyReplaced is the probability from which it goes first unless it trails by more than possiblePoints.
 	possiblyReplaced, possiblePoints = 0.03, 2
 	// Without a finding of the judge's, a newer claim may trail by pointsPerLikeness for each unit of likeness above likenessMin.
-	likenessMin, pointsPerLikeness = 0.35, 10
+	likenessMin, pointsPerLikeness = 0.45, 10
 	// nearBest is the least evidence of a hit, as a share of the best one's, for likeness to count.
 	nearBest = 0.85
 	// always is an allowance that no gap in points exceeds.

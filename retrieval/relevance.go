@@ -11,7 +11,7 @@ import (
 
 // Thresholds of evidence.
 const (
-	weakBelow = 0.3
+	weakBelow = 0.27
 	// A relevant hit has at least relevantShare of the best hit's evidence.
 	relevantShare = 0.55
 )
