@@ -11,14 +11,14 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"gyrus/schemas"
+	"gyrus/internal/text"
 )
 
 const dateLayout = "2 Jan 2006"
 
 func (s *Site) funcs() template.FuncMap {
 	return template.FuncMap{
-		"icon": icon, "compare": Compare, "lead": schemas.Lead, "join": strings.Join, "sentence": Sentence, "count": Count,
+		"icon": icon, "compare": Compare, "lead": text.Shorten, "join": strings.Join, "sentence": Sentence, "count": Count,
 		"plain": withoutMarks, "command": func(args ...string) string { return s.CommandLine(args...) },
 		"percent": func(fraction float64) string { return fmt.Sprintf("%.0f%%", 100*fraction) },
 		"date":    func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format(dateLayout)) },

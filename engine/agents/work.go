@@ -10,6 +10,7 @@ import (
 
 	"gyrus/internal/llm"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -142,16 +143,16 @@ func (t *turn) ask(ctx context.Context, attempt int) error {
 	case reply.Truncated:
 		return failure("The LLM's reply was cut short.")
 	}
-	said := schemas.Storable(reply.Content)
+	said := text.Storable(reply.Content)
 	steps := []schemas.Step{{Number: len(t.steps) + 1, State: schemas.StepDone, Text: said}}
 	if len(reply.ToolCalls) > 0 {
-		steps[0].Original = schemas.Storable(reply.Original)
+		steps[0].Original = text.Storable(reply.Original)
 	}
 	// One call more than the limit allows is enough to end the run there.
 	for _, call := range reply.ToolCalls[:min(len(reply.ToolCalls), t.agent.MaxSteps)] {
 		steps = append(steps, schemas.Step{
-			Number: len(t.steps) + len(steps) + 1, State: schemas.StepPending, Tool: cmp.Or(schemas.Storable(call.Name), "unnamed"),
-			Arguments: schemas.Storable(call.Arguments), CallID: schemas.Storable(call.ID),
+			Number: len(t.steps) + len(steps) + 1, State: schemas.StepPending, Tool: cmp.Or(text.Storable(call.Name), "unnamed"),
+			Arguments: text.Storable(call.Arguments), CallID: text.Storable(call.ID),
 		})
 	}
 	return t.record(ctx, nil, func(ctx context.Context, q store.Queries, run store.Run) (err error) {

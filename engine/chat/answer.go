@@ -12,6 +12,7 @@ import (
 
 	"gyrus/internal/llm"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -70,7 +71,7 @@ func (c *Chat) recall(ctx context.Context, caller schemas.Caller, workspace sche
 	if err != nil || !packet.Weak && len(packet.RetrievedIDs) > 0 || len(history) == 0 || c.model == nil {
 		return packet, err
 	}
-	args.Query = schemas.Lead(message+" "+history[len(history)-1].Message, queryMax)
+	args.Query = text.Shorten(message+" "+history[len(history)-1].Message, queryMax)
 	joined, err := c.engine.Retrieve(ctx, caller, args)
 	joined.Weak = true // What fits may be the answer to the earlier message only.
 	return joined, err
@@ -124,7 +125,7 @@ func (c *Chat) answer(ctx context.Context, history []store.Exchange, message str
 	if err != nil {
 		return quote(message, items, packet.Weak, "No answer could be written ("+err.Error()+")")
 	}
-	exchange := store.Exchange{Answer: schemas.Storable(strings.TrimSpace(reply.Content)), Generated: true}
+	exchange := store.Exchange{Answer: text.Storable(strings.TrimSpace(reply.Content)), Generated: true}
 	if exchange.Answer == "" {
 		return quote(message, items, packet.Weak, "The LLM gave an empty answer")
 	}

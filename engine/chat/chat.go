@@ -12,6 +12,7 @@ import (
 	"gyrus/internal/llm"
 	"gyrus/internal/markdown"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -59,7 +60,7 @@ func (c *Chat) List(ctx context.Context, caller schemas.Caller, args schemas.New
 	found, err := c.engine.DB.Conversations(ctx, workspace.ID, caller.UserID, schemas.ParseID(args.Before), conversationsShown+1)
 	list.Conversations, list.NextBefore = schemas.CutPage(found, conversationsShown, func(c schemas.Conversation) schemas.ID { return c.ID })
 	for i := range list.Conversations {
-		list.Conversations[i].Title = schemas.Lead(list.Conversations[i].Title, titleShown)
+		list.Conversations[i].Title = text.Shorten(list.Conversations[i].Title, titleShown)
 	}
 	return list, err
 }

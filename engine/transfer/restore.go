@@ -11,6 +11,7 @@ import (
 	"gyrus/engine"
 	"gyrus/engine/files"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -119,7 +120,7 @@ func (r *restoration) eachBatch(ctx context.Context, visit func(ctx context.Cont
 				return r.unreadable(fmt.Errorf("it has %d records, and its last line counts %d", records, last.Records))
 			}
 		case next.Type != memoryRecord && store.CarriedAs(next.Type) == nil:
-			return r.unreadable(fmt.Errorf("line %d has the unknown type %q", number, schemas.Lead(next.Type, quoteMax)))
+			return r.unreadable(fmt.Errorf("line %d has the unknown type %q", number, text.Shorten(next.Type, quoteMax)))
 		default:
 			if len(batch) == 0 {
 				first = number

@@ -30,8 +30,8 @@ func (s *Service) neighbours(ctx context.Context, workspace schemas.Workspace, r
 	known := map[schemas.ID]*digest.Note{}
 	for i, n := range notes {
 		query := retrieval.Query{Vector: n.Vector(), Filter: retrieval.Filter{Kinds: kinds}}
-		for _, text := range analyzer.Terms(n.Title + " " + schemas.Lead(n.Prose(), 400)) {
-			if term := (retrieval.Term{Text: text}); len(query.Terms) < termsMax && !slices.Contains(query.Terms, term) {
+		for _, stem := range analyzer.Terms(n.Title + " " + text.Shorten(n.Prose(), 400)) {
+			if term := (retrieval.Term{Text: stem}); len(query.Terms) < termsMax && !slices.Contains(query.Terms, term) {
 				query.Terms = append(query.Terms, term)
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"gyrus/internal/outbound"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -189,9 +190,9 @@ func (c *connection) explain(err error, timeout time.Duration) error {
 }
 
 // quote makes a server's words fit for a message.
-func (c *connection) quote(text string) string {
+func (c *connection) quote(content string) string {
 	const quotedMax = 2000
-	return schemas.Lead(schemas.Storable(c.concealer.Replace(text)), quotedMax)
+	return text.Shorten(text.Storable(c.concealer.Replace(content)), quotedMax)
 }
 
 // metered ends the connection of a server that sends more than its allowance.

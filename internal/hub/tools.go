@@ -8,6 +8,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -39,7 +40,7 @@ func (c *connection) tools(ctx context.Context) ([]schemas.ToolDefinition, error
 		return nil, fmt.Errorf("it has %d tools, and the limit is %d", len(catalog.Tools), toolsMax)
 	}
 	for _, tool := range catalog.Tools {
-		if tool.Name == "" || len(tool.Name) > toolNameBytes || tool.Name != schemas.Storable(tool.Name) {
+		if tool.Name == "" || len(tool.Name) > toolNameBytes || tool.Name != text.Storable(tool.Name) {
 			return nil, fmt.Errorf("a tool's name must be text of 1 to %d bytes, not %q", toolNameBytes, tool.Name)
 		}
 		schema, err := json.Marshal(tool.InputSchema)
@@ -47,7 +48,7 @@ func (c *connection) tools(ctx context.Context) ([]schemas.ToolDefinition, error
 			return nil, err
 		}
 		if !seen[tool.Name] {
-			tools = append(tools, schemas.ToolDefinition{ToolName: tool.Name, Description: schemas.Storable(c.concealer.Replace(tool.Description)), InputSchema: c.concealer.inJSON(schema)})
+			tools = append(tools, schemas.ToolDefinition{ToolName: tool.Name, Description: text.Storable(c.concealer.Replace(tool.Description)), InputSchema: c.concealer.inJSON(schema)})
 		}
 		seen[tool.Name] = true
 	}

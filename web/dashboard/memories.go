@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -115,7 +116,7 @@ func (d *dashboard) showMemory(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render(d.pages, "memory.html", schemas.Lead(view.Title, 60), view)
+	return r.Render(d.pages, "memory.html", text.Shorten(view.Title, 60), view)
 }
 
 func (d *dashboard) showVersions(r *web.Request) error {
