@@ -18,6 +18,9 @@ const (
 	poolSize, widePoolSize = 12, 60
 	// A claim is judged against the best of its pool: textsJudged different texts, and at most candidatesMax claims.
 	textsJudged, candidatesMax = 4, 8
+	// In a large workspace every claim has neighbours that only share its topic. The judge reads a candidate
+	// if its score is high, or scoreMargin above that of the one at ordinaryRank; never if it is below scoreMin.
+	scoreMin, scoreHigh, scoreMargin, ordinaryRank = 0.15, 0.9, 0.08, 8
 	// routinesJudged is how many Routines with steps like a draft's it is compared with whole.
 	routinesJudged = 3
 )
@@ -221,7 +224,7 @@ func (w *writer) claimsOf(memories []*schemas.Memory) func(schemas.Claim) []gate
 
 // best returns the claims of a pool that one is judged against, nearest first.
 func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []gate.Match) (best []gate.Match) {
-	const overlapWeight, titleWeight, repeatWeight = 0.5, 0.1, 2
+	const overlapWeight, titledOverlapWeight, repeatWeight = 0.3, 0.4, 2
 	w.embedStored(ctx, pool)
 	scores := make(map[schemas.ClaimRef]float32, len(pool))
 	for i, match := range pool {
@@ -230,10 +233,8 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 		if own, stored := w.vectors.made.Of(claim.Text), w.vectors.made.Of(match.Claim.Text); own.Values != nil && stored.Values != nil {
 			pool[i].Closeness = (own.Cosine(stored) - w.baseline) / (1 - w.baseline)
 		}
-		score := pool[i].Closeness + overlapWeight*overlap
-		if strings.EqualFold(match.Memory.Title, d.Title) {
-			score += titleWeight
-		}
+		titledOverlap := w.overlaps.Of(d.Title+"\n"+claim.Text, match.Memory.Title+"\n"+match.Claim.Text)
+		score := pool[i].Closeness + overlapWeight*overlap + titledOverlapWeight*titledOverlap
 		if w.comparer.Key(claim.Text) == w.comparer.Key(match.Claim.Text) {
 			score += repeatWeight
 		}
@@ -243,9 +244,15 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 		return cmp.Or(cmp.Compare(scores[b.Ref()], scores[a.Ref()]), a.Claim.LearntAt.Compare(b.Claim.LearntAt),
 			a.Memory.ID.Compare(b.Memory.ID), a.Claim.ID-b.Claim.ID)
 	})
+	pool = slices.CompactFunc(pool, func(a, b gate.Match) bool { return a.Ref() == b.Ref() })
+	needed := float32(scoreMin)
+	if len(pool) >= ordinaryRank {
+		needed = min(max(needed, scores[pool[ordinaryRank-1].Ref()]+scoreMargin), scoreHigh)
+	}
 	// Notes that say the same under different titles have different subjects, so the draft's own title hides the others.
 	texts, underOwnTitle := map[string]bool{}, map[string]bool{}
-	for _, match := range slices.CompactFunc(pool, func(a, b gate.Match) bool { return a.Ref() == b.Ref() }) {
+	for _, match := range pool {
+		match.Unlikely = scores[match.Ref()] < needed
 		words, ownTitle := match.Claim.Text, strings.EqualFold(match.Memory.Title, d.Title)
 		if len(best) < candidatesMax && (texts[words] || len(texts) < textsJudged) && (ownTitle || !underOwnTitle[words]) {
 			texts[words], underOwnTitle[words], best = true, ownTitle, append(best, match)
@@ -272,21 +279,19 @@ func (w *writer) embedStored(ctx context.Context, matches []gate.Match) {
 
 // routinesLike returns the Routines that a draft is compared with whole: those of its title, and those with the nearest steps.
 func routinesLike(d draft, steps [][]gate.Match, others []*schemas.Memory) (routines []gate.Match) {
-	add := func(m *schemas.Memory, closeness float32) {
+	add := func(m *schemas.Memory) {
 		if !slices.ContainsFunc(routines, func(r gate.Match) bool { return r.Memory.ID == m.ID }) {
-			whole := gate.Whole(m)
-			whole.Closeness = closeness
-			routines = append(routines, whole)
+			routines = append(routines, gate.Whole(m))
 		}
 	}
 	for _, m := range others {
 		if d.comparesWith(m) && strings.EqualFold(m.Title, d.Title) && (gate.HasSteps(m) || gate.HasSteps(d.Memory)) {
-			add(m, 1)
+			add(m)
 		}
 	}
 	// A Routine is as near as its steps are in all.
 	nearness, limit := map[schemas.ID]float32{}, len(routines)+routinesJudged
-	matches := slices.DeleteFunc(slices.Concat(steps...), func(m gate.Match) bool { return !gate.HasSteps(m.Memory) || !gate.HasSteps(d.Memory) })
+	matches := slices.DeleteFunc(slices.Concat(steps...), func(m gate.Match) bool { return m.Unlikely || !gate.HasSteps(m.Memory) || !gate.HasSteps(d.Memory) })
 	for _, match := range matches {
 		nearness[match.Memory.ID] += match.Closeness
 	}
@@ -295,7 +300,7 @@ func routinesLike(d draft, steps [][]gate.Match, others []*schemas.Memory) (rout
 	})
 	for _, match := range matches {
 		if len(routines) < limit {
-			add(match.Memory, match.Closeness)
+			add(match.Memory)
 		}
 	}
 	return routines

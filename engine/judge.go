@@ -76,14 +76,14 @@ func pairsOf(c gate.Case) (pairs []gate.Pair, matches []*gate.Match) {
 	add := func(match *gate.Match, stored string, incoming schemas.Claim) {
 		matches, pairs = append(matches, match), append(pairs, gate.Pair{
 			Stored: stored, StoredTitle: gate.OwnTitle(match.Memory), StoredAt: schemas.WallClock(match.Claim.From),
-			Incoming: incoming.Text, IncomingTitle: gate.OwnTitle(c.Draft), IncomingAt: schemas.WallClock(incoming.From), Closeness: match.Closeness,
+			Incoming: incoming.Text, IncomingTitle: gate.OwnTitle(c.Draft), IncomingAt: schemas.WallClock(incoming.From),
 			Routines: match.Claim.ID == 0,
 		})
 	}
 	for i, claim := range c.Claims {
 		for k := range c.Matches[i] {
 			match := &c.Matches[i][k]
-			if match.Finding = schemas.New; !gate.HasSteps(match.Memory) || !gate.HasSteps(c.Draft) {
+			if match.Finding = schemas.New; !match.Unlikely && (!gate.HasSteps(match.Memory) || !gate.HasSteps(c.Draft)) {
 				add(match, match.Claim.Text, claim)
 			}
 		}

@@ -22,9 +22,6 @@ const (
 	sameWordsAt = 0.5
 )
 
-// closenessMin is the least Closeness at which the judge is asked.
-const closenessMin = 0.25
-
 // Logits are the judge's scores for "replaces", "known" and "new".
 type Logits = [3]float32
 
@@ -39,9 +36,6 @@ type Pair struct {
 	Routines bool
 	// StoredAt and IncomingAt are when each was said, which gives "yesterday" its meaning.
 	StoredAt, IncomingAt time.Time
-	// Closeness is (cosine - b)/(1 - b), where b is the embedder's mean cosine
-	// between unrelated sentences. It only serves to skip hopeless pairs.
-	Closeness float32
 }
 
 // Judgment is how a Pair's incoming claim stands to the stored one. It depends on nothing but the Pair.
@@ -108,7 +102,7 @@ func (c *Comparer) Compare(ctx context.Context, judge Judge, pairs []Pair) ([]Ju
 		judgments[i] = unrelated
 		if c.Repeats(pair) {
 			judgments[i] = repeated
-		} else if judge != nil && pair.Closeness >= closenessMin {
+		} else if judge != nil {
 			r := read(pair)
 			asked, readings, questions = append(asked, i), append(readings, r), append(questions, r.question)
 		}

@@ -14,7 +14,7 @@ import (
 // judge compares two claims with the real model. "Title » claim" gives a claim a title.
 func judge(t *testing.T, stored, incoming string) gate.Judgment {
 	t.Helper()
-	pair := gate.Pair{Closeness: 0.8}
+	var pair gate.Pair
 	pair.StoredTitle, pair.Stored = claimOf(stored)
 	pair.IncomingTitle, pair.Incoming = claimOf(incoming)
 	judgments, err := new(gate.Comparer).Compare(t.Context(), modelstest.Open(t).Judge, []gate.Pair{pair})
@@ -127,7 +127,7 @@ func TestExactDetailsVetoARepeat(t *testing.T) {
 		{"Deploy with the script.", "Deploy with the script and --force."}:        schemas.New,
 		{"用户对虾过敏。", "用户对蟹过敏。"}:                                                    schemas.New,
 	} {
-		got, err := new(gate.Comparer).Compare(t.Context(), alwaysKnown, []gate.Pair{{Stored: pair[0], Incoming: pair[1], Closeness: 1}})
+		got, err := new(gate.Comparer).Compare(t.Context(), alwaysKnown, []gate.Pair{{Stored: pair[0], Incoming: pair[1]}})
 		if err != nil || got[0].Finding != want {
 			t.Errorf("%q: got %+v, %v, want %s", pair, got, err, want)
 		}

@@ -34,8 +34,8 @@ func checkAnyText(t *testing.T, title, body, other string) {
 		previous = claim
 		judgments, err := new(gate.Comparer).Compare(t.Context(), byTurns, []gate.Pair{
 			{Stored: claim.Text, Incoming: claim.Text, StoredTitle: title, IncomingTitle: title},
-			{Stored: claim.Text, Incoming: other, StoredTitle: title, IncomingTitle: other, Closeness: 1},
-			{Stored: other, Incoming: claim.Text, Closeness: 1},
+			{Stored: claim.Text, Incoming: other, StoredTitle: title, IncomingTitle: other},
+			{Stored: other, Incoming: claim.Text},
 		})
 		if err != nil || judgments[0].Finding != schemas.Known {
 			t.Fatalf("%q: %+v, %v", claim.Text, judgments, err)

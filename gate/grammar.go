@@ -28,8 +28,8 @@ func resolve(sentence, previous string) (resolved string, ok bool) {
 	switch {
 	case name == "" || !pronouns[pronoun]:
 		return sentence, false
-	case personalPronouns[pronoun] && strings.Contains(typography.Replace(name), "'s "):
-		return sentence, false // After "Rex's itch has gone", "he" is not the itch.
+	case personalPronouns[pronoun] && !aPerson.MatchString(name):
+		return sentence, false // After "The loan is paid off", "she" is not the loan.
 	case possessives[pronoun]:
 		name += "'s"
 	case pronoun == "it's" && strings.HasPrefix(rest, "been "):
@@ -44,6 +44,7 @@ func resolve(sentence, previous string) (resolved string, ok bool) {
 }
 
 var (
+	aPerson = regexp.MustCompile(`^(?:[Tt]he user|\p{Lu}[\p{L}.-]*(?: \p{Lu}[\p{L}.'-]*)*)$`)
 	// secondVerb finds where a sentence goes on to say another thing of its subject.
 	secondVerb = regexp.MustCompile(`,? and (?:is|has|uses|runs|listens|lives|works|requires|depends|speaks|prefers|owns|expires|belongs|drives) `)
 	// entangled finds what may reach over both halves of a sentence, or hide a third subject.

@@ -13,8 +13,10 @@ type Match struct {
 	// Claim has the id 0 if the match is the whole memory.
 	Claim schemas.Claim
 	Judgment
-	// Closeness is that of the Pair.
+	// Closeness is (cosine - b)/(1 - b), where b is the embedder's mean cosine between unrelated sentences.
 	Closeness float32
+	// Unlikely is set if the claims have too little in common to be worth judging.
+	Unlikely bool
 }
 
 // Whole returns the match for all of a memory, which holds from when the latest of its claims does.

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"log"
 	"slices"
 
 	"gyrus/bench/history"
@@ -46,13 +49,12 @@ func (p *printer) replay(h history.History, kind schemas.Kind) {
 					incoming[i].gone = true
 				}
 			}
-			compatible := slices.DeleteFunc(index.nearest(c.claim), func(n neighbour) bool {
-				return stored[n.at].gone || history.Relation(stored[n.at].marks, c.marks) != 0
-			})
+			isMarked := func(n neighbour) bool { return stored[n.at].gone || history.Relation(stored[n.at].marks, c.marks) != 0 }
+			byWords, byMeaning := slices.DeleteFunc(index.nearest(c.claim), isMarked), slices.DeleteFunc(p.nearestInMeaning(c, stored), isMarked)
 			// News of one thing is most easily mistaken for news of another, so a correction gets more neighbours.
 			isCorrection := slices.ContainsFunc(c.marks, func(m history.Mark) bool { return m.Sign == history.Replaces })
-			for rank, n := range compatible[:min(len(compatible), 6)] {
-				if n.overlap >= 0.3 || p.random.IntN(2+2*rank) == 0 || isCorrection && p.random.IntN(2) == 0 {
+			for rank, n := range slices.Concat(byWords[:min(len(byWords), 2)], byMeaning[:min(len(byMeaning), 6)]) {
+				if n.overlap >= 0.3 || p.random.IntN(3+rank) == 0 || isCorrection && p.random.IntN(2) == 0 {
 					p.print(stored[n.at].claim, c.claim, row{Labels: []string{fresh}, Source: h.Name})
 				}
 			}
@@ -62,6 +64,26 @@ func (p *printer) replay(h history.History, kind schemas.Kind) {
 		}
 		stored = append(stored, incoming...)
 	}
+}
+
+// nearestInMeaning returns the stored claims in the order of the embedder.
+func (p *printer) nearestInMeaning(c markedClaim, stored []markedClaim) (all []neighbour) {
+	for at, old := range stored {
+		all = append(all, neighbour{at: at, score: float64(p.vector(c.text).Cosine(p.vector(old.text)))})
+	}
+	slices.SortStableFunc(all, func(a, b neighbour) int { return cmp.Compare(b.score, a.score) })
+	return all
+}
+
+func (p *printer) vector(words string) schemas.Vector {
+	if _, made := p.vectors[words]; !made {
+		embedded, err := p.models.Embed(context.Background(), []string{words})
+		if err != nil {
+			log.Fatal("embedding a claim: ", err)
+		}
+		p.vectors[words] = schemas.Quantize(embedded[0])
+	}
+	return p.vectors[words]
 }
 
 func markedClaims(note history.Note) (marked []markedClaim) {

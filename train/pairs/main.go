@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -11,6 +12,8 @@ import (
 	"os"
 
 	"gyrus/gate"
+	"gyrus/internal/models"
+	"gyrus/schemas"
 )
 
 // The labels. A pair may have two, when its source only rules the third out.
@@ -41,6 +44,9 @@ type printer struct {
 	out    *json.Encoder
 	seen   map[[2]string]bool
 	err    error
+
+	models  *models.Set
+	vectors map[string]schemas.Vector
 }
 
 func (p *printer) print(stored, incoming claim, r row) {
@@ -64,6 +70,8 @@ func main() {
 		log.Fatal("-sources and -paws are both needed")
 	}
 	p := &printer{random: rand.New(rand.NewPCG(1, 2)), out: json.NewEncoder(os.Stdout)}
+	p.models, p.vectors = models.Open(context.Background(), models.Config{}), map[string]schemas.Vector{}
+	<-p.models.Settled()
 	pairs, err := readRealPairs(*folder)
 	if err != nil {
 		log.Fatal(err)

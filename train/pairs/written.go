@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gyrus/gate"
 	"gyrus/internal/text"
 )
 
@@ -39,7 +40,7 @@ var labelOfLetter = map[string]string{"R": replaces, "K": known, "N": fresh}
 
 // groups reads files in which each stored claim is followed by its incoming ones.
 func (p *printer) groups(pattern string) error {
-	var stored claim
+	var stored, storedBefore claim
 	var kind string
 	return eachLine(pattern, func(file, line string) error {
 		letter, rest, _ := strings.Cut(line, " ")
@@ -49,7 +50,7 @@ func (p *printer) groups(pattern string) error {
 		case letter == "#":
 			kind = rest
 		case ok && letter == "S":
-			stored = c
+			stored, storedBefore = c, stored
 		case ok && labelOfLetter[letter] != "":
 			if title == "=" {
 				c.title = stored.title
@@ -59,6 +60,10 @@ func (p *printer) groups(pattern string) error {
 				p.retitle(&old, &c)
 			}
 			p.print(old, c, row{Labels: []string{labelOfLetter[letter]}, Source: file})
+			// A sentence that sounds like a correction corrects nothing in another group.
+			if letter == "R" && title != "=" && p.random.IntN(8) == 0 && new(gate.Overlaps).Of(storedBefore.text, stored.text) < 0.2 && storedBefore.text != "" {
+				p.print(storedBefore, c, row{Labels: []string{fresh}, Source: file})
+			}
 		default:
 			return fmt.Errorf("want S, K, R or N, and then %q", "title | claim")
 		}
