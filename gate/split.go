@@ -102,14 +102,14 @@ func (s *splitter) prose(b markdown.Piece, introduces bool) {
 		sentence := oneLine(part.Of(s.body))
 		label := strings.TrimRight(sentence, ":：*")
 		isLeadIn := introduces && i == len(parts)-1 && strings.ContainsAny(sentence[len(label):], ":：")
-		if isLeadIn && !isItem {
-			s.leadIn = asContext(s.standAlone(label))
-		}
 		tooLongForContext := b.End-b.Start > contextMax && (isItem || len(sentence) > contextMax/2)
 		if !isLeadIn || tooLongForContext {
 			for _, statement := range s.statements(s.standAlone(sentence)) {
 				s.add(part, statement)
 			}
+		}
+		if isLeadIn && !isItem {
+			s.leadIn = asContext(s.standAlone(label))
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 const (
 	// neighboursPerSource is how many unlabelled pairs of one source are trained on as compatible, in each epoch.
-	neighboursPerSource = 50
+	neighboursPerSource = 60
 	// nearCopy is the overlap from which an unlabelled pair may be a repeat.
 	nearCopy = 0.6
 	// An edit pairs a claim that left a file with one that entered it in the same commit.
@@ -66,8 +66,10 @@ func (p *printer) realNotes(bySource [][]realPair) {
 		sampled := 0
 		for _, i := range p.random.Perm(len(pairs)) {
 			pair := pairs[i]
-			if pair.Labels == nil && !pair.isEdit && pair.overlap < nearCopy && sampled < neighboursPerSource {
-				pair.Labels, sampled = []string{fresh}, sampled+1
+			if pair.Labels == nil && !pair.isEdit && sampled < neighboursPerSource {
+				if pair.Labels, sampled = []string{fresh}, sampled+1; pair.overlap >= nearCopy {
+					pair.Labels = []string{known, fresh}
+				}
 			}
 			if pair.Labels != nil && len(pair.Labels) < len(labelOfLetter) {
 				p.print(pair.stored, pair.incoming, pair.row)
