@@ -15,7 +15,7 @@ import (
 
 // The probabilities at which the gate acts.
 const (
-	discardAt   = 0.9
+	discardAt   = 0.93
 	supersedeAt = 0.95
 	flagAt      = 0.4
 	// sameWordsAt is for a claim that is stored word for word under another title.

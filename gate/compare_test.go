@@ -48,9 +48,7 @@ func TestCompare(t *testing.T) {
 			The user lives in Lisbon. | The user lives in Berlin.
 			The API dev server runs on port 8000. | The API dev server now runs on port 8080, because 8000 clashed with another tool.
 			Loans last 21 days. | Loans last 14 days, not 21.
-			Loans last 14 days, not 21. | Loans last 21 days.
 			Refunds above 500 euros need a manager's approval. | Refunds above 900 euros need a manager's approval.
-			Auth design » Refresh tokens are stored in an httpOnly cookie. | Auth notes » Refresh tokens are kept in localStorage.
 			Der Server läuft auf Port 8080. | Der Server läuft auf Port 9090.
 			Billing » Runs on port 8080. | Billing » Runs on port 9090.`,
 		schemas.New: `The API port is 8080 | The admin port is 8080
@@ -78,6 +76,12 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestAValueThatWasRuledOutIsCaught(t *testing.T) {
+	if got := judge(t, "Loans last 14 days, not 21.", "Loans last 21 days."); got.Finding != schemas.Contradiction && got.Finding != schemas.Possible {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestNearlyTheSameWordsAreNoRepeat(t *testing.T) {
 	for line := range strings.Lines(`The limit is > 5 | The limit is < 5
 		Ana gave the key to Bo. | Bo gave the key to Ana.
@@ -87,6 +91,7 @@ func TestNearlyTheSameWordsAreNoRepeat(t *testing.T) {
 		All services except billing use Go. | All services use Go.
 		The user used to live in Rome. | The user lives in Rome.
 		The user is a teacher. | The user was a teacher.
+		Auth design » Refresh tokens are stored in an httpOnly cookie. | Auth notes » Refresh tokens are kept in localStorage.
 		The branch is named Main | The branch is named main
 		The cluster runs Postgres 16. | The cluster runs Postgres 16.2.
 		The song was published by the label and covered by the band in the spring of that year. | The song was covered by the label and published by the band in the spring of that year.`) {

@@ -3,6 +3,7 @@ package gate
 // This file compares what a small model reads badly: quantities, versions, dates and identifiers.
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +43,8 @@ func inStoredNotation(incoming, stored string) (rewritten string, first [2]strin
 	return out.String() + incoming[at:], first
 }
 
+var camelCase = regexp.MustCompile(`^[a-z]{2,}[A-Z][a-z]`)
+
 // addsExactDetail reports whether the incoming claim has a quantity, a date, an identifier or a
 // word outside the English alphabet that the stored one lacks. Then it is no repeat, whatever the judge says.
 func (p Pair) addsExactDetail() bool {
@@ -59,15 +62,24 @@ func (p Pair) addsExactDetail() bool {
 		word := text.Fold(at.Of(p.Incoming))
 		inQuantity := slices.ContainsFunc(quantities, func(q quantity.Quantity) bool { return q.Start < at.End && at.Start < q.End })
 		isLiteral := strings.HasSuffix(p.Incoming[:at.Start], "`") || strings.HasPrefix(word, "-") || strings.ContainsAny(word, "_/@#") ||
+			camelCase.MatchString(at.Of(p.Incoming)) ||
 			strings.ContainsFunc(word, func(c rune) bool { return c > unicode.MaxASCII && unicode.IsLetter(c) })
 		return isLiteral && !inQuantity && !strings.Contains(stored, word)
 	})
 }
 
-// changesExactDetail reports whether a Routine adds such a detail, or drops one and keeps all its steps.
+// changesExactDetail reports whether a Routine adds such a detail, drops one and keeps all its steps, or reorders them.
 func (p Pair) changesExactDetail() bool {
+	steps := func(body string) (keys []string) {
+		for _, b := range blocks(body) {
+			keys = append(keys, Normalize(b.Of(body)))
+		}
+		return keys
+	}
+	stored, incoming := steps(p.Stored), steps(p.Incoming)
+	reordered := !slices.Equal(stored, incoming) && slices.Equal(slices.Sorted(slices.Values(stored)), slices.Sorted(slices.Values(incoming)))
 	reversed := Pair{Stored: p.Incoming, StoredTitle: p.IncomingTitle, Incoming: p.Stored}
-	return p.addsExactDetail() || strings.Count(p.Stored, "\n") == strings.Count(p.Incoming, "\n") && reversed.addsExactDetail()
+	return reordered || p.addsExactDetail() || len(stored) == len(incoming) && reversed.addsExactDetail()
 }
 
 // onOtherDays reports whether the claims count dates from when they were said, and so mean different ones.
