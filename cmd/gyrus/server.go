@@ -19,6 +19,7 @@ import (
 	"gyrus/web"
 	agentpages "gyrus/web/agents"
 	"gyrus/web/dashboard"
+	graphpages "gyrus/web/graph"
 	"gyrus/web/library"
 	oauthweb "gyrus/web/oauth"
 	"gyrus/web/rest"
@@ -106,6 +107,7 @@ func (s *server) buildTransports() (err error) {
 	s.site.CommandLine = s.commandLine
 	dashboard.Register(s.site, s.review, s.upkeep)
 	library.Register(s.site, s.vault, s.documents)
+	graphpages.Register(s.site, s.objects)
 	agentpages.Register(s.site, s.chat, s.agents)
 	toolpages.Register(s.site, s.hub)
 	oauthweb.Register(s.site, s.oauth.Server, program())

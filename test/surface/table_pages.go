@@ -26,6 +26,12 @@ var pages = slices.Concat(
 	one(Read, "GET"+site+"/briefings", ``),
 	one(Write, "POST"+site+"/briefings", ``),
 
+	one(Read, "GET"+site+"/graph", ``),
+	one(Read, "GET"+site+"/graph/entity", `"entity": "$object"`),
+	one(Write, "POST"+site+"/graph/entity", `"entity": "$new_object", "name": "$new_name"`),
+	one(Read, "GET"+site+"/graph/map", ``),
+	one(Read, "GET"+site+"/graph/neighbours", `"entity": "$object"`),
+
 	one(Read, "GET"+site+"/notes", ``),
 	one(Read, "GET"+site+"/notes", `"query": "$new_query"`),
 	one(Read, "GET"+site+"/notes/read", `"path": "$note"`),
