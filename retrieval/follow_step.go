@@ -161,3 +161,15 @@ func (w *walk) measured(candidate *Candidate) *Scored {
 	}
 	return w.entries[key]
 }
+
+// number returns the places of some terms among the query's, and adds those that it lacks.
+func (q *Query) number(terms []string) (places []int32) {
+	for _, term := range terms {
+		place := slices.Index(q.Terms, Term{Text: term})
+		if place < 0 {
+			place, q.Terms = len(q.Terms), append(q.Terms, Term{Text: term})
+		}
+		places = append(places, int32(place))
+	}
+	return places
+}
