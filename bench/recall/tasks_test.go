@@ -100,6 +100,10 @@ func (b taskBench) load() []task {
 		}
 		return nil
 	})
+	// So many memories at once get their vectors in the background.
+	for more := true; more && err == nil; {
+		more, err = b.Backfill(b.T.Context())
+	}
 	return enginetest.Must(set.Tasks, err)(b.T)
 }
 
