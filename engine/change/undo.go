@@ -34,7 +34,7 @@ func (c *Change) RefuseBecauseOf(ctx context.Context, memory schemas.ID, why str
 		return fmt.Errorf("loading a memory's decisions: %w", err)
 	}
 	for _, d := range history {
-		if d.RevertedAt.IsZero() && ChangesClaims(d, memory) {
+		if cmp.Or(c.amended[d.ID], d).RevertedAt.IsZero() && ChangesClaims(d, memory) {
 			return schemas.Errorf(schemas.Conflict, "%s: %v", why, InTheWay(d))
 		}
 	}

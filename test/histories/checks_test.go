@@ -112,9 +112,10 @@ func (h *history) checkContradictions() {
 				return e.Open && (e.From == a.MemoryID && e.To == b.MemoryID || e.From == b.MemoryID && e.To == a.MemoryID)
 			})
 			switch standing := h.now.standing(); {
-			case open, h.now.memory(a.MemoryID).Title != title, h.now.memory(b.MemoryID).Title != title:
+			case open:
 			case h.keepingBoth:
 				h.keptBoth[pair] = append(h.keptBoth[pair], standing[len(standing)-1])
+			case h.now.memory(a.MemoryID).Title != title, h.now.memory(b.MemoryID).Title != title:
 			case slices.ContainsFunc(h.keptBoth[pair], func(id schemas.ID) bool { return h.now.decision(id).Stands }):
 			default:
 				h.failf("%s %q and %s %q are both current, and no conflict is open", a, one, b, other)
