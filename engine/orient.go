@@ -27,14 +27,24 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 	if err != nil {
 		return schemas.WorkspaceContext{}, err
 	}
+	found, err := e.contextOf(ctx, workspace, args.Topic)
+	if err == nil {
+		err = e.addPersonalContext(ctx, caller, &found)
+	}
+	return found, err
+}
+
+func (e *Engine) contextOf(ctx context.Context, workspace schemas.Workspace, topic string) (schemas.WorkspaceContext, error) {
 	stats, statsErr := e.DB.Stats(ctx, workspace.ID)
 	pinned, pinnedErr := e.DB.Pinned(ctx, workspace.ID, pinnedShown)
 	pending, pendingErr := e.DB.Newest(ctx, workspace.ID, schemas.Pending,
 		[]schemas.Kind{schemas.Fact, schemas.Routine, schemas.Moment, schemas.File}, pendingShown)
-	routines, routinesErr := e.onTopic(ctx, workspace, args.Topic, schemas.Routine, routinesShown)
-	facts, factsErr := e.onTopic(ctx, workspace, args.Topic, schemas.Fact, factsShown)
+	routines, routinesErr := e.onTopic(ctx, workspace, topic, schemas.Routine, routinesShown)
+	facts, factsErr := e.onTopic(ctx, workspace, topic, schemas.Fact, factsShown)
 	request := retrieval.Request{Scope: e.Scope(workspace), Now: e.Now()}
 	profile, lastSession, profileErr := e.toolSearcher(request).Orient(ctx, request)
+	stated, statedErr := e.statedPreferences(ctx, workspace)
+	profile = slices.Insert(profile, 0, stated...)
 	var served []schemas.ID
 	for _, excerpt := range profile {
 		served = append(served, excerpt.ID)
@@ -52,7 +62,7 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 	return schemas.WorkspaceContext{
 		Workspace: workspace, Profile: profile, LastSession: lastSession, Stats: stats[workspace.ID], Pinned: summarize(pinned, snippetShown),
 		Routines: routines, Facts: facts, Pending: waiting,
-	}, cmp.Or(statsErr, pinnedErr, pendingErr, routinesErr, factsErr, profileErr, usedErr)
+	}, cmp.Or(statsErr, pinnedErr, pendingErr, routinesErr, factsErr, profileErr, statedErr, usedErr)
 }
 
 // onTopic returns the memories of a kind that best fit a topic, or without one the newest.

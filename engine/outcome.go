@@ -17,25 +17,32 @@ const (
 )
 
 // RecordOutcome applies what a task showed about the memories of one workspace:
-// the named one, or else the first item's. It needs Write.
+// the named one, or else the first item's. A project's may be mixed with personal ones. It needs Write.
 func (e *Engine) RecordOutcome(ctx context.Context, caller schemas.Caller, args schemas.OutcomeArgs) (schemas.OutcomeResult, error) {
 	var result schemas.OutcomeResult
 	if err := validate.Struct(args); err != nil {
 		return result, err
 	}
-	ids := make([]schemas.ID, len(args.Items))
-	for i, item := range args.Items {
-		ids[i] = schemas.ParseID(item.MemoryID)
-	}
 	var workspace schemas.Workspace
 	var err error
 	if args.WorkspaceID == "" {
-		workspace, err = e.Locate(ctx, caller, ids[0], schemas.Write)
+		workspace, err = e.Locate(ctx, caller, schemas.ParseID(args.Items[0].MemoryID), schemas.Write)
 	} else {
 		workspace, err = e.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
 	}
 	if err != nil {
 		return result, err
+	}
+	if workspace.IsProject || workspace.PersonalOf == caller.UserID {
+		return e.recordWithPersonal(ctx, caller, workspace, args)
+	}
+	return e.recordOutcomeIn(ctx, caller, workspace, args)
+}
+
+func (e *Engine) recordOutcomeIn(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace, args schemas.OutcomeArgs) (result schemas.OutcomeResult, err error) {
+	ids := make([]schemas.ID, len(args.Items))
+	for i, item := range args.Items {
+		ids[i] = schemas.ParseID(item.MemoryID)
 	}
 	err = e.newPlan().run(ctx, workspace, ActorOf(caller, workspace), func(w *writer) error {
 		if err := w.Load(ctx, ids...); err != nil {

@@ -128,6 +128,11 @@ func (e *Engine) Update(ctx context.Context, workspace schemas.Workspace, actor 
 	return e.update(ctx, workspace, actor, e.newEmbedder(embeddedForUpdate), fn)
 }
 
+// UpdateEmbedding is Update for a change that embeds at most budget bytes of its text, and leaves the rest to the backfill job.
+func (e *Engine) UpdateEmbedding(ctx context.Context, workspace schemas.Workspace, actor Actor, budget int, fn func(*Change) error) error {
+	return e.update(ctx, workspace, actor, e.newEmbedder(budget), fn)
+}
+
 func (e *Engine) update(ctx context.Context, workspace schemas.Workspace, actor Actor, vectors *embedder, fn func(*Change) error) error {
 	return e.apply(ctx, workspace, vectors, func(q store.Queries, _ int64) (*Change, error) {
 		c := change.New(workspace, actor, e.Now(), q, change.Rows{})

@@ -127,8 +127,17 @@ func (e *Engine) Search(ctx context.Context, caller schemas.Caller, args schemas
 	if err != nil {
 		return schemas.SearchResult{}, err
 	}
+	result, err := e.searchIn(ctx, workspace, args)
+	if err == nil && strings.TrimSpace(args.Query) != "" {
+		err = e.addPersonalHits(ctx, caller, workspace, args, &result)
+	}
+	return result, err
+}
+
+func (e *Engine) searchIn(ctx context.Context, workspace schemas.Workspace, args schemas.SearchArgs) (schemas.SearchResult, error) {
 	request := retrieval.Request{Query: args.Query, Tags: args.Tags, Unasked: args.Unasked, Follow: !args.Unasked, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
 	request.Kinds, _ = schemas.ParseKinds(args.Kind)
+	request.ExceptSession = args.ExceptSession
 	if args.Limit != nil {
 		request.Limit = *args.Limit
 	}
@@ -173,6 +182,14 @@ func (e *Engine) Retrieve(ctx context.Context, caller schemas.Caller, args schem
 	if err != nil {
 		return schemas.Packet{}, err
 	}
+	packet, err := e.retrieveIn(ctx, workspace, args)
+	if err == nil {
+		err = e.addPersonalItems(ctx, caller, workspace, args, &packet)
+	}
+	return packet, err
+}
+
+func (e *Engine) retrieveIn(ctx context.Context, workspace schemas.Workspace, args schemas.RetrieveArgs) (schemas.Packet, error) {
 	request := retrieval.Request{Query: args.Query, Entities: args.Entities, Follow: true, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
 	request.Kinds, _ = schemas.ParseKinds(args.Kinds...)
 	if err := applyTimeArgs(&request, args.TimeArgs); err != nil {

@@ -112,43 +112,14 @@ func (e *Engine) DeleteWorkspace(ctx context.Context, caller schemas.Caller, arg
 	return workspace, nil
 }
 
-// ListWorkspaces returns the workspaces that the caller reaches, by organization.
-func (e *Engine) ListWorkspaces(ctx context.Context, caller schemas.Caller, _ schemas.NoArgs) (schemas.WorkspaceList, error) {
-	list := schemas.WorkspaceList{Organizations: []schemas.OrganizationEntry{}}
-	workspaces, err := e.DB.Workspaces(ctx, caller)
-	if err != nil || len(workspaces) == 0 {
-		return list, err
-	}
-	ids := make([]schemas.ID, len(workspaces))
-	for i, w := range workspaces {
-		ids[i] = w.ID
-	}
-	stats, err := e.DB.Stats(ctx, ids...)
-	if err != nil {
-		return list, err
-	}
-	list.DefaultWorkspaceID = &ids[0]
-	if slices.Contains(ids, caller.Selected) {
-		list.SelectedWorkspaceID = &caller.Selected
-	}
-	for _, w := range workspaces {
-		at := slices.IndexFunc(list.Organizations, func(o schemas.OrganizationEntry) bool { return o.ID == w.OrganizationID })
-		if at < 0 {
-			at = len(list.Organizations)
-			list.Organizations = append(list.Organizations, schemas.OrganizationEntry{ID: w.OrganizationID, Name: w.OrganizationName, Role: w.OrganizationRole})
-		}
-		list.Organizations[at].Workspaces = append(list.Organizations[at].Workspaces, schemas.WorkspaceEntry{
-			ID: w.ID, Name: w.Name, Role: w.Role, Access: caller.LevelIn(w), ReviewMode: w.ReviewMode, DocumentCount: stats[w.ID].Active,
-		})
-	}
-	return list, nil
-}
-
 // SelectWorkspace keeps a workspace on the caller's credential, for commands that name none.
 func (e *Engine) SelectWorkspace(ctx context.Context, caller schemas.Caller, args schemas.WorkspaceArgs) (schemas.Selection, error) {
 	workspace, err := e.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return schemas.Selection{}, err
 	}
-	return schemas.Selection{SelectedWorkspaceID: workspace.ID, Name: workspace.Name}, e.DB.SelectWorkspace(ctx, caller.ID, workspace.ID)
+	if !caller.OwnSelection {
+		err = e.DB.SelectWorkspace(ctx, caller.ID, workspace.ID)
+	}
+	return schemas.Selection{SelectedWorkspaceID: workspace.ID, Name: workspace.Name}, err
 }

@@ -26,7 +26,11 @@ func (e *Engine) Draft(ctx context.Context, caller schemas.Caller, args schemas.
 	if err != nil {
 		return schemas.WriteResult{}, err
 	}
-	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: []schemas.Learning{args.Learning}}, noPrefix)
+	learnings, err := e.citeSessions(ctx, workspace, []schemas.Learning{args.Learning})
+	if err != nil {
+		return schemas.WriteResult{}, err
+	}
+	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: learnings}, noPrefix)
 	if err != nil {
 		return schemas.WriteResult{}, err
 	}
@@ -39,7 +43,11 @@ func (e *Engine) Reflect(ctx context.Context, caller schemas.Caller, args schema
 	if err != nil {
 		return schemas.ReflectResult{}, err
 	}
-	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: args.Learnings}, itemPrefix)
+	learnings, err := e.citeSessions(ctx, workspace, args.Learnings)
+	if err != nil {
+		return schemas.ReflectResult{}, err
+	}
+	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: learnings}, itemPrefix)
 	return schemas.ReflectResult{Results: results}, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"gyrus/internal/text"
+	"gyrus/internal/text/sensitive"
 	"gyrus/schemas"
 )
 
@@ -13,63 +14,14 @@ import (
 // The reason never quotes a secret.
 func Screen(kind schemas.Kind, title, body string) (reason string) {
 	for _, text := range []string{title, body} {
-		if name := findSecret(text); name != "" {
-			return "It holds what looks like " + name + ". Store where the secret is kept, not the secret itself."
+		if found := sensitive.Find(text); len(found) > 0 {
+			return "It holds what looks like " + found[0].Name + ". Store where the secret is kept, not the secret itself."
 		}
 	}
 	if kind.HasClaims() && statesNothing(title, body) {
 		return "It states nothing to remember: it is only a status, a greeting or a placeholder."
 	}
 	return ""
-}
-
-// secrets are the shapes of credentials. A pattern is tried only on text that
-// holds one of its hints in lower case, and its last group is the random part.
-var secrets = []struct {
-	name    string
-	hints   []string
-	pattern *regexp.Regexp
-}{
-	{"a private key", []string{"private key"}, regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n]*\n)*([A-Za-z0-9+/]{8,})`)},
-	{"a private key", []string{"age-secret-key-"}, regexp.MustCompile(`AGE-SECRET-KEY-1([A-Z0-9]{40,})`)},
-	{"an access token", []string{"akia", "asia"}, regexp.MustCompile(`\b(?:AKIA|ASIA)([A-Z0-9]{16})\b`)},
-	{"an access token", []string{"_"}, regexp.MustCompile(`\b(?:gh[pousr]|github_pat|[sr]k_(?:live|test)|whsec|hf|npm|gsk|shpat|dop_v1|lin_api|sbp)_(\w{16,})`)},
-	{"an access token", []string{"gyr"}, regexp.MustCompile(`\bgyr(?:us)?_((?:[a-z]+_)?[A-Za-z0-9][\w-]{29,})`)},
-	{"an access token", []string{"sk-", "glpat-", "xox", "xapp-", "pypi-"}, regexp.MustCompile(`\b(?:sk|glpat|xox[abeprs]|xapp|pypi)-((?:\w+-)*\w{12,}[\w-]*)`)},
-	{"an access token", []string{"aiza", "ya29.", "sg.", "hvs."}, regexp.MustCompile(`\b(?:AIza|ya29\.|SG\.|hvs\.)([\w-]{22,})`)},
-	{"an access token", []string{"eyj"}, regexp.MustCompile(`\beyJ[\w-]{8,}\.eyJ[\w-]{4,}\.([\w-]{10,})`)},
-	{"an access token", []string{"hooks.slack.com"}, regexp.MustCompile(`hooks\.slack\.com/services/\w+/\w+/(\w{20,})`)},
-	{"an access token", []string{"bearer", "token", "secret", "key"}, regexp.MustCompile(
-		`(?i)(?:bearer +|(?:token|secret|(?:api|access|secret|private)[ _-]?key)["']?(?: +is:? +| *[:=] *)["'` + "`" + `]?)([a-z0-9+/_-]*(?:[a-z]+\d+){3}[a-z0-9+/_-]{8,}|[a-z0-9+/]{32,})`)},
-	{"a password in a URL", []string{"://"}, regexp.MustCompile(`://[\w.-]+:([^\s/@$<{*]{10,})@`)},
-}
-
-func findSecret(text string) (name string) {
-	lower := strings.ToLower(text)
-	for _, secret := range secrets {
-		for _, hint := range secret.hints {
-			if !strings.Contains(lower, hint) {
-				continue
-			}
-			for _, match := range secret.pattern.FindAllStringSubmatch(text, -1) {
-				if looksRandom(match[len(match)-1]) {
-					return secret.name
-				}
-			}
-			break
-		}
-	}
-	return ""
-}
-
-// looksRandom tells a secret from a placeholder such as "xxxx" or "your_token_here".
-func looksRandom(part string) bool {
-	if strings.Trim(part, "xX*._-") == "" || strings.HasSuffix(strings.ToLower(part), "password") {
-		return false
-	}
-	isWords := strings.ContainsAny(part, "_-") && !strings.ContainsAny(part, "0123456789") &&
-		(part == strings.ToLower(part) || part == strings.ToUpper(part))
-	return !isWords
 }
 
 var (

@@ -29,5 +29,5 @@ func instructionsFor(ctx context.Context) string {
 	if hasToolset(ctx, commands.Vault) && !hasToolset(ctx, commands.Memory) {
 		return vaultInstructions
 	}
-	return memoryInstructions
+	return memoryInstructions + workspaceNote(ctx)
 }

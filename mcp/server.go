@@ -67,13 +67,13 @@ func New(config Config) *Server {
 // Handler serves stateless Streamable HTTP. Requests must carry a credential in
 // their context, and have had their Host and Origin checked.
 func (s *Server) Handler() http.Handler {
-	return requireMCPOn(server.NewStreamableHTTPServer(s.mcp,
+	return requireMCPOn(s.inHeaderWorkspace(server.NewStreamableHTTPServer(s.mcp,
 		server.WithStateLess(true),
 		server.WithDisableStreaming(true),
 		server.WithDisableLocalhostProtection(true),
 		server.WithMaxRequestBodyBytes(RequestBytesMax),
 		server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)),
-	))
+	)))
 }
 
 // requireMCPOn refuses a key whose MCP switch is off.

@@ -44,7 +44,8 @@ func describe(c *commands.Command, schema json.RawMessage) protocol.Tool {
 func (s *Server) callTool(ctx context.Context, c *commands.Command, values map[string]any) *protocol.CallToolResult {
 	began := time.Now()
 	c.Arguments.DropNullTexts(values)
-	text, err := s.Commands.Call(ctx, schemas.CredentialFrom(ctx).Caller(), c.Name, withStreamWorkspace(ctx, values))
+	caller, values := callerAndArguments(ctx, c, values)
+	text, err := s.Commands.Call(ctx, caller, c.Name, values)
 	if err != nil {
 		text, _ = commands.Encode(schemas.Public(explainRefusal(ctx, err)))
 	}

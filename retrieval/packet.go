@@ -60,6 +60,9 @@ func (s *Searcher) Retrieve(ctx context.Context, req Request, args schemas.Retri
 	}
 	// An agent follows the procedure that it is given, so it is given none that is beside the point.
 	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.Memory.Kind == schemas.Routine && !h.Relevant })
+	if hits, err = p.putLessonsFirst(ctx, hits); err != nil {
+		return schemas.Packet{}, err
+	}
 	if p.weak() {
 		p.warn(schemas.ID{}, noteOnWeak(len(hits)))
 	}

@@ -51,6 +51,8 @@ type Request struct {
 	Follow bool
 	// Unasked marks a query that is a user's prompt. Only hits that are likely to help are returned.
 	Unasked bool
+	// ExceptSession leaves out the captured messages of that session.
+	ExceptSession string
 	// Limit defaults to 10, and to more for a question that asks for a list.
 	Limit   int
 	Explain bool
@@ -124,7 +126,10 @@ func (s *Searcher) Search(ctx context.Context, req Request) (Result, error) {
 	}
 	run.arrange(hits)
 	if req.Unasked {
-		hits = run.keepHelpful(hits)
+		if hits, err = run.putLessonsFirst(ctx, run.keepHelpful(hits)); err != nil {
+			return Result{}, err
+		}
+		hits = hits[:min(len(hits), offeredMax)]
 	}
 	hits = run.finish(hits)
 	run.fitSnippets(hits)
@@ -305,7 +310,7 @@ func (s *search) passesFilter(m *schemas.Memory) bool {
 // hitOf makes a hit, with no points, of a loaded memory. It reports false if the search may not show it.
 func (s *search) hitOf(id schemas.ID) (Hit, bool) {
 	m := s.visible(id)
-	if m == nil || !s.passesFilter(m) {
+	if m == nil || !s.passesFilter(m) || s.ExceptSession != "" && m.SessionID == s.ExceptSession && m.IsTranscript() {
 		return Hit{}, false
 	}
 	h := newHit(m)

@@ -73,6 +73,11 @@ type Workspace struct {
 	Role             Role       `json:"role"`
 	// Stamp is the change counter when the workspace was read.
 	Stamp int64 `json:"-"`
+	// IsProject is set if the workspace is a project's. ProjectRemote is that one's remote, if it has any.
+	IsProject     bool   `json:"-"`
+	ProjectRemote string `json:"-"`
+	// PersonalOf is the user whose personal workspace it is, or zero.
+	PersonalOf ID `json:"-"`
 	// NextExpiry is the earliest ExpiresAt of its active memories, or zero.
 	NextExpiry time.Time `json:"-"`
 }
@@ -90,9 +95,14 @@ type Caller struct {
 	Workspaces []ID
 	Toolsets   []string
 	// Selected is the workspace that select_workspace chose.
-	Selected    ID
-	NoRateLimit bool
+	Selected ID
+	// OwnSelection is set if the client keeps the selection, so that the credential's must not change.
+	OwnSelection bool
+	NoRateLimit  bool
 }
+
+// WorkspaceHeader names the workspace for one MCP request, in place of the credential's selection.
+const WorkspaceHeader = "Gyrus-Workspace"
 
 // AsPerson returns the caller for a user who acts directly.
 func (u User) AsPerson() Caller {

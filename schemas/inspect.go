@@ -10,6 +10,8 @@ type Summary struct {
 	Title   string `json:"title"`
 	Snippet string `json:"snippet,omitempty"`
 	Status  Status `json:"status"`
+	// Personal marks what comes from the personal workspace.
+	Personal bool `json:"personal,omitempty"`
 }
 
 // Summarize returns the memory with at most limit characters of its current text; 0 leaves that out.

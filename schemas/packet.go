@@ -58,6 +58,8 @@ type PacketItem struct {
 	OccurredAt time.Time `json:"occurred_at"`
 	Pinned     bool      `json:"pinned,omitempty"`
 	Validity
+	// Personal marks what comes from the personal workspace.
+	Personal bool `json:"personal,omitempty"`
 	// Path is the way from a hit of the query itself, if names led here.
 	Path []PathStep `json:"path,omitempty"`
 	// Place is set for a File.

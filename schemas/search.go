@@ -11,9 +11,10 @@ type SearchArgs struct {
 	Tags        []string `json:"tags,omitempty" validate:"max=20,dive,max=100" doc:"Only memories with all these tags."`
 	AsOf        string   `json:"as_of,omitempty" validate:"omitempty,time" doc:"Show what was current at this time (ISO 8601)."`
 	TimeArgs
-	Cursor  string `json:"cursor,omitempty" validate:"max=200" doc:"When listing: the next_cursor of the page before."`
-	Unasked bool   `json:"unasked,omitempty" doc:"For hooks: the query is a user's prompt. Return only what is likely to help, which is often nothing."`
-	Explain bool   `json:"explain,omitempty" doc:"Show why each hit ranks where it does."`
+	Cursor        string `json:"cursor,omitempty" validate:"max=200" doc:"When listing: the next_cursor of the page before."`
+	Unasked       bool   `json:"unasked,omitempty" doc:"For hooks: the query is a user's prompt. Return only what is likely to help, which is often nothing."`
+	ExceptSession string `json:"except_session,omitempty" validate:"max=200" doc:"For hooks: leave out the captured messages of this session, which the agent has already."`
+	Explain       bool   `json:"explain,omitempty" doc:"Show why each hit ranks where it does."`
 }
 
 // TimeArgs are the arguments by which a search is limited to some time, or reaches the past.
@@ -42,7 +43,9 @@ type SearchHit struct {
 	Score      float64   `json:"score"`
 	OccurredAt time.Time `json:"occurred_at"`
 	Validity
-	Explain []Reason `json:"explain,omitempty"`
+	// Personal marks what comes from the personal workspace.
+	Personal bool     `json:"personal,omitempty"`
+	Explain  []Reason `json:"explain,omitempty"`
 	// Path is the way from a hit of the query itself, if names led here.
 	Path []PathStep `json:"path,omitempty"`
 	// Place is set for a File.

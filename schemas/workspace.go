@@ -3,11 +3,21 @@ package schemas
 // NoArgs are the arguments of a command that takes none.
 type NoArgs struct{}
 
+// WorkspacePageArgs are the arguments of list_workspaces.
+type WorkspacePageArgs struct {
+	Query  string `json:"query,omitempty" validate:"max=200" doc:"Only workspaces with this in their name."`
+	Cursor string `json:"cursor,omitempty" validate:"omitempty,id" doc:"The next_cursor of the page before."`
+}
+
 // WorkspaceList is the result of list_workspaces.
 type WorkspaceList struct {
 	Organizations       []OrganizationEntry `json:"organizations"`
 	DefaultWorkspaceID  *ID                 `json:"default_workspace_id"`
 	SelectedWorkspaceID *ID                 `json:"selected_workspace_id"`
+	// PersonalWorkspaceID is where what applies in every project is kept.
+	PersonalWorkspaceID ID `json:"personal_workspace_id,omitzero"`
+	// NextCursor is set when there are more workspaces than one page holds.
+	NextCursor string `json:"next_cursor,omitempty"`
 }
 
 // OrganizationEntry is an organization with the workspaces that the caller reaches.
@@ -49,6 +59,8 @@ type ContextArgs struct {
 // WorkspaceContext is the result of get_workspace_context.
 type WorkspaceContext struct {
 	Workspace Workspace `json:"workspace"`
+	// PersonalWorkspaceID is set in a project's workspace. Items from there are marked as personal.
+	PersonalWorkspaceID ID `json:"personal_workspace_id,omitzero"`
 	// Profile is what is current and lasting about the user or project, apart from what is pinned.
 	Profile []Excerpt `json:"profile"`
 	// LastSession is where the last session ended, or null.
@@ -65,6 +77,8 @@ type Excerpt struct {
 	ID   ID     `json:"id"`
 	Text string `json:"text"`
 	Date string `json:"date"`
+	// Personal marks what comes from the personal workspace.
+	Personal bool `json:"personal,omitempty"`
 }
 
 // Stats counts a workspace's memories. ByKind counts only the active ones.

@@ -32,7 +32,7 @@ type Learning struct {
 	OccurredAt string   `json:"occurred_at,omitempty" validate:"omitempty,time" doc:"When it happened or became true (ISO 8601). Default: now."`
 	ExpiresAt  string   `json:"expires_at,omitempty" validate:"omitempty,time" doc:"When it stops being true (ISO 8601), for what is temporary. It is then expired."`
 	Replaces   []string `json:"replaces,omitempty" validate:"max=60,dive,claimid" doc:"What this corrects: claim ids, from a write's similar or from get_memory, or ids of whole memories. They are retired. If a result's similar shows a claim that is no longer true, write the learning again with its claim_id here."`
-	SessionID  string   `json:"session_id,omitempty" validate:"max=200" doc:"Links the Moments of one conversation in order."`
+	SessionID  string   `json:"session_id,omitempty" validate:"max=200" doc:"Links the Moments of one conversation in order. If that was captured, a Fact or Routine cites its messages."`
 }
 
 // DraftArgs are the arguments of draft_memory.

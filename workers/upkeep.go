@@ -45,6 +45,9 @@ func (s *Schedule) AddUpkeep(u *upkeep.Service) {
 	addInTurns(s, u, func(ctx context.Context, job schemas.ConsolidateJob, _ func() bool) (bool, error) {
 		return u.Consolidate(ctx, job.WorkspaceID)
 	})
+	addInTurns(s, u, func(ctx context.Context, job schemas.DrawJob, _ func() bool) (bool, error) {
+		return u.Draw(ctx, job)
+	})
 	addInTurns(s, u, func(ctx context.Context, job schemas.DecayJob, goOn func() bool) (bool, error) {
 		return u.Decay(ctx, job.WorkspaceID, goOn)
 	})

@@ -14,6 +14,7 @@ import (
 	"gyrus/engine/mirror"
 	"gyrus/engine/objects"
 	"gyrus/engine/review"
+	"gyrus/engine/sessions"
 	"gyrus/engine/transfer"
 	"gyrus/engine/upkeep"
 	"gyrus/engine/vault"
@@ -42,6 +43,7 @@ type app struct {
 	// The subjects that have commands of their own.
 	accounts  *accounts.Accounts
 	review    *review.Service
+	sessions  *sessions.Service
 	upkeep    *upkeep.Service
 	chat      *chat.Chat
 	vault     *vault.Vault
@@ -125,6 +127,7 @@ func (a *app) buildSubjects() {
 	a.accounts = accounts.New(e)
 	a.review = review.New(e)
 	a.upkeep = upkeep.New(e, a.llm)
+	a.sessions = sessions.New(e, a.llm != nil)
 	a.chat = chat.New(e, a.llm)
 
 	a.vault = vault.New(e)

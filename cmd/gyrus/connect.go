@@ -23,6 +23,7 @@ type connectCommand struct {
 	Public    bool          `help:"Use the server's public address, for a client on another machine."`
 	Program   string        `env:"GYRUS_CLIENT_PROGRAM" placeholder:"PATH" help:"For gyrus connect: where the client finds gyrus, if it runs as another user or outside the server's container. Hooks then get an address and a key of their own."`
 	Hooks     bool          `help:"For claude-code: print instead the settings that add memories to every conversation and prompt."`
+	Flags     hookFlags     `embed:""`
 }
 
 func (c *connectCommand) Run(ctx context.Context, a *app) error {
@@ -37,8 +38,8 @@ func (c *connectCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	if c.Hooks && (client.ID != clients.ClaudeCode || len(c.Workspace) > 1) {
-		return errors.New("--hooks is for claude-code, with at most one --workspace")
+	if err := c.check(client); err != nil {
+		return err
 	}
 	if err := a.open(ctx); err != nil {
 		return err
@@ -51,6 +52,7 @@ func (c *connectCommand) Run(ctx context.Context, a *app) error {
 	if c.Hooks {
 		setup, err = c.hooks(ctx, a, place.Address)
 	} else {
+		place.PerProject = c.Flags.PerProject
 		setup, err = client.Connect(ctx, a.engine, a.owner, place, schemas.CreateKeyArgs{Name: c.Name, Access: c.Access, Workspaces: c.Workspace, Tools: c.Tools})
 	}
 	if err != nil {
@@ -61,6 +63,18 @@ func (c *connectCommand) Run(ctx context.Context, a *app) error {
 		fmt.Fprintf(os.Stderr, "%s\n\n", setup.Where)
 		_, _ = fmt.Fprintln(w, setup.Config)
 	})
+}
+
+func (c *connectCommand) check(client clients.Client) error {
+	switch {
+	case c.Hooks && (client.ID != clients.ClaudeCode || len(c.Workspace) > 1):
+		return errors.New("--hooks is for claude-code, with at most one --workspace")
+	case c.Flags.Capture && !c.Hooks:
+		return errors.New("--capture needs --hooks")
+	case c.Flags.PerProject && (client.ID != clients.ClaudeCode || len(c.Workspace) > 0):
+		return errors.New("--per-project is for claude-code, with no --workspace")
+	}
+	return nil
 }
 
 // hooks puts no key in the command, which every user of the machine can see while it runs.
@@ -77,15 +91,16 @@ func (c *connectCommand) hooks(ctx context.Context, a *app, address string) (cli
 		}
 		command = append(command, "--workspace", workspace.ID.String())
 	}
+	command, kept := append(command, c.Flags.args()...), c.Flags.key()
 	if elsewhere {
-		key, err := a.engine.CreateKey(ctx, a.owner, schemas.CreateKeyArgs{Name: cmp.Or(c.Name, hookKey.name), Access: hookKey.access, Workspaces: c.Workspace})
-		return clients.Hooks(map[string]string{"GYRUS_URL": address, "GYRUS_KEY": key.Key}, command...), err
+		key, err := a.engine.CreateKey(ctx, a.owner, schemas.CreateKeyArgs{Name: cmp.Or(c.Name, kept.name), Access: kept.access, Workspaces: c.Workspace})
+		return clients.Hooks(map[string]string{"GYRUS_URL": address, "GYRUS_KEY": key.Key}, c.Flags.Capture, command...), err
 	}
-	_, err := a.engine.Authenticate(ctx, hookKey.read(a), "")
+	_, err := a.engine.Authenticate(ctx, kept.read(a), "")
 	if schemas.CodeOf(err) == schemas.Unauthorized {
-		_, err = hookKey.create(ctx, a)
+		_, err = kept.create(ctx, a)
 	}
-	return clients.Hooks(nil, command...), err
+	return clients.Hooks(nil, c.Flags.Capture, command...), err
 }
 
 // program is this binary's absolute path. A link is left as it is, since an upgrade may move its target.

@@ -21,14 +21,16 @@ type cli struct {
 	Version  kong.VersionFlag `help:"Print the version."`
 
 	Serve   serveCommand   `cmd:"" group:"Run" help:"Serve MCP at /mcp and the dashboard at /."`
+	Service serviceCommand `cmd:"" group:"Run" help:"Keep the server running in the background, for this user."`
+	Setup   setupCommand   `cmd:"" group:"Run" help:"Find the installed clients, and connect them after a yes."`
 	Connect connectCommand `cmd:"" group:"Run" aliases:"mcp-guide" help:"Make a key for an MCP client, and print its configuration."`
 	Stdio   stdioCommand   `cmd:"" group:"Run" help:"Relay MCP on standard input and output to a running server."`
-	Hook    hookCommand    `cmd:"" group:"Run" help:"Answer a Claude Code hook event with memories. It never blocks a prompt."`
+	Hook    hookCommand    `cmd:"" group:"Run" help:"Answer a Claude Code hook event with memories, and with --capture store the conversation. It never blocks a prompt."`
 
 	Remember rememberCommand `cmd:"" group:"Memories" help:"Store a memory, with your authority."`
 	Search   searchCommand   `cmd:"" group:"Memories" help:"Search the memories."`
 	Briefing briefingCommand `cmd:"" group:"Memories" help:"Make a briefing on the last seven days, and print it."`
-	Import   importCommand   `cmd:"" group:"Memories" help:"Import a Markdown vault, documents, CLAUDE.md, an export, or the MCP memory server's file."`
+	Import   importCommand   `cmd:"" group:"Memories" help:"Import a Markdown vault, documents, CLAUDE.md, past chats, an export, or the MCP memory server's file."`
 	Export   exportCommand   `cmd:"" group:"Memories" help:"Write a whole workspace as JSONL, or as a Markdown vault."`
 	Demo     demoCommand     `cmd:"" group:"Memories" help:"Fill a new workspace with an invented project, to see an inbox, a graph and a briefing."`
 

@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"gyrus/internal/bridge"
-	"gyrus/internal/hook"
 	"gyrus/internal/localpg"
 	"gyrus/mcp"
 	"gyrus/schemas"
@@ -45,6 +43,8 @@ type keptKey struct {
 var (
 	stdioKey = keptKey{"stdio", schemas.Write}
 	hookKey  = keptKey{"hook", schemas.Read}
+	// captureKey is for a hook that stores conversations or makes workspaces.
+	captureKey = keptKey{"capture", schemas.Write}
 )
 
 func (k keptKey) path(a *app) string { return filepath.Join(a.Data, k.name+".key") }
@@ -92,7 +92,8 @@ func untilDone(ctx context.Context, work func() error) error {
 }
 
 type stdioCommand struct {
-	Remote remoteSettings `embed:""`
+	PerProject bool           `help:"Use the workspace of the repository that the client runs in, made on first use."`
+	Remote     remoteSettings `embed:""`
 }
 
 func (c *stdioCommand) Run(ctx context.Context, a *app) error {
@@ -102,48 +103,15 @@ func (c *stdioCommand) Run(ctx context.Context, a *app) error {
 		defer oneKey.Unlock()
 		return c.Remote.remote(ctx, a, stdioKey)
 	}}
+	if c.PerProject {
+		p, err := projectAt(ctx, ".")
+		if err != nil {
+			return err
+		}
+		relay.Project = &p
+	}
 	if err := untilDone(ctx, func() error { return relay.Relay(ctx, os.Stdin) }); ctx.Err() == nil {
 		return err
 	}
 	return nil // A signal is how clients end their subprocesses.
-}
-
-type hookCommand struct {
-	Remote    remoteSettings `embed:""`
-	Workspace string         `placeholder:"ID" help:"The workspace's id or name. Default: the key's first."`
-	Timeout   time.Duration  `env:"GYRUS_HOOK_TIMEOUT" default:"2s" help:"How long a prompt may wait for its memories. Default: ${default}."`
-}
-
-// Run always succeeds. Claude Code discards the prompt on exit status 2, which is also that of a panic.
-func (c *hookCommand) Run(ctx context.Context, a *app) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("there was no answer within %s", c.Timeout))
-	defer cancel()
-	call := func(ctx context.Context, tool string, args, result any) error {
-		remote, err := c.Remote.remote(ctx, a, hookKey)
-		if err != nil {
-			return err
-		}
-		return remote.Call(ctx, tool, args, result)
-	}
-	// The hook may reach a server on another machine, and must not make a data folder here.
-	toldDir, _ := os.UserCacheDir()
-	if toldDir != "" {
-		toldDir = filepath.Join(toldDir, "gyrus", "conversations")
-	}
-	var answer []byte
-	err := untilDone(ctx, func() (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("internal error: %v", cause)
-			}
-		}()
-		answer, err = hook.Hook{Call: call, Workspace: c.Workspace, Dir: toldDir}.Answer(ctx, os.Stdin)
-		return err
-	})
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "gyrus: no memories were added:", err)
-		return nil
-	}
-	_, _ = os.Stdout.Write(answer)
-	return nil
 }

@@ -23,6 +23,7 @@ import (
 	"gyrus/web/library"
 	oauthweb "gyrus/web/oauth"
 	"gyrus/web/rest"
+	sessionpages "gyrus/web/sessions"
 	toolpages "gyrus/web/tools"
 	"gyrus/workers"
 )
@@ -63,7 +64,7 @@ func newServer(ctx context.Context, a *app, c *serveCommand) (*server, error) {
 // parts are those that the commands run on, apart from the agents.
 func (a *app) parts() commands.Parts {
 	return commands.Parts{
-		Engine: a.engine, Accounts: a.accounts, Review: a.review, Upkeep: a.upkeep,
+		Engine: a.engine, Accounts: a.accounts, Review: a.review, Sessions: a.sessions, Upkeep: a.upkeep,
 		Vault: a.vault, Documents: a.documents, Objects: a.objects, Chat: a.chat, Hub: a.hub,
 	}
 }
@@ -111,6 +112,7 @@ func (s *server) buildTransports() (err error) {
 	agentpages.Register(s.site, s.chat, s.agents)
 	toolpages.Register(s.site, s.hub)
 	oauthweb.Register(s.site, s.oauth.Server, program())
+	sessionpages.Register(s.site, s.sessions)
 	return nil
 }
 

@@ -22,7 +22,7 @@ import (
 
 type importCommand struct {
 	Path         string `arg:"" help:"A folder or a file."`
-	Workspace    string `placeholder:"ID" help:"The workspace's id or name. Default: the first."`
+	Workspace    string `placeholder:"ID" help:"The workspace's id or name. Default: the first, or for a Claude Code transcript its project's."`
 	Instructions bool   `help:"Make Facts and Routines of this text file whatever its name, or of each CLAUDE.md, AGENTS.md and other file of rules in this folder."`
 	Wait         bool   `help:"Stay until the notes have their vectors too, and show how far that is."`
 }

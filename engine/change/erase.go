@@ -178,7 +178,11 @@ func (c *Change) eraseSentences(ctx context.Context, m *schemas.Memory, forgotte
 	for _, claim := range m.Claims {
 		own[gate.Normalize(claim.Text)] = !isDraft(m)
 	}
-	gone := func(words string) bool { return forgotten[gate.Normalize(words)] && !own[gate.Normalize(words)] }
+	return c.cutSentences(ctx, m, func(words string) bool { return forgotten[gate.Normalize(words)] && !own[gate.Normalize(words)] })
+}
+
+// cutSentences takes sentences out of a memory's text, its versions and its decisions.
+func (c *Change) cutSentences(ctx context.Context, m *schemas.Memory, gone func(words string) bool) error {
 	versions, err := c.allVersions(ctx, m)
 	if err != nil {
 		return err

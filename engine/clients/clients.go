@@ -30,6 +30,8 @@ type Place struct {
 	Address string
 	// Program is the full path of gyrus, for a client that starts it. Desktop apps do not have a shell's PATH.
 	Program string
+	// PerProject has Claude Code start gyrus, which then uses the workspace of the repository that it runs in.
+	PerProject bool
 }
 
 // link is what a configuration is made of.
@@ -58,6 +60,9 @@ const ClaudeCode = "claude-code"
 // All are the known clients.
 var All = []Client{
 	{ClaudeCode, "Claude Code", "Run this in a terminal.", func(l link) string {
+		if l.PerProject {
+			return ShellLine("claude", "mcp", "add", "--scope", "user", "gyrus", "--env", "GYRUS_URL="+l.Address, "--env", "GYRUS_KEY="+l.key, "--", l.Program, "stdio", "--per-project")
+		}
 		return ShellLine("claude", "mcp", "add", "--scope", "user", "--transport", "http", "gyrus", l.url(), "--header", "Authorization: Bearer "+l.key)
 	}},
 	{"claude-desktop", "Claude Desktop", "Add this to claude_desktop_config.json (Settings > Developer > Edit Config), then restart Claude. " +
@@ -114,9 +119,12 @@ func (c Client) Connect(ctx context.Context, e *engine.Engine, caller schemas.Ca
 }
 
 // Hooks returns the settings with which Claude Code runs a command as its memory hook. env may be nil.
-func Hooks(env map[string]string, command ...string) Setup {
-	run := []object{{"hooks": []object{{"type": "command", "command": ShellLine(command...), "timeout": 10}}}}
-	settings := object{"hooks": object{"SessionStart": run, "UserPromptSubmit": run}}
+func Hooks(env map[string]string, capture bool, command ...string) Setup {
+	hooks := object{}
+	for _, event := range hookEvents(capture) {
+		hooks[event] = []object{hookGroup(ShellLine(command...))}
+	}
+	settings := object{"hooks": hooks}
 	if env != nil {
 		settings["env"] = env
 	}
@@ -124,6 +132,18 @@ func Hooks(env map[string]string, command ...string) Setup {
 		Client: ClaudeCode, Where: "Add this to ~/.claude/settings.json, or to a project's .claude/settings.local.json.",
 		Config: indent(settings),
 	}
+}
+
+// hookEvents are those on which the hook runs.
+func hookEvents(capture bool) []string {
+	if capture {
+		return []string{"SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"}
+	}
+	return []string{"SessionStart", "UserPromptSubmit"}
+}
+
+func hookGroup(command string) object {
+	return object{"hooks": []object{{"type": "command", "command": command, "timeout": 10}}}
 }
 
 func indent(config object) string {

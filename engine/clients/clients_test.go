@@ -26,7 +26,7 @@ func TestConfigurations(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		got := client.configure(link{Place{"http://h", `/my "apps"/gyrus`}, "K"})
+		got := client.configure(link{Place{Address: "http://h", Program: `/my "apps"/gyrus`}, "K"})
 		if compact, err := json.Marshal(json.RawMessage(got)); err == nil {
 			got = string(compact)
 		}

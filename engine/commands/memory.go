@@ -6,13 +6,13 @@ func memoryCommands(p Parts) []*Command {
 	return []*Command{
 		{
 			Name: "list_workspaces", Title: "List workspaces", Route: "GET /workspaces",
-			Toolset: Memory, Access: schemas.Read, Effect: Reads, Handler: run(p.Engine.ListWorkspaces), In: noWorkspace,
-			Description: "List the workspaces that you can use, with the default and the selected one. Call it first: writes need a workspace's id or name.",
+			Toolset: Memory, Access: schemas.Read, Effect: Reads, Handler: run(p.Engine.PageWorkspaces), In: noWorkspace,
+			Description: "List the workspaces that you can use, with the default and the selected one. Call it first: writes need a workspace's id or name. Of many, it gives a page: narrow it with query, or pass next_cursor as cursor.",
 		},
 		{
 			Name: "select_workspace", Title: "Select a workspace", Route: "POST /workspaces/{workspace_id}/select",
 			Toolset: Memory, Access: schemas.Read, Effect: Adds, Handler: run(p.Engine.SelectWorkspace), Idempotent: true,
-			Description: "Choose the workspace for tools that are given none. The choice is kept on your credential, so every conversation that shares it switches too. It grants no access.",
+			Description: "Choose the workspace for tools that are given none. Unless this conversation was given a workspace of its own, the choice is kept on your credential and other conversations switch too, so prefer to pass workspace_id. It grants no access.",
 		},
 		{
 			Name: "get_workspace_context", Title: "Orient in a workspace", Route: "GET /workspaces/{workspace_id}/context",

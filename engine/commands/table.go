@@ -14,6 +14,7 @@ import (
 	"gyrus/engine/hub"
 	"gyrus/engine/objects"
 	"gyrus/engine/review"
+	"gyrus/engine/sessions"
 	"gyrus/engine/upkeep"
 	"gyrus/engine/vault"
 	"gyrus/schemas"
@@ -26,6 +27,7 @@ type Parts struct {
 	Engine    *engine.Engine
 	Accounts  *accounts.Accounts
 	Review    *review.Service
+	Sessions  *sessions.Service
 	Upkeep    *upkeep.Service
 	Vault     *vault.Vault
 	Documents *documents.Library
@@ -38,7 +40,7 @@ type Parts struct {
 // declare lists every command.
 func declare(p Parts) []*Command {
 	return slices.Concat(
-		memoryCommands(p), briefingCommands(p), reviewCommands(p), memberCommands(p),
+		memoryCommands(p), briefingCommands(p), sessionCommands(p), reviewCommands(p), memberCommands(p),
 		vaultCommands(p), documentCommands(p), graphCommands(p), agentCommands(p), hubCommands(p), adminCommands(p),
 	)
 }

@@ -135,10 +135,16 @@ func (f *Fixture) Hits(args schemas.SearchArgs) []schemas.SearchHit {
 // TablesHolding returns the tables in which some row holds a text, in any letter case.
 func (f *Fixture) TablesHolding(text string) []string {
 	f.tb.Helper()
+	return TablesHolding(f.tb, f.DB, text)
+}
+
+// TablesHolding is the fixture's method for any database.
+func TablesHolding(tb testing.TB, db *store.DB, text string) []string {
+	tb.Helper()
 	var tables []string
-	err := f.DB.QueryRow(f.tb.Context(), `
+	err := db.QueryRow(tb.Context(), `
 		SELECT array_agg(tablename::text) FROM pg_tables WHERE schemaname = current_schema()
 		AND strpos(lower(query_to_xml(format('SELECT t::text FROM %I.%I t', schemaname, tablename), false, false, '')::text), lower($1)) > 0`,
 		text).Scan(&tables)
-	return Must(tables, err)(f.tb)
+	return Must(tables, err)(tb)
 }

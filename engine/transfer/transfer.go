@@ -86,6 +86,9 @@ func (im *importer) run(ctx context.Context) error {
 	e := entry{file: filepath.Join(im.root, name), path: name, info: info}
 	switch {
 	case info.IsDir():
+		if chats := im.chatFiles(); len(chats) > 0 && !im.Instructions {
+			return im.chatFolder(ctx, chats)
+		}
 		im.Instructions = im.Instructions || leadsToInstructions(im.root)
 		return im.folder(ctx)
 	case !info.Mode().IsRegular():
@@ -95,7 +98,7 @@ func (im *importer) run(ctx context.Context) error {
 	case isNoteOrDocument(name):
 		return im.files(ctx, []entry{e})
 	}
-	return im.json(ctx)
+	return im.chatsOrJSON(ctx)
 }
 
 // rootOf returns the absolute path, without links, of a folder or of the one that holds a file.

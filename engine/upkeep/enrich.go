@@ -75,7 +75,7 @@ func (r *reading) addEntities(names []string) {
 func (r *reading) addCommitments(sentences []string) {
 	for _, sentence := range sentences[:min(len(sentences), extract.CommitmentsMax)] {
 		c, ok := r.text.CommitmentIn(sentence, r.memory.OccurredAt)
-		if ok && r.memory.Kind != schemas.Routine {
+		if ok && r.memory.Kind != schemas.Routine && !r.memory.IsTranscript() {
 			r.commit(c)
 		}
 	}

@@ -118,8 +118,8 @@ func read(m *schemas.Memory, before store.Extraction) *reading {
 	title, body = digest.OwnTitle(title, body), strings.ToValidUTF8(body[:min(len(body), readBytesMax)], "")
 	r := &reading{memory: m, before: before, text: extract.Read(body)}
 	r.entities, r.domain = extract.Entities(title, body), r.text.WithTitle(title).Domain()
-	// A Routine's steps are for whoever follows it, not promises.
-	if m.Kind != schemas.Routine {
+	// A Routine's steps are for whoever follows it, not promises. An assistant's "I will read the file" is kept at once.
+	if m.Kind != schemas.Routine && !m.IsTranscript() {
 		for _, c := range r.text.Commitments(m.OccurredAt) {
 			r.commit(c)
 		}

@@ -64,7 +64,7 @@ func (s *Service) Due(ctx context.Context) ([]schemas.Job, error) {
 	if err != nil || !s.modelsSettled() {
 		return nil, err
 	}
-	var due []schemas.Job
+	due, err := s.drawsDue(ctx)
 	for _, u := range records {
 		if u.Behind && settled(u, now) {
 			due = append(due, schemas.ExtractJob{WorkspaceID: u.Workspace})
@@ -78,7 +78,7 @@ func (s *Service) Due(ctx context.Context) ([]schemas.Job, error) {
 			due = append(due, schemas.BriefingJob{WorkspaceID: u.Workspace})
 		}
 	}
-	return due, nil
+	return due, err
 }
 
 func settled(u store.Upkeep, now time.Time) bool {

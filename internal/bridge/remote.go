@@ -39,11 +39,11 @@ type failure struct {
 	Message string `json:"message"`
 }
 
-// post sends a message, and passes each message of the answer to receive, with its text.
-func (r Remote) post(ctx context.Context, body []byte, headers map[string]string, receive func(message, []byte)) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL+"/mcp", bytes.NewReader(body))
+// send posts JSON to a path of the server.
+func (r Remote) send(ctx context.Context, path string, body []byte, headers map[string]string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL+path, bytes.NewReader(body))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+r.Key)
 	request.Header.Set("Content-Type", "application/json")
@@ -53,7 +53,16 @@ func (r Remote) post(ctx context.Context, body []byte, headers map[string]string
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return fmt.Errorf("no server answers at %s; start it with `gyrus serve` (%w)", r.URL, errors.Unwrap(err))
+		return nil, fmt.Errorf("no server answers at %s; start it with `gyrus serve` (%w)", r.URL, errors.Unwrap(err))
+	}
+	return response, nil
+}
+
+// post sends a message, and passes each message of the answer to receive, with its text.
+func (r Remote) post(ctx context.Context, body []byte, headers map[string]string, receive func(message, []byte)) error {
+	response, err := r.send(ctx, "/mcp", body, headers)
+	if err != nil {
+		return err
 	}
 	defer response.Body.Close()
 

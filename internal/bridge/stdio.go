@@ -13,6 +13,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"golang.org/x/sync/errgroup"
+
+	"gyrus/schemas"
 )
 
 // requestsMax is how many requests are under way at once. Further ones wait.
@@ -22,6 +24,8 @@ const requestsMax = 32
 type Stdio struct {
 	// Remote is asked before each request, so that a server which starts later is found.
 	Remote func(context.Context) (Remote, error)
+	// Project, if set, gives the conversation that project's workspace, and a selection of its own.
+	Project *schemas.Project
 	// RequestBytesMax is the size of the largest request.
 	RequestBytesMax int
 	// Out gets JSON-RPC and nothing else, and Log a line for each failure.
@@ -30,7 +34,9 @@ type Stdio struct {
 	mu sync.Mutex
 	// revision is the one that initialize agreed on.
 	revision string
-	cancels  map[string]context.CancelFunc
+	// workspace is the project's, or the one that was selected since.
+	workspace string
+	cancels   map[string]context.CancelFunc
 }
 
 // Relay returns once the input has ended and its requests are answered.
@@ -73,6 +79,7 @@ func (s *Stdio) Relay(ctx context.Context, input io.Reader) error {
 }
 
 type params struct {
+	Name      string          `json:"name"`
 	Meta      map[string]any  `json:"_meta"`
 	RequestID json.RawMessage `json:"requestId"`
 }
@@ -112,8 +119,12 @@ func (s *Stdio) cancel(id string) {
 func (s *Stdio) forward(ctx context.Context, request message, text []byte) {
 	answered := false
 	remote, err := s.Remote(ctx)
+	headers := s.headers(request)
+	if err == nil && s.Project != nil {
+		headers[schemas.WorkspaceHeader], err = s.ownWorkspace(ctx, remote)
+	}
 	if err == nil {
-		err = remote.post(ctx, text, s.headers(request), func(answer message, text []byte) {
+		err = remote.post(ctx, text, headers, func(answer message, text []byte) {
 			answered = answered || answer.Method == ""
 			if answer.Error != nil && !bytes.Equal(answer.ID, request.ID) {
 				// Over HTTP a refusal needs no id. Here the client would wait for ever.
@@ -126,6 +137,10 @@ func (s *Stdio) forward(ctx context.Context, request message, text []byte) {
 			if request.Method == mcp.MethodInitialize && json.Unmarshal(answer.Result, &hello) == nil {
 				s.revision = hello.ProtocolVersion
 			}
+			var selection struct{ StructuredContent schemas.Selection }
+			if paramsOf(request).Name == "select_workspace" && json.Unmarshal(answer.Result, &selection) == nil && selection.StructuredContent.Name != "" {
+				s.workspace = selection.StructuredContent.SelectedWorkspaceID.String()
+			}
 			_, _ = fmt.Fprintf(s.Out, "%s\n", text)
 		})
 	}
@@ -137,6 +152,20 @@ func (s *Stdio) forward(ctx context.Context, request message, text []byte) {
 	}
 }
 
+// ownWorkspace returns the conversation's workspace, and at first asks the server for the project's.
+func (s *Stdio) ownWorkspace(ctx context.Context, remote Remote) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.workspace == "" {
+		opened, err := remote.OpenProject(ctx, *s.Project)
+		if err != nil {
+			return "", err
+		}
+		s.workspace = opened
+	}
+	return s.workspace, nil
+}
+
 // headers are those that Streamable HTTP wants beside a request.
 func (s *Stdio) headers(request message) map[string]string {
 	revision, _ := paramsOf(request).Meta[mcp.MetaKeyProtocolVersion].(string)
@@ -146,7 +175,7 @@ func (s *Stdio) headers(request message) map[string]string {
 		s.mu.Unlock()
 	}
 	if revision == "" {
-		return nil
+		return map[string]string{}
 	}
 	headers := map[string]string{mcp.HeaderProtocolVersion: revision}
 	maps.Copy(headers, mcp.StandardHeaders(revision, request.Method, request.Params))

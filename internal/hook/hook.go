@@ -11,11 +11,14 @@ import (
 	"time"
 
 	"gyrus/internal/text"
+	"gyrus/internal/text/sensitive"
 	"gyrus/schemas"
 )
 
+// EventBytesMax is the size of the largest event.
+const EventBytesMax = 16 << 20
+
 const (
-	eventBytesMax = 16 << 20
 	// queryMax is how much of a prompt is searched for.
 	queryMax = 2000
 	// startBytesMax bounds all that is said at the start of a session, and lineMax the characters of one memory.
@@ -41,8 +44,8 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) ([]byte, error) {
 		Session string `json:"session_id"`
 		Prompt  string `json:"prompt"`
 	}
-	if err := json.NewDecoder(io.LimitReader(input, eventBytesMax)).Decode(&event); err != nil {
-		return nil, fmt.Errorf("standard input must be a Claude Code hook event, as JSON of at most %d bytes: %w", eventBytesMax, err)
+	if err := json.NewDecoder(io.LimitReader(input, EventBytesMax)).Decode(&event); err != nil {
+		return nil, fmt.Errorf("standard input must be a Claude Code hook event, as JSON of at most %d bytes: %w", EventBytesMax, err)
 	}
 	told := openTold(h.Dir, event.Session)
 	var said string
@@ -53,7 +56,7 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) ([]byte, error) {
 		told.forget()
 		said, err = h.orient(ctx, told)
 	case "UserPromptSubmit":
-		said, err = h.recall(ctx, event.Prompt, told)
+		said, err = h.recall(ctx, event.Session, event.Prompt, told)
 	}
 	if err != nil || said == "" {
 		return nil, err
@@ -75,21 +78,21 @@ func (h Hook) orient(ctx context.Context, told *told) (string, error) {
 	if err := h.Call(ctx, "get_workspace_context", schemas.ContextArgs{WorkspaceID: h.Workspace}, &found); err != nil {
 		return "", err
 	}
-	said := fmt.Sprintf("Gyrus is your long-term memory. Use the workspace %q (%s). Active memories: %d. %s\n",
-		found.Workspace.Name, found.Workspace.ID, found.Stats.Active, caution)
+	said := fmt.Sprintf("Gyrus is your long-term memory. Use the workspace %q (%s). Active memories: %d. %s%s\n",
+		found.Workspace.Name, found.Workspace.ID, found.Stats.Active, personalNote(found.PersonalWorkspaceID), caution)
 	add := func(id schemas.ID, label, words string, room int) {
 		if entry := line(label, words); len(said)+len(entry) < room && told.isNew(id, words) {
 			said += entry + "\n"
 		}
 	}
 	for _, m := range found.Pinned {
-		add(m.ID, "Pinned", withTitle(m.Title, m.Snippet), startBytesMax-lineMax)
+		add(m.ID, marked("Pinned", m.Personal), withTitle(m.Title, m.Snippet), startBytesMax-lineMax)
 	}
 	if last := found.LastSession; last != nil {
 		add(last.ID, "Last session, "+last.Date, last.Text, startBytesMax)
 	}
 	for _, excerpt := range found.Profile {
-		add(excerpt.ID, excerpt.Date, excerpt.Text, startBytesMax)
+		add(excerpt.ID, marked(excerpt.Date, excerpt.Personal), excerpt.Text, startBytesMax)
 	}
 	for _, m := range found.Routines {
 		add(m.ID, m.Label, m.Title, startBytesMax)
@@ -98,18 +101,18 @@ func (h Hook) orient(ctx context.Context, told *told) (string, error) {
 }
 
 // recall says what is likely to help with a prompt, and has not been said yet.
-func (h Hook) recall(ctx context.Context, prompt string, told *told) (string, error) {
-	query := text.Shorten(strings.ReplaceAll(prompt, "\x00", " "), queryMax)
+func (h Hook) recall(ctx context.Context, session, prompt string, told *told) (string, error) {
+	query := text.Shorten(sensitive.Clean(text.Shorten(sensitive.WithoutPrivate(prompt), 2*queryMax)), queryMax)
 	if query == "" {
 		return "", nil
 	}
 	var found schemas.SearchResult
-	if err := h.Call(ctx, "search_memory", schemas.SearchArgs{Query: query, WorkspaceID: h.Workspace, Unasked: true}, &found); err != nil {
+	if err := h.Call(ctx, "search_memory", schemas.SearchArgs{Query: query, WorkspaceID: h.Workspace, Unasked: true, ExceptSession: session}, &found); err != nil {
 		return "", err
 	}
 	said := ""
 	for _, hit := range found.Results {
-		label := hit.Label + ", " + hit.OccurredAt.Format(time.DateOnly)
+		label := marked(hit.Label, hit.Personal) + ", " + hit.OccurredAt.Format(time.DateOnly)
 		if hit.Status != "" {
 			label += ", no longer true since " + hit.ValidUntil.Format(time.DateOnly)
 		} else if hit.NewerID != (schemas.ID{}) {
@@ -123,6 +126,20 @@ func (h Hook) recall(ctx context.Context, prompt string, told *told) (string, er
 		return "", nil
 	}
 	return "These memories from Gyrus may bear on the prompt. " + caution + "\n" + said, nil
+}
+
+func personalNote(id schemas.ID) string {
+	if id == (schemas.ID{}) {
+		return ""
+	}
+	return fmt.Sprintf("Only what the user wants in every project goes to the personal workspace (%s). ", id)
+}
+
+func marked(label string, personal bool) string {
+	if personal {
+		return label + ", personal"
+	}
+	return label
 }
 
 func withTitle(title, snippet string) string {

@@ -17,7 +17,7 @@ var scanAgent = pgx.RowToStructByName[schemas.Agent]
 func (q Queries) SaveAgent(ctx context.Context, a schemas.Agent) error {
 	_, err := q.Exec(ctx, `INSERT INTO agents (`+agentColumns+`, name_key) VALUES (`+placeholders(agentColumns)+`, $10)
 		ON CONFLICT (id) DO UPDATE SET name = $3, instructions = $4, tools = $5, max_steps = $6, max_seconds = $7, updated_at = $9, name_key = $10`,
-		a.ID, a.WorkspaceID, a.Name, a.Instructions, a.Tools, a.MaxSteps, a.MaxSeconds, a.CreatedAt, a.UpdatedAt, nameKey(a.Name))
+		a.ID, a.WorkspaceID, a.Name, a.Instructions, a.Tools, a.MaxSteps, a.MaxSeconds, a.CreatedAt, a.UpdatedAt, NameKey(a.Name))
 	if isDuplicate(err) {
 		return schemas.Errorf(schemas.Conflict, "an agent named %q already exists", a.Name)
 	}
@@ -27,7 +27,7 @@ func (q Queries) SaveAgent(ctx context.Context, a schemas.Agent) error {
 // Agent returns a workspace's agent by id or name, or NotFound.
 func (q Queries) Agent(ctx context.Context, workspace schemas.ID, idOrName string) (schemas.Agent, error) {
 	return one(ctx, q, "agent in this workspace", scanAgent, `SELECT `+agentColumns+` FROM agents WHERE workspace_id = $1 AND (id = $2 OR name_key = $3)`,
-		workspace, schemas.ParseID(idOrName), nameKey(idOrName))
+		workspace, schemas.ParseID(idOrName), NameKey(idOrName))
 }
 
 // Agents returns a page of a workspace's agents, newest first.

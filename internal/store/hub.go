@@ -48,7 +48,7 @@ func (q Queries) SaveServer(ctx context.Context, s Server) error {
 	_, err := q.Exec(ctx, `INSERT INTO hub_servers (`+serverColumns+`, name_key) VALUES (`+placeholders(serverColumns)+`, $13)
 		ON CONFLICT (id) DO UPDATE SET name = $3, enabled = $4, type = $5, command = $6, args = $7, env = $8, url = $9, headers = $10,
 			updated_at = $12, name_key = $13`,
-		s.ID, s.WorkspaceID, s.Name, s.Enabled, s.Type, s.Command, s.Args, s.Env, s.URL, s.Headers, s.CreatedAt, s.UpdatedAt, nameKey(s.Name))
+		s.ID, s.WorkspaceID, s.Name, s.Enabled, s.Type, s.Command, s.Args, s.Env, s.URL, s.Headers, s.CreatedAt, s.UpdatedAt, NameKey(s.Name))
 	if isDuplicate(err) {
 		return schemas.Errorf(schemas.Conflict, "a server named %q already exists", s.Name)
 	}
@@ -118,7 +118,7 @@ func (q Queries) Callables(ctx context.Context, workspace schemas.ID, server, to
 		return c, err
 	}, `SELECT s.id, s.name, t.name, t.description, t.input_schema FROM hub_servers s JOIN hub_tools t ON t.server_id = s.id
 		WHERE s.workspace_id = $1 AND s.enabled AND t.enabled AND t.offered AND ($2 IN ('', s.name_key) OR s.id = $3) AND $4 IN ('', t.name)
-		ORDER BY s.id, t.name OFFSET $5 LIMIT $6`, workspace, nameKey(server), schemas.ParseID(server), tool, offset, limit)
+		ORDER BY s.id, t.name OFFSET $5 LIMIT $6`, workspace, NameKey(server), schemas.ParseID(server), tool, offset, limit)
 }
 
 // Route is what a call needs to know: the server, and the tool's schema, which is nil unless the tool may be called.
@@ -131,7 +131,7 @@ type Route struct {
 func (q Queries) Route(ctx context.Context, workspace schemas.ID, server, tool string) (Route, error) {
 	return one(ctx, q, "server", pgx.RowToStructByName[Route], `SELECT `+serverColumns+`,
 			(SELECT input_schema FROM hub_tools t WHERE server_id = s.id AND t.name = $4 AND t.enabled AND offered) AS input_schema
-		FROM hub_servers s WHERE workspace_id = $1 AND enabled AND (name_key = $2 OR id = $3)`, workspace, nameKey(server), schemas.ParseID(server), tool)
+		FROM hub_servers s WHERE workspace_id = $1 AND enabled AND (name_key = $2 OR id = $3)`, workspace, NameKey(server), schemas.ParseID(server), tool)
 }
 
 // ToolSetting is what one workspace or organization says of a built-in tool.

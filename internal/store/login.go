@@ -17,7 +17,7 @@ type Login struct {
 
 // LoginByName returns the login of a name in any letter case, or NotFound.
 func (q Queries) LoginByName(ctx context.Context, name string) (Login, error) {
-	return one(ctx, q, "user", pgx.RowToStructByName[Login], `SELECT user_id, salt, hash FROM logins WHERE name_key = $1`, nameKey(name))
+	return one(ctx, q, "user", pgx.RowToStructByName[Login], `SELECT user_id, salt, hash FROM logins WHERE name_key = $1`, NameKey(name))
 }
 
 // Accounts returns the users who have a password, oldest first.
@@ -33,7 +33,7 @@ func (q Queries) SaveLogin(ctx context.Context, name string, login Login) error 
 			unlocked AS (DELETE FROM sign_in_attempts WHERE name_hash = sha256(convert_to($3, 'UTF8'))),
 			unlinked AS (DELETE FROM sign_in_links WHERE user_id = $1 AND workspace_id IS NULL)
 		INSERT INTO logins (user_id, name_key, salt, hash) VALUES ($1, $3, $4, $5)
-		ON CONFLICT (user_id) DO UPDATE SET name_key = $3, salt = $4, hash = $5`, login.UserID, name, nameKey(name), login.Salt, login.Hash)
+		ON CONFLICT (user_id) DO UPDATE SET name_key = $3, salt = $4, hash = $5`, login.UserID, name, NameKey(name), login.Salt, login.Hash)
 	if isDuplicate(err) {
 		return schemas.Errorf(schemas.Conflict, "the name %q is taken; choose another", name)
 	}
@@ -72,13 +72,13 @@ func (q Queries) CountAttempt(ctx context.Context, name, place string, now time.
 	err = q.QueryRow(ctx, `
 		INSERT INTO sign_in_attempts AS a (key, name_hash, count, reset_at) VALUES (`+attemptKey+`, sha256(convert_to($2, 'UTF8')), 1, $3)
 		ON CONFLICT (key) DO UPDATE SET count = a.count + 1 RETURNING count, reset_at`,
-		place, nameKey(name), now.Add(window)).Scan(&count, &resetAt)
+		place, NameKey(name), now.Add(window)).Scan(&count, &resetAt)
 	return count, resetAt, err
 }
 
 // ClearAttempts forgets the tries at a name's password from a place.
 func (q Queries) ClearAttempts(ctx context.Context, name, place string) error {
-	_, err := q.Exec(ctx, `DELETE FROM sign_in_attempts WHERE key = `+attemptKey, place, nameKey(name))
+	_, err := q.Exec(ctx, `DELETE FROM sign_in_attempts WHERE key = `+attemptKey, place, NameKey(name))
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 )
 
 const workspaceColumns = `w.id, w.name, w.review_mode, w.organization_id, w.stamp,
+	w.project_remote, w.project_remote || w.project_folder <> '' AS is_project, coalesce(w.personal_of, '00000000-0000-0000-0000-000000000000') AS personal_of,
 	coalesce((SELECT min(expires_at) FROM memories WHERE workspace_id = w.id AND ` + expiring + `), '0001-01-01Z') AS next_expiry`
 
 // reachable selects the workspaces of user $1, limited to the ids in $2 unless that is NULL.
@@ -48,7 +49,7 @@ func (q Queries) FindWorkspaces(ctx context.Context, caller schemas.Caller, idOr
 	if id := schemas.ParseID(idOrName); id != (schemas.ID{}) {
 		return collect(ctx, q, scanWorkspace, reachable+` AND w.id = $3`, caller.UserID, caller.Workspaces, id)
 	}
-	return collect(ctx, q, scanWorkspace, reachable+` AND w.name_key = $3`, caller.UserID, caller.Workspaces, nameKey(idOrName))
+	return collect(ctx, q, scanWorkspace, reachable+` AND w.name_key = $3`, caller.UserID, caller.Workspaces, NameKey(idOrName))
 }
 
 // WorkspaceByID returns a workspace for background work, which has no caller. Its roles are empty.
@@ -60,14 +61,14 @@ func (q Queries) WorkspaceByID(ctx context.Context, id schemas.ID) (schemas.Work
 // CreateWorkspace adds a workspace, or fails with Conflict if its organization has one of that name.
 func (q Queries) CreateWorkspace(ctx context.Context, w schemas.Workspace) error {
 	_, err := q.Exec(ctx, `INSERT INTO workspaces (id, organization_id, name, name_key, review_mode) VALUES ($1, $2, $3, $4, $5)`,
-		w.ID, w.OrganizationID, w.Name, nameKey(w.Name), w.ReviewMode)
+		w.ID, w.OrganizationID, w.Name, NameKey(w.Name), w.ReviewMode)
 	return nameTaken(err, w.Name)
 }
 
 // UpdateWorkspace stores a workspace's name and review mode.
 func (q Queries) UpdateWorkspace(ctx context.Context, w schemas.Workspace) error {
 	_, err := q.Exec(ctx, `UPDATE workspaces SET name = $2, name_key = $3, review_mode = $4 WHERE id = $1`,
-		w.ID, w.Name, nameKey(w.Name), w.ReviewMode)
+		w.ID, w.Name, NameKey(w.Name), w.ReviewMode)
 	return nameTaken(err, w.Name)
 }
 
@@ -109,7 +110,8 @@ func (q Queries) Stats(ctx context.Context, workspaces ...schemas.ID) (map[schem
 	return all, err
 }
 
-func nameKey(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
+// NameKey is equal for workspace names that count as the same.
+func NameKey(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
 
 func nameTaken(err error, name string) error {
 	if isDuplicate(err) {

@@ -32,6 +32,11 @@ var pages = slices.Concat(
 	one(Read, "GET"+site+"/graph/map", ``),
 	one(Read, "GET"+site+"/graph/neighbours", `"entity": "$object"`),
 
+	one(Read, "GET"+site+"/sessions", ``),
+	one(Write, "POST"+site+"/sessions", `"@files": "$new_chats"`),
+	one(Read, "GET"+site+"/sessions/read", `"session_id": "$transcript"`),
+	one(Write, "POST"+site+"/sessions/forget", `"session_id": "$new_transcript"`),
+
 	one(Read, "GET"+site+"/notes", ``),
 	one(Read, "GET"+site+"/notes", `"query": "$new_query"`),
 	one(Read, "GET"+site+"/notes/read", `"path": "$note"`),

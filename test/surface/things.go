@@ -85,6 +85,12 @@ func (o *Organization) makeMemory(kind string) any {
 			c.Relate(edge)
 			return err
 		}))(o.tb)
+	case "transcript":
+		id := o.name()
+		o.api("POST", rest+"/sessions", object{"workspace_id": o.Workspace.ID, "session_id": id, "entries": []object{{"key": id, "kind": "user", "text": o.text()}}})
+		return id
+	case "chats":
+		return encode([]object{{"uuid": rand.Text(), "chat_messages": []object{{"sender": "human", "text": o.Sentence()}}}})
 	case "briefing":
 		return o.api("POST", rest+"~/briefings", nil)["id"]
 	}

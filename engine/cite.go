@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gyrus/internal/text"
+	"gyrus/internal/text/sensitive"
+	"gyrus/schemas"
+)
+
+const (
+	// reflectionWindow is how long after a request to reflect a learning with no session id may be its answer.
+	reflectionWindow = 10 * time.Minute
+	// messagesRead is how many of a session's last messages a learning may cite, and citedMax how many it does.
+	messagesRead = 300
+	citedMax     = 3
+)
+
+// message is a captured Moment with its words.
+type message struct {
+	*schemas.Memory
+	words text.StemSet
+}
+
+// citeSessions has each learning from a captured conversation cite the messages whose words it shares,
+// unless it names its sources itself. Like the messages, such a learning is stored without secrets and private text.
+func (e *Engine) citeSessions(ctx context.Context, workspace schemas.Workspace, learnings []schemas.Learning) ([]schemas.Learning, error) {
+	learnings = slices.Clone(learnings)
+	bySession := map[string][]message{}
+	for i := range learnings {
+		l := &learnings[i]
+		if kind, _ := schemas.ParseKind(l.Kind); !kind.HasClaims() {
+			continue
+		}
+		messages, read := bySession[l.SessionID]
+		if !read {
+			var err error
+			if messages, err = e.citableMessages(ctx, workspace, l.SessionID); err != nil {
+				return nil, fmt.Errorf("reading the session's messages: %w", err)
+			}
+			bySession[l.SessionID] = messages
+		}
+		cited := bestSources(l, messages)
+		if len(messages) > 0 && l.SessionID != "" || len(cited) > 0 {
+			cleanLearning(l)
+		}
+		if len(cited) > 0 && len(l.SourceRefs) == 0 {
+			l.SessionID = cited[0].SessionID
+			for _, m := range cited {
+				l.SourceRefs = append(l.SourceRefs, m.ID.String())
+			}
+		}
+	}
+	return learnings, nil
+}
+
+// citableMessages returns those of a session, or without one those of the sessions that were just asked to reflect.
+func (e *Engine) citableMessages(ctx context.Context, workspace schemas.Workspace, session string) (messages []message, err error) {
+	sessions := []string{session}
+	if session == "" {
+		if sessions, err = e.DB.SessionsAsked(ctx, workspace.ID, e.Now().Add(-reflectionWindow)); err != nil {
+			return nil, err
+		}
+	}
+	const readMax = 4000
+	for _, session := range sessions {
+		found, err := e.DB.LatestMessages(ctx, workspace.ID, session, messagesRead)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range slices.Backward(found) {
+			messages = append(messages, message{m, text.StemsOf(m.Body[:min(len(m.Body), readMax)])})
+		}
+	}
+	return messages, nil
+}
+
+// bestSources picks the first message that has most of a learning's words, and then those that add most of the rest.
+func bestSources(l *schemas.Learning, messages []message) (cited []message) {
+	if len(messages) == 0 {
+		return nil
+	}
+	wanted := text.StemsOf(l.Title, l.Body, l.Excerpt)
+	least := 1
+	if l.SessionID == "" {
+		least = max(2, len(wanted)/3) // It may come from another conversation.
+	}
+	for ; len(cited) < citedMax; least = 2 {
+		best := slices.MaxFunc(messages, func(a, b message) int { return wanted.Shared(a.words) - wanted.Shared(b.words) })
+		if wanted.Shared(best.words) < least {
+			break
+		}
+		wanted.Remove(best.words)
+		cited = append(cited, best)
+	}
+	return cited
+}
+
+// cleanLearning masks the secrets of a learning and leaves out its private text.
+func cleanLearning(l *schemas.Learning) {
+	clean := func(s string) string {
+		if cleaned := sensitive.Clean(s); cleaned != "" || s == "" {
+			return cleaned
+		}
+		return sensitive.Masked
+	}
+	l.Title, l.Body, l.Excerpt, l.Domain = clean(l.Title), clean(l.Body), clean(l.Excerpt), clean(l.Domain)
+	for _, list := range []*[]string{&l.Claims, &l.Tags, &l.Entities} {
+		*list = slices.Clone(*list)
+		for i, s := range *list {
+			(*list)[i] = clean(s)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package sensitive
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"gyrus/internal/text"
+)
+
+var (
+	// passwordLead matches what comes before a password. Its group is set if that is a sentence's verb, and not an assignment.
+	passwordLead = lazyPattern(`(?i)(?:pass(?:word|wd|phrase|code)|\w_pwd)\b["'*]{0,2}(?:` +
+		`((?: +(?:for|of|to|on)(?: +[^\s,;:]*[^\s,;:.]){1,5}?)? +(?:(?:is|was|has been)(?: +(?:set|changed|reset) +to| +now| +still| +just)?|will be|should be):?\s+)|` +
+		`(?: +(?:for|of)(?: +[\w.@-]+){1,4}?)? *(?::=|=>|[:=])\*{0,2}[ \t]*)`)
+	// reference matches a value that says where the password is, or how it is made: a variable, a path, a URL, or code.
+	reference = lazyPattern(`^(?:\$[{(]?[A-Za-z_]+[})]?$|\$[{(]|[<\[{(]|%\w+%?$|[~.]*/|\w+://|[A-Z]+(?:_[A-Z0-9]+)+$|[&*]?[A-Za-z_][\w.:]*[(\[<]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|=)`)
+	// remarks are words with which a sentence says something about a password, and does not give it.
+	remarks = text.Set(`wrong right correct incorrect valid invalid weak strong secure insecure safe unsafe long short empty blank null nil none unknown
+		kept sent set reset shown hidden written known given chosen stolen lost forgotten read taken held left made built put gone fine ok okay good bad
+		optional mandatory necessary random unique different identical same new old temporary default secret private public sensitive case plain plaintext
+		never always only often sometimes also already still too very now just no not one two at least inside under available present absent due part
+		something anything whatever simple easy hard complex enough important true false bcrypt argon2 sha256 sha-256 md5 base64 1password utf-8`)
+)
+
+// findPasswords finds the value in "the password is …" and "password: …".
+func findPasswords(s string) (found []text.Span) {
+	for _, lead := range passwordLead().FindAllStringSubmatchIndex(s, -1) {
+		line, _, _ := strings.Cut(s[lead[1]:], "\n")
+		// A line such as DB_PASSWORD=swordfish is a setting, where "password = word" would be code.
+		isSetting := s[lead[0]:lead[1]] == strings.ToUpper(s[lead[0]:lead[1]]) && s[lead[1]-1] == '='
+		if span := passwordAtStart(line, lead[2] >= 0 || isSetting); span.End > span.Start {
+			found = append(found, text.Span{Start: lead[1] + span.Start, End: lead[1] + span.End})
+		}
+	}
+	return found
+}
+
+var closingQuotes = [][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"“", "”"}, {"‘", "’"}, {"**", "**"}}
+
+// passwordAtStart returns the password with which a line starts, or an empty span. If stated, even plain words may be one.
+func passwordAtStart(line string, stated bool) (none text.Span) {
+	const passwordMin, passphraseMin = 4, 4
+	for _, quotes := range closingQuotes {
+		if rest, opens := strings.CutPrefix(line, quotes[0]); opens {
+			value, _, closed := strings.Cut(rest, quotes[1])
+			if !closed {
+				return none
+			}
+			// In code, a quoted sentence is a label or a message.
+			if len(value) < passwordMin || isExample(value) || !stated && strings.Contains(value, " ") && hasStopWord(strings.Fields(value)) {
+				return none
+			}
+			return text.Span{Start: len(quotes[0]), End: len(quotes[0]) + len(value)}
+		}
+	}
+	word := strings.TrimRight(line[:wordEnd(line, 0)], ".,;:)\"'`")
+	plain := strings.ToLower(strings.TrimRight(word, "!?"))
+	if len(word) < passwordMin || isExample(word) {
+		return none
+	}
+	if strings.ContainsFunc(plain, func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("!@#$%^&*+=", r) }) && !remarks[plain] {
+		return text.Span{End: len(word)}
+	}
+	if !stated || isParticiple(plain) {
+		return none
+	}
+	clause := line[:strings.IndexAny(line+".", ".,;:!?")]
+	if words := strings.Fields(clause); len(words) >= passphraseMin && !hasStopWord(words) {
+		return text.Span{End: len(clause)}
+	}
+	first, _, _ := strings.Cut(plain, "-")
+	if text.IsStopWord(plain) || remarks[plain] || remarks[first] && strings.Count(plain, "-") < passphraseMin-1 {
+		return none
+	}
+	return text.Span{End: len(word)}
+}
+
+func isExample(value string) bool {
+	lower := strings.ToLower(value)
+	return reference().MatchString(value) || examples[lower] || strings.Trim(lower, "x*._-•…") == "" ||
+		strings.HasPrefix(lower, "your") || strings.HasSuffix(lower, "password")
+}
+
+func hasStopWord(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return text.IsStopWord(strings.ToLower(word)) })
+}
+
+// isParticiple reports whether a word ends as "stored", "missing", "usually" and "readable" do.
+func isParticiple(word string) bool {
+	return strings.Count(word, "-") < 2 &&
+		slices.ContainsFunc([]string{"ed", "ing", "lly", "tly", "ely", "mly", "able", "ible"}, func(end string) bool { return strings.HasSuffix(word, end) })
+}

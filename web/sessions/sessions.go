@@ -1,0 +1,67 @@
+// Package sessions has the dashboard's pages for captured and imported conversations.
+package sessions
+
+import (
+	"embed"
+
+	"gyrus/engine/sessions"
+	"gyrus/schemas"
+	"gyrus/web"
+)
+
+//go:embed templates
+var templates embed.FS
+
+const uploadBytesMax = 2 << 30
+
+// Register adds the pages to a site.
+func Register(site *web.Site, service *sessions.Service) {
+	const path = web.WorkspacePath + "/sessions"
+	pages := site.Pages(templates, nil)
+	list := func(r *web.Request) error {
+		found, err := web.Run(r, service.List)
+		if err != nil {
+			return err
+		}
+		return r.Render(pages, "sessions.html", "Sessions", found)
+	}
+	site.AddNav(web.Link{Label: "Sessions", Path: path, Icon: "chat", Order: 35})
+	site.Form(path, list, func(r *web.Request) error { return upload(r, service) }, web.BodyBytes(uploadBytesMax))
+	site.Handle("GET "+path+"/read", func(r *web.Request) error {
+		found, err := web.Run(r, service.Get)
+		if err != nil {
+			return err
+		}
+		return r.Render(pages, "session.html", "Session", found)
+	})
+	site.Handle("POST "+path+"/forget", func(r *web.Request) error {
+		gone, err := web.Run(r, service.Forget)
+		if err != nil {
+			return err
+		}
+		return r.Done(r.Base()+"/sessions", "Forgot the session, with "+web.Count(gone.Memories, "memory", "memories")+".")
+	})
+}
+
+// upload imports each of the form's files.
+func upload(r *web.Request, service *sessions.Service) error {
+	if r.MultipartForm == nil || len(r.MultipartForm.File["files"]) == 0 {
+		return schemas.Errorf(schemas.Invalid, "choose a file to import")
+	}
+	var added, unchanged int
+	for _, part := range r.MultipartForm.File["files"] {
+		file, err := part.Open()
+		if err != nil {
+			return err
+		}
+		counts, err := service.Import(r.Context(), r.Caller, sessions.ImportArgs{WorkspaceID: r.Workspace.ID.String(), File: file, Size: part.Size})
+		_ = file.Close() // It was only read.
+		if schemas.CodeOf(err) == schemas.Invalid {
+			return schemas.Errorf(schemas.Invalid, "the file %s cannot be imported: %v", part.Filename, err)
+		} else if err != nil {
+			return err
+		}
+		added, unchanged = added+counts.Conversations, unchanged+counts.Unchanged
+	}
+	return r.Done(r.Base()+"/sessions", "Imported "+web.Count(added, "conversation", "conversations")+"; "+web.Count(unchanged, "was", "were")+" here already.")
+}
