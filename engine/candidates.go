@@ -64,12 +64,15 @@ func (w *writer) findNearest(ctx context.Context, drafts ...draft) error {
 		if err := w.askIndex(ctx, kind, texts, size); err != nil {
 			return err
 		}
-		crowded := slices.DeleteFunc(texts, func(text string) bool { return !w.crowded(w.nearest[claimQuery{kind, text}], size) })
+		crowded := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !w.crowded(w.nearest[claimQuery{kind, text}], size) })
 		if err := w.askIndex(ctx, kind, crowded, widePoolSize); err != nil {
 			return err
 		}
 	}
-	return nil
+	if w.exactOnly {
+		return nil
+	}
+	return w.askByEntity(ctx, unasked[schemas.Fact])
 }
 
 func (w *writer) askIndex(ctx context.Context, kind schemas.Kind, texts []string, size int) error {
@@ -257,6 +260,9 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 		if len(best) < candidatesMax && (texts[words] || len(texts) < textsJudged) && (ownTitle || !underOwnTitle[words]) {
 			texts[words], underOwnTitle[words], best = true, ownTitle, append(best, match)
 		}
+	}
+	if d.Kind == schemas.Fact {
+		return withSameEntity(claim, best, pool)
 	}
 	return best
 }

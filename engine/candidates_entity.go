@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gyrus/gate"
+	"gyrus/internal/text/names"
+	"gyrus/retrieval"
+	"gyrus/schemas"
+)
+
+const (
+	// A claim's first entitiesAsked names each add up to perEntity memories to its pool.
+	entitiesAsked, perEntity = 2, 3
+	// entityCloseness is how close a claim about the same entity must be to be judged besides the nearest.
+	entityCloseness = 0.25
+)
+
+// entityKeys returns the keys of the first sure names in a claim.
+func entityKeys(claim string) (keys []string) {
+	for _, name := range names.In(claim) {
+		if name.Sure && len(keys) < entitiesAsked && !slices.Contains(keys, name.Key) {
+			keys = append(keys, name.Key)
+		}
+	}
+	return keys
+}
+
+// askByEntity adds to each claim's pool the nearest claims that name one of its entities. Many
+// claims of the same form about others, as in "X works at Solvik", may have kept those out of it.
+func (w *writer) askByEntity(ctx context.Context, texts []string) error {
+	found := make([][]schemas.ID, len(texts))
+	for i, text := range texts {
+		var err error
+		if len(w.nearest[claimQuery{schemas.Fact, text}]) < poolSize {
+			continue // The pool has every claim that there is.
+		}
+		claim := retrieval.ClaimQuery{Text: text, Vector: w.vectors.made.Of(text)}
+		if found[i], err = retrieval.NearestNaming(ctx, w.engine.Index, w.engine.Scope(w.Workspace), claim, entityKeys(text), perEntity); err != nil {
+			return fmt.Errorf("finding claims about the same entities: %w", err)
+		}
+	}
+	if err := w.Load(ctx, slices.Concat(found...)...); err != nil {
+		return err
+	}
+	for i, text := range texts {
+		query, keys := claimQuery{schemas.Fact, text}, entityKeys(text)
+		for _, id := range found[i] {
+			if m := w.Peek(id); m != nil {
+				for _, claim := range m.Claims {
+					if namesAny(claim.Text, keys) {
+						w.nearest[query] = append(w.nearest[query], schemas.ClaimRef{MemoryID: id, ClaimID: claim.ID})
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func namesAny(claim string, keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		_, found := names.Locate(claim, key)
+		return found
+	})
+}
+
+// withSameEntity makes sure that the best of a ranked pool have the nearest
+// claim that names the entity that a claim opens with, and that it is judged if it is close.
+func withSameEntity(claim schemas.Claim, best, pool []gate.Match) []gate.Match {
+	keys := entityKeys(claim.Text)
+	at := slices.IndexFunc(pool, func(m gate.Match) bool { return namesAny(m.Claim.Text, keys[:min(len(keys), 1)]) })
+	if at < 0 || pool[at].Closeness < entityCloseness {
+		return best
+	}
+	if chosen := slices.IndexFunc(best, func(m gate.Match) bool { return m.Claim.Text == pool[at].Claim.Text }); chosen >= 0 {
+		best[chosen].Unlikely = false
+		return best
+	}
+	return append(best, pool[at])
+}
