@@ -28,7 +28,7 @@ test: ## Run every test
 
 # The models' arithmetic is left out of the detector's sight, where it would take most of the time.
 test-race: ## Run the engine's tests with the race detector; needs a C compiler
-	CGO_ENABLED=1 $(GO_TEST) -race -gcflags 'github.com/gomlx/...=-race=false -d=checkptr=0' -timeout 30m ./engine
+	CGO_ENABLED=1 $(GO_TEST) -race -gcflags 'gyrus/internal/models/...=-race=false -d=checkptr=0' -timeout 30m ./engine
 
 install: build ## Install gyrus in PREFIX/bin, or else GOBIN
 	install -d '$(DESTDIR)$(BINDIR)'
