@@ -16,7 +16,7 @@ bench-recall: ## Measure recall and the index's speed (LOCOMO=FILE BEAM=FILE SCI
 fit-recall: ## Fit the ranking's weights again (LOCOMO=FILE BEAM=FILE SCIFACT=DIR)
 	go run ./bench/recall fit $(RECALL_DATA) --out retrieval
 
-# MULTIHOP is a folder with hotpotqa.json and musique.json; docs/objects.md gives their layout.
+# MULTIHOP is a folder with hotpotqa.json and musique.json; docs/figures.md gives their layout.
 HOPS_DATA = $(abspath $(or $(MULTIHOP),$(error set MULTIHOP to the folder of the multi-hop questions)))
 
 bench-hops: ## Measure questions that need several memories, and the walk's cost (as bench-recall, with MULTIHOP=DIR)
