@@ -198,6 +198,7 @@ func forgottenNote(t *testing.T, f fixture) {
 }
 
 func vectorsFollow(t *testing.T, f fixture) {
+	Must(0, f.service().AwaitVectors(t.Context(), func(int, int) {}))(t) // The count is of every workspace.
 	folder := folderOf(t, map[string]string{"long.md": strings.Repeat("The build is green.\n", 900), "pets.md": "Our dog barks at night. [[long]]"})
 	if report := f.imports(folder, "map[note:2], 0 unchanged, 0 skipped"); report.AwaitingVectors != 2 {
 		t.Errorf("got %+v", report)
