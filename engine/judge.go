@@ -45,6 +45,9 @@ func (w *writer) judge(ctx context.Context, d draft) (gate.Case, error) {
 			match.Judgment = gate.StepJudgment(match.Memory, d.Memory, match.Judgment)
 		}
 	}
+	for _, claimMatches := range c.Matches {
+		gate.DoubtFartherMatches(claimMatches)
+	}
 	return c, w.dismissOldCompany(ctx, d, matches)
 }
 

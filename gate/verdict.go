@@ -15,8 +15,23 @@ type Match struct {
 	Judgment
 	// Closeness is (cosine - b)/(1 - b), where b is the embedder's mean cosine between unrelated sentences.
 	Closeness float32
-	// Unlikely is set if the claims have too little in common to be worth judging.
-	Unlikely bool
+	// Unlikely is set if the claims have too little in common to be worth judging, and Alike if they have very much.
+	Unlikely, Alike bool
+}
+
+// DoubtFartherMatches weakens by one step what was found against a claim's matches, given nearest first,
+// except for the nearest that it does not repeat and those that are Alike. The judge errs mostly on the others.
+func DoubtFartherMatches(matches []Match) {
+	nearest := slices.IndexFunc(matches, func(m Match) bool { return m.Finding != schemas.Known })
+	for i, match := range matches {
+		switch {
+		case i == nearest || match.Alike:
+		case match.Finding == schemas.Contradiction:
+			matches[i].Finding = schemas.Possible
+		case match.Finding == schemas.Possible:
+			matches[i].Finding = schemas.New
+		}
+	}
 }
 
 // Whole returns the match for all of a memory, which holds from when the latest of its claims does.

@@ -95,3 +95,19 @@ func TestWhichClaimHoldsLater(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyNearMatchesAreRetiredOutright(t *testing.T) {
+	found := func(finding schemas.Finding, alike bool) gate.Match {
+		return gate.Match{Judgment: gate.Judgment{Finding: finding}, Alike: alike}
+	}
+	matches := []gate.Match{
+		found(schemas.Known, true), found(schemas.Contradiction, false), found(schemas.Contradiction, true),
+		found(schemas.Contradiction, false), found(schemas.Possible, false),
+	}
+	gate.DoubtFartherMatches(matches)
+	for i, want := range []schemas.Finding{schemas.Known, schemas.Contradiction, schemas.Contradiction, schemas.Possible, schemas.New} {
+		if matches[i].Finding != want {
+			t.Errorf("match %d is %s, want %s", i, matches[i].Finding, want)
+		}
+	}
+}

@@ -49,9 +49,7 @@ func (w *walk) linksOf(title, passage string) []link {
 		}
 	}
 	body := 0
-	if !strings.HasPrefix(passage, title+"\n") {
-		title = ""
-	} else {
+	if strings.HasPrefix(passage, title+"\n") {
 		body = len(title) + 1
 	}
 	found := names.In(passage)

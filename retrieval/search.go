@@ -231,7 +231,7 @@ func (s *search) shortlist(ranked []*Scored, favoured schemas.Kind) []*Scored {
 	for _, c := range ranked {
 		k, leader := key{c.Memory, s.isFormer(c.Entry)}, len(chosen) < size
 		mayRise := c.Pinned || c.Kind == favoured || k.former && s.question.past || s.question.latest && isBetween(c.OccurredAt, s.recent)
-		if !leader && (liftable == 0 || !mayRise) || seen[k] || c.unrelated && !(k.former && s.question.past) {
+		if !leader && (liftable == 0 || !mayRise) || seen[k] || c.unrelated && (!k.former || !s.question.past) {
 			continue
 		}
 		if !leader {

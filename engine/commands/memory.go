@@ -17,12 +17,12 @@ func memoryCommands(p Parts) []*Command {
 		{
 			Name: "get_workspace_context", Title: "Orient in a workspace", Route: "GET /workspaces/{workspace_id}/context",
 			Toolset: Memory, Access: schemas.Read, Effect: Reads, Handler: run(p.Engine.Context), AlwaysLoad: true,
-			Description: "Orient yourself at the start of a conversation: the pinned memories, the Routines and Facts on a topic, counts, and drafts that await approval.",
+			Description: "Orient yourself at the start of a conversation: a profile of what lasts, where the last session ended, the pinned memories, the Routines and Facts on a topic, counts, and drafts that await approval.",
 		},
 		{
 			Name: "search_memory", Title: "Search memory", Route: "GET /workspaces/{workspace_id}/search",
 			Toolset: Memory, Access: schemas.Read, Effect: Reads, Handler: run(p.Engine.Search),
-			Description: "Find memories by meaning and by exact words, best first, each with a snippet. Use it for a quick look, a name or an error code; use retrieve_memory to prepare for a task. get_memory gives a hit's whole text.",
+			Description: "Find memories by meaning and by exact words, best first, each with a snippet. Use it for a quick look, a name or an error code; use retrieve_memory to prepare for a task. A hit with newer_id may be outdated by that memory. get_memory gives a hit's whole text.",
 		},
 		{
 			Name: "get_memory", Title: "Read a memory", Route: "GET /memories/{id}",
