@@ -89,7 +89,7 @@ func (l *lineImport) add(ctx context.Context, lines []line) error {
 	for batch := range slices.Chunk(fresh, gateBatch) {
 		unknown, err := l.shareKnown(ctx, batch)
 		if err == nil && len(unknown) > 0 {
-			err = l.admit(ctx, unknown)
+			err = l.submit(ctx, unknown)
 		}
 		if err != nil {
 			return fmt.Errorf("storing the lines of %s: %w", l.name, err)
@@ -133,8 +133,8 @@ func (l *lineImport) shareKnown(ctx context.Context, lines []line) (unknown []li
 	return unknown, l.engine.DB.SaveImports(ctx, l.workspace.ID, records...)
 }
 
-// admit passes some lines through the gate. If it refuses them together, each is tried alone.
-func (l *lineImport) admit(ctx context.Context, lines []line) (err error) {
+// submit passes some lines through the gate. If it refuses them together, each is tried alone.
+func (l *lineImport) submit(ctx context.Context, lines []line) (err error) {
 	learnings := make([]schemas.Learning, len(lines))
 	for i, line := range lines {
 		learnings[i] = line.Learning
@@ -150,7 +150,7 @@ func (l *lineImport) admit(ctx context.Context, lines []line) (err error) {
 		return nil
 	case refused:
 		for one := range slices.Chunk(lines, 1) {
-			if err := l.admit(ctx, one); err != nil {
+			if err := l.submit(ctx, one); err != nil {
 				return err
 			}
 		}

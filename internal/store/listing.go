@@ -52,7 +52,7 @@ func (q Queries) Places(ctx context.Context, workspace schemas.ID, l schemas.Lis
 		and(`(occurred_at, id) < ($%d, $%d)`, l.Before.OccurredAt, l.Before.ID)
 	}
 	for _, tag := range l.Tags {
-		and(`EXISTS (SELECT FROM unnest(tags) tag WHERE lower(tag) = lower($%d))`, tag)
+		and(`EXISTS (SELECT FROM unnest(tags) tag WHERE fold_case(tag) = fold_case($%d))`, tag)
 	}
 	return collect(ctx, q, pgx.RowToStructByName[schemas.ListPlace], `
 		SELECT occurred_at, id FROM unnest($2::text[]) wanted_status, unnest($3::text[]) wanted_kind, LATERAL (
