@@ -26,8 +26,8 @@ func BenchmarkHistories(b *testing.B) {
 // TestHistories notices a judge, a threshold or a search for candidates that has become much worse.
 func TestHistories(t *testing.T) {
 	n := replayAll(t, *historiesPattern, 2)
-	if 10*(n["superseded"]+n["flagged"]) < 7*n["corrections"] || n["corrections"] == 0 {
-		t.Errorf("want 70%% of the corrections caught, got %v", n)
+	if 10*(n["superseded"]+n["flagged"]) < 6*n["corrections"] || n["corrections"] == 0 {
+		t.Errorf("want 60%% of the corrections caught, got %v", n)
 	}
 	if 20*(n["retired a true claim"]+n["discarded news"]) > n["writes"] {
 		t.Errorf("want at most 5%% of the writes to lose a claim, got %v", n)

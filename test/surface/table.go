@@ -85,7 +85,7 @@ var Mounts = []string{"/", "/api/v1/", "/api/admin/", "/api/mcp/sse/"}
 
 var memory = slices.Concat(
 	both(Read, "list_workspaces", "GET"+rest+"/workspaces", ``),
-	one(Write, "POST"+rest+"/projects", `"name": "$new_name", "remote": "$new_name"`),
+	one(Write, "POST"+rest+"/projects", `"name": "harbour", "remote": "example.test/harbour"`),
 	one(Write, "POST"+rest+"/sessions", `"workspace_id": "$workspace", "session_id": "today", "entries": [{"key": "$new_name", "kind": "user", "text": "$new_sentence"}]`),
 	one(Read, "GET"+rest+workspace+"/sessions", ``),
 	one(Read, "GET"+rest+workspace+"/sessions/{session_id}", `"session_id": "$transcript"`),
