@@ -8,6 +8,7 @@ import (
 	"gyrus/engine/change"
 	"gyrus/graph"
 	"gyrus/internal/validate"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -34,7 +35,7 @@ func (e *Engine) Get(ctx context.Context, caller schemas.Caller, args schemas.Ge
 	}
 	detail := describe(m, e.Now())
 	if m.Kind == schemas.File {
-		window, err := schemas.WindowArgs{Offset: args.Offset}.Cut(m.Body, schemas.MaxWindow)
+		window, err := wording.Window(m.Body, schemas.WindowArgs{Offset: args.Offset}, schemas.MaxWindow)
 		if err != nil {
 			return detail, err
 		}
@@ -51,7 +52,7 @@ func (e *Engine) Get(ctx context.Context, caller schemas.Caller, args schemas.Ge
 	detail.Relations = []schemas.Neighbour{}
 	for _, edge := range edges {
 		if other := ends[edge.Other(m.ID)]; other != nil {
-			summary := other.Summarize(0)
+			summary := wording.Summarize(other, 0)
 			detail.Relations = append(detail.Relations, schemas.Neighbour{Edge: edge, ID: other.ID, Title: summary.Title, Status: other.Status})
 		}
 	}
@@ -59,7 +60,7 @@ func (e *Engine) Get(ctx context.Context, caller schemas.Caller, args schemas.Ge
 }
 
 func describe(m *schemas.Memory, now time.Time) schemas.MemoryDetail {
-	title, body := m.TextAt(time.Time{})
+	title, body := wording.TextAt(m, time.Time{})
 	detail := schemas.MemoryDetail{
 		ID: m.ID, WorkspaceID: m.WorkspaceID, Kind: m.Kind, Label: m.Kind.Label(), Title: title, Body: body,
 		Status: m.Status, Source: m.Source, Authority: m.Authority, Version: m.Version, CreatedAt: m.CreatedAt, OccurredAt: m.OccurredAt,
@@ -135,7 +136,7 @@ func (e *Engine) Explore(ctx context.Context, caller schemas.Caller, args schema
 	if err != nil {
 		return schemas.Neighbourhood{}, err
 	}
-	around := schemas.Neighbourhood{Nodes: []schemas.Summary{start.Summarize(0)}, Edges: []schemas.Edge{}, Truncated: len(edges) > edgesWalked}
+	around := schemas.Neighbourhood{Nodes: []schemas.Summary{wording.Summarize(start, 0)}, Edges: []schemas.Edge{}, Truncated: len(edges) > edgesWalked}
 	edges = edges[:min(len(edges), edgesWalked)]
 	ends, err := e.ends(ctx, start, edges)
 	listed := map[schemas.ID]bool{start.ID: true}
@@ -149,7 +150,7 @@ func (e *Engine) Explore(ctx context.Context, caller schemas.Caller, args schema
 		around.Edges = append(around.Edges, edge)
 		for _, id := range []schemas.ID{edge.From, edge.To} {
 			if !listed[id] {
-				around.Nodes, listed[id] = append(around.Nodes, ends[id].Summarize(0)), true
+				around.Nodes, listed[id] = append(around.Nodes, wording.Summarize(ends[id], 0)), true
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/gate"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -92,9 +93,9 @@ func pairsOf(c gate.Case) (pairs []gate.Pair, matches []*gate.Match) {
 		}
 	}
 	for i := range c.Routines {
-		_, stored := c.Routines[i].Memory.TextAt(time.Time{})
+		_, stored := wording.TextAt(c.Routines[i].Memory, time.Time{})
 		incoming := gate.Whole(c.Draft).Claim
-		_, incoming.Text = c.Draft.TextAt(time.Time{})
+		_, incoming.Text = wording.TextAt(c.Draft, time.Time{})
 		add(&c.Routines[i], stored, incoming)
 	}
 	return pairs, matches

@@ -11,6 +11,7 @@ import (
 	"gyrus/engine/change"
 	"gyrus/gate"
 	"gyrus/internal/validate"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -218,7 +219,7 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 	if err := mayChange(w.Actor, m, "edit"); err != nil {
 		return none, err
 	}
-	title, body := m.TextAt(time.Time{})
+	title, body := wording.TextAt(m, time.Time{})
 	next, added := change.Rewritten(m, given(args.Title, title), given(args.Body, body), w.Now)
 	if args.Tags != nil {
 		next.Tags = change.Without(args.Tags, nil)

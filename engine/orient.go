@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -74,7 +75,7 @@ func (e *Engine) onTopic(ctx context.Context, workspace schemas.Workspace, topic
 	found, err := e.Find(ctx, workspace, retrieval.Request{Query: topic, Kinds: []schemas.Kind{kind}, Limit: limit})
 	summaries := []schemas.Summary{}
 	for _, hit := range found.Hits {
-		summary := hit.Memory.Summarize(0)
+		summary := wording.Summarize(hit.Memory, 0)
 		summary.Snippet = text.Shorten(hit.Snippet, snippetShown)
 		summaries = append(summaries, summary)
 	}
@@ -84,7 +85,7 @@ func (e *Engine) onTopic(ctx context.Context, workspace schemas.Workspace, topic
 func summarize(memories []*schemas.Memory, limit int) []schemas.Summary {
 	summaries := make([]schemas.Summary, len(memories))
 	for i, m := range memories {
-		summaries[i] = m.Summarize(limit)
+		summaries[i] = wording.Summarize(m, limit)
 	}
 	return summaries
 }

@@ -8,6 +8,7 @@ import (
 
 	"gyrus/internal/text"
 	"gyrus/internal/text/names"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -229,7 +230,7 @@ func (r *reader) addTopic(parts []part) {
 		return
 	}
 	// A title is not shown once it has words that only retired claims had.
-	title, _ := r.m.TextAt(time.Time{})
+	title, _ := wording.TextAt(r.m, time.Time{})
 	for i := range parts {
 		p := &parts[i]
 		if at := slices.IndexFunc(p.names, func(n names.Name) bool { return n.Key == topic.Key }); at >= 0 {

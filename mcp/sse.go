@@ -10,9 +10,9 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"gyrus/internal/arguments"
 	"gyrus/internal/text"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 )
 
 // SSEPath starts the addresses of the older HTTP+SSE transport. A workspace's id or name follows it.

@@ -8,8 +8,9 @@ import (
 	"slices"
 
 	"gyrus/engine/commands"
+	"gyrus/internal/arguments"
+	"gyrus/internal/text"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 )
 
 type headerWorkspaceKey struct{}
@@ -19,7 +20,7 @@ func (s *Server) inHeaderWorkspace(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if named := r.Header.Get(schemas.WorkspaceHeader); named != "" {
 			credential := schemas.CredentialFrom(r.Context())
-			workspace, err := s.Engine.Authorize(r.Context(), credential.Caller(), schemas.Storable(named), schemas.Read)
+			workspace, err := s.Engine.Authorize(r.Context(), credential.Caller(), text.Storable(named), schemas.Read)
 			if err != nil {
 				schemas.Public(err).Answer(w)
 				return

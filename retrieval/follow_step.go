@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gyrus/internal/text/names"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -61,7 +62,7 @@ func (w *walk) branches(ctx context.Context, frontier []*chain, step int) (branc
 
 // textOf returns the title and the passage of a chain's loaded entry.
 func (w *walk) textOf(c *chain) (title, passage string) {
-	title, body := w.memories[c.Memory].TextAt(w.AsOf)
+	title, body := wording.TextAt(w.memories[c.Memory], w.AsOf)
 	spans := splitBody(body)
 	span := spans[min(max(c.Number, 0), len(spans)-1)]
 	return title, body[span.start:span.end]

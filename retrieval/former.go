@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -38,7 +39,7 @@ func (s *search) formerHitOf(id schemas.ID) (Hit, bool) {
 			h.Status = schemas.Superseded
 		}
 	}
-	h.setText(m.TextOf(func(c schemas.Claim) bool { return h.claim != nil && c.Until.Equal(h.claim.Until) }))
+	h.setText(wording.TextOf(m, func(c schemas.Claim) bool { return h.claim != nil && c.Until.Equal(h.claim.Until) }))
 	return h, h.Status != schemas.Active && (s.AsOf.IsZero() || !s.AsOf.Before(h.ValidUntil))
 }
 

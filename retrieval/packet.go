@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -173,7 +174,7 @@ func (p *packing) addEvidence(m *schemas.Memory, supports schemas.ID) {
 // whole makes a hit of a memory that a relation led to.
 func (p *packing) whole(m *schemas.Memory) Hit {
 	h := newHit(m)
-	h.setText(m.TextAt(p.AsOf))
+	h.setText(wording.TextAt(m, p.AsOf))
 	return h
 }
 

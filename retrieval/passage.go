@@ -5,6 +5,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -76,7 +77,7 @@ func titled(title, passage string) string {
 
 // passageTexts returns the text of each passage of what a memory now says.
 func passageTexts(m *schemas.Memory) []string {
-	title, body := m.TextAt(time.Time{})
+	title, body := wording.TextAt(m, time.Time{})
 	spans := splitBody(body)
 	texts := make([]string, len(spans))
 	for i, s := range spans {

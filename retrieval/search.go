@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -314,7 +315,7 @@ func (s *search) hitOf(id schemas.ID) (Hit, bool) {
 		return Hit{}, false
 	}
 	h := newHit(m)
-	h.setText(m.TextAt(s.AsOf))
+	h.setText(wording.TextAt(m, s.AsOf))
 	h.claim = s.bestClaim(m, func(c schemas.Claim) bool { return c.HoldsAt(s.AsOf) })
 	return h, true
 }

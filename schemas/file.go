@@ -1,9 +1,6 @@
 package schemas
 
-import (
-	"time"
-	"unicode/utf8"
-)
+import "time"
 
 // Sizes in bytes: the most text that a File holds, and the most of it that one call returns.
 const (
@@ -51,31 +48,6 @@ type Window struct {
 	Size   int `json:"size"`
 	// NextOffset is null once the text is at its end.
 	NextOffset *int `json:"next_offset"`
-}
-
-// Cut returns the window of a text that args ask for, of size bytes unless they give a limit.
-// It holds at least one character unless the text has ended.
-func (args WindowArgs) Cut(text string, size int) (Window, error) {
-	if args.Offset > len(text) {
-		return Window{}, Errorf(Invalid, "offset must be at most %d, the size of the text", len(text))
-	}
-	if args.Limit > 0 {
-		size = min(args.Limit, MaxWindow)
-	}
-	boundary := func(at int) int {
-		for at < len(text) && at > 0 && !utf8.RuneStart(text[at]) {
-			at--
-		}
-		return at
-	}
-	start := boundary(args.Offset)
-	_, first := utf8.DecodeRuneInString(text[start:])
-	end := max(boundary(min(start+size, len(text))), start+first)
-	window := Window{Content: text[start:end], Offset: start, Size: len(text)}
-	if end < len(text) {
-		window.NextOffset = &end
-	}
-	return window, nil
 }
 
 // PageArgs choose a page of a list of paths.

@@ -14,16 +14,6 @@ type Summary struct {
 	Personal bool `json:"personal,omitempty"`
 }
 
-// Summarize returns the memory with at most limit characters of its current text; 0 leaves that out.
-func (m *Memory) Summarize(limit int) Summary {
-	title, body := m.TextAt(time.Time{})
-	summary := Summary{ID: m.ID, Kind: m.Kind, Label: m.Kind.Label(), Title: Lead(title, 80), Status: m.Status}
-	if limit > 0 {
-		summary.Snippet = Lead(body, limit)
-	}
-	return summary
-}
-
 // GetArgs are the arguments of get_memory.
 type GetArgs struct {
 	ID               string `json:"id" validate:"required,id" doc:"The memory's id."`

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gyrus/internal/arguments"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 )
 
 // Request is one request to the dashboard, with its form parsed.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"gyrus/engine/commands"
+	"gyrus/internal/arguments"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 	"gyrus/test/gyrustest"
 	"gyrus/web/rest"
 )

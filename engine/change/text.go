@@ -10,6 +10,7 @@ import (
 	"gyrus/gate"
 	"gyrus/internal/text"
 	"gyrus/internal/text/dates"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -216,7 +217,7 @@ func appendClaims(body string, claims []schemas.Claim) (string, []schemas.Claim)
 // Only returns a copy of a draft that has only some of its claims, and none of the others' words.
 func Only(m *schemas.Memory, claims []schemas.Claim) *schemas.Memory {
 	part := m.Clone()
-	part.Title, _ = m.TextOf(func(claim schemas.Claim) bool {
+	part.Title, _ = wording.TextOf(m, func(claim schemas.Claim) bool {
 		return slices.ContainsFunc(claims, func(kept schemas.Claim) bool { return kept.ID == claim.ID })
 	})
 	part.Body, part.Claims = appendClaims("", claims)
@@ -281,7 +282,7 @@ func (c *Change) DropStaleEntities(ctx context.Context) error {
 		if before := c.stored[m.ID]; before == nil || before.Version == m.Version || len(m.Entities) == 0 {
 			continue
 		}
-		title, body := m.TextAt(time.Time{})
+		title, body := wording.TextAt(m, time.Time{})
 		words := Folded(title + "\n" + body)
 		absent := func(name string) bool { return !strings.Contains(words, Folded(name)) }
 		if !slices.ContainsFunc(m.Entities, absent) {

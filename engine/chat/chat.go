@@ -14,6 +14,7 @@ import (
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -134,7 +135,7 @@ func (c *Chat) present(ctx context.Context, workspace schemas.ID, stored ...stor
 		}
 		for _, number := range e.Cited {
 			if at := slices.IndexFunc(memories, func(m *schemas.Memory) bool { return m.ID == e.Sources[number-1] }); at >= 0 {
-				citation := schemas.Citation{Number: number, Summary: memories[at].Summarize(snippetShown)}
+				citation := schemas.Citation{Number: number, Summary: wording.Summarize(memories[at], snippetShown)}
 				if number <= len(e.Places) && !memories[at].UpdatedAt.After(e.CreatedAt) {
 					citation.Place = e.Places[number-1]
 				}

@@ -10,9 +10,9 @@ import (
 
 	"gyrus/engine/limits"
 	"gyrus/engine/replay"
+	"gyrus/internal/arguments"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 )
 
 // IdempotencyKey is the name of the argument that makes a write safe to send again.

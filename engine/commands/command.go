@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"strings"
 
+	"gyrus/internal/arguments"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 )
 
 // The toolsets. A credential uses only the commands of its own.

@@ -3,9 +3,9 @@ package commands
 import (
 	"context"
 
+	"gyrus/internal/arguments"
 	"gyrus/internal/text"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 )
 
 // locator returns the workspace that a call acts in, if the caller has a level there.

@@ -17,8 +17,8 @@ import (
 	"gyrus/engine/sessions"
 	"gyrus/engine/upkeep"
 	"gyrus/engine/vault"
+	"gyrus/internal/arguments"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 )
 
 // Parts are what the commands run on. One may be nil if none of its commands

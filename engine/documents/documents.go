@@ -10,6 +10,7 @@ import (
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
 	"gyrus/internal/validate"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -96,7 +97,7 @@ func (l *Library) Get(ctx context.Context, caller schemas.Caller, args schemas.G
 			args.Offset += strings.IndexByte(m.Body[args.Offset:], '\f') + 1
 		}
 	}
-	document.Window, err = args.Cut(m.Body, bytesShown)
+	document.Window, err = wording.Window(m.Body, args.WindowArgs, bytesShown)
 	return document, err
 }
 

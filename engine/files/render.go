@@ -11,6 +11,7 @@ import (
 	"gyrus/internal/markdown"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -42,7 +43,7 @@ func (m Mark) In(body string) text.Span {
 	if m.At == nil || *m.At < 0 || *m.At >= len(body) {
 		return text.Span{}
 	}
-	window, _ := schemas.WindowArgs{Offset: *m.At}.Cut(body, searched) // The offset is within the text.
+	window, _ := wording.Window(body, schemas.WindowArgs{Offset: *m.At}, searched) // The offset is within the text.
 	best := text.BestSentence(window.Content, m.Words)
 	if best.End == 0 {
 		for _, sentence := range text.Sentences(window.Content) {

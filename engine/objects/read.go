@@ -11,6 +11,7 @@ import (
 	"gyrus/engine/files"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -102,13 +103,13 @@ func (g *Graph) mentions(ctx context.Context, workspace schemas.Workspace, names
 	for _, hit := range found.Hits {
 		m := hit.Memory
 		// The entities may be those of a claim that has been retired.
-		_, current := m.TextAt(time.Time{})
+		_, current := wording.TextAt(m, time.Time{})
 		named := current == m.Body && slices.ContainsFunc(retrieval.FoldAll(m.Entities), func(entity string) bool { return slices.Contains(folded, entity) })
 		if len(summaries) == memoriesShown || files.Objects.Holds(m) || files.Relationships.Holds(m) ||
 			!named && !mention.MatchString(files.Fold(hit.Title+"\n"+hit.Body[hit.Start:hit.End])) {
 			continue
 		}
-		summary := m.Summarize(0)
+		summary := wording.Summarize(m, 0)
 		summary.Snippet = text.Shorten(hit.Snippet, textShown)
 		summaries = append(summaries, summary)
 	}

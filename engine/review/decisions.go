@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gyrus/internal/store"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -70,9 +71,9 @@ func (s *Service) entries(ctx context.Context, workspace schemas.Workspace, deci
 		entry := schemas.DecisionEntry{Decision: *d, Losses: lossesOf(d, memories)}
 		for _, id := range changedBy(d) {
 			if m := memories[id]; m != nil && id == d.MemoryID {
-				entry.Memory = new(m.Summarize(0))
+				entry.Memory = new(wording.Summarize(m, 0))
 			} else if m != nil {
-				entry.Others = append(entry.Others, m.Summarize(0))
+				entry.Others = append(entry.Others, wording.Summarize(m, 0))
 			}
 		}
 		entry.CanUndo = d.Undoable() && (entry.Memory != nil || entry.Others != nil)

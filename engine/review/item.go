@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gyrus/internal/store"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -93,7 +94,7 @@ func (s *Service) gather(ctx context.Context, workspace schemas.Workspace, quest
 }
 
 func newItem(q store.Question, itemType schemas.ItemType, m *schemas.Memory) schemas.InboxItem {
-	_, body := m.TextAt(time.Time{})
+	_, body := wording.TextAt(m, time.Time{})
 	return schemas.InboxItem{
 		Item: itemName(q), Type: itemType, Memory: card(m, time.Time{}), Body: body,
 		Writer: m.Source, WrittenAt: m.CreatedAt, Touches: []schemas.Touch{},
@@ -129,7 +130,7 @@ func (e evidence) draft(q store.Question, m *schemas.Memory) schemas.InboxItem {
 	}
 	for _, id := range m.SourceRefs[:min(len(m.SourceRefs), othersShown)] {
 		if source := e.memories[id]; source != nil {
-			item.Sources = append(item.Sources, source.Summarize(0))
+			item.Sources = append(item.Sources, wording.Summarize(source, 0))
 		}
 	}
 	// Contradictions come first, since a list may leave out the rest.
@@ -196,7 +197,7 @@ func touchWhole(item *schemas.InboxItem, other *schemas.Memory, finding schemas.
 	}
 	touch := schemas.Touch{Memory: card(other, time.Time{}), Finding: finding, Incoming: item.Body}
 	if finding != schemas.Addition {
-		_, touch.Stored = other.TextAt(time.Time{})
+		_, touch.Stored = wording.TextAt(other, time.Time{})
 	}
 	item.Touches = append(item.Touches, touch)
 }

@@ -15,6 +15,7 @@ import (
 	"gyrus/engine"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -65,7 +66,7 @@ func byID(memories []*schemas.Memory, err error) (map[schemas.ID]*schemas.Memory
 }
 
 func card(m *schemas.Memory, at time.Time) schemas.Card {
-	title, body := m.TextAt(at)
+	title, body := wording.TextAt(m, at)
 	return schemas.Card{
 		Summary: schemas.Summary{
 			ID: m.ID, Kind: m.Kind, Label: m.Kind.Label(), Title: text.Shorten(title, titleLength), Snippet: text.Shorten(body, snippetLength), Status: m.Status,

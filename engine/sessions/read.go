@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -53,7 +54,7 @@ func summarize(memories []*schemas.Memory) []schemas.SessionMemory {
 	for i, m := range memories {
 		body := m.Body
 		if m.Status == schemas.Active {
-			_, body = m.TextAt(time.Time{})
+			_, body = wording.TextAt(m, time.Time{})
 		}
 		summaries[i] = schemas.SessionMemory{ID: m.ID, Label: m.Kind.Label(), Status: m.Status, Text: text.Shorten(body, textShown), OccurredAt: m.OccurredAt}
 	}

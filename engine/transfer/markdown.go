@@ -18,6 +18,7 @@ import (
 	"gyrus/internal/doctext"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -73,7 +74,7 @@ type frontMatter struct {
 
 // fileOf returns the path and the content of a memory's file.
 func fileOf(m *schemas.Memory) (name, content string) {
-	title, body := m.TextAt(time.Time{})
+	title, body := wording.TextAt(m, time.Time{})
 	own := func(folder string) string { return path.Join(ownFolder, folder, fileName(title)+".md") }
 	switch {
 	case files.Notes.Holds(m):

@@ -11,6 +11,7 @@ import (
 	"gyrus/engine/upkeep/digest"
 	"gyrus/gate"
 	"gyrus/internal/extract"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -32,7 +33,7 @@ func (s *Service) enrich(ctx context.Context, readings []*reading) {
 	}
 	var input strings.Builder
 	for i, r := range readings {
-		fmt.Fprintf(&input, "%d. %s\n", i+1, schemas.Lead(fullText(r.memory), promptMax))
+		fmt.Fprintf(&input, "%d. %s\n", i+1, text.Shorten(fullText(r.memory), promptMax))
 	}
 	var answer struct {
 		Notes []struct {
@@ -115,7 +116,7 @@ func (s *Service) generalize(ctx context.Context, r reader, episodes []*digest.N
 			return schemas.Learning{}, false
 		}
 		kind, _ := schemas.ParseKind(answer.Kind)
-		title := schemas.Lead(answer.Title, titleMax)
+		title := text.Shorten(answer.Title, titleMax)
 		if kind.HasClaims() && title != "" && strings.TrimSpace(answer.Body) != "" && len(answer.Body) <= bodyMax &&
 			fit(title+answer.Body) && gate.Screen(kind, title, answer.Body) == "" {
 			return schemas.Learning{Kind: string(kind), Title: title, Body: answer.Body}, true
@@ -149,6 +150,6 @@ func (s *Service) headline(ctx context.Context, b schemas.Briefing) (item schema
 		return item, false
 	}
 	slices.SortFunc(item.MemoryIDs, schemas.ID.Compare)
-	item.Text, item.MemoryIDs = schemas.Lead(answer.Headline, headlineMax), slices.Compact(item.MemoryIDs)
+	item.Text, item.MemoryIDs = text.Shorten(answer.Headline, headlineMax), slices.Compact(item.MemoryIDs)
 	return item, item.Text != "" && fit(answer.Headline)
 }

@@ -12,6 +12,7 @@ import (
 	"gyrus/graph"
 	"gyrus/internal/extract"
 	"gyrus/internal/store"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -103,18 +104,18 @@ func (s *Service) extract(ctx context.Context, workspace schemas.Workspace, curs
 
 // textKey changes when a memory needs to be read again: its text changed, or it got its first vectors.
 func textKey(m *schemas.Memory) int64 {
-	title, body := m.TextAt(time.Time{})
+	title, body := wording.TextAt(m, time.Time{})
 	return int64(schemas.TextKey(fmt.Sprint(len(m.Vectors) > 0, title, "\x00", body)))
 }
 
 // fullText is what a memory now says, with its title unless the body repeats it.
 func fullText(m *schemas.Memory) string {
-	title, body := m.TextAt(time.Time{})
+	title, body := wording.TextAt(m, time.Time{})
 	return digest.OwnTitle(title, body) + "\n\n" + body
 }
 
 func read(m *schemas.Memory, before store.Extraction) *reading {
-	title, body := m.TextAt(time.Time{})
+	title, body := wording.TextAt(m, time.Time{})
 	title, body = digest.OwnTitle(title, body), strings.ToValidUTF8(body[:min(len(body), readBytesMax)], "")
 	r := &reading{memory: m, before: before, text: extract.Read(body)}
 	r.entities, r.domain = extract.Entities(title, body), r.text.WithTitle(title).Domain()

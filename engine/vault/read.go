@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gyrus/engine/files"
+	"gyrus/internal/wording"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -21,7 +22,9 @@ const (
 
 // Read returns a window of a note. It needs Read.
 func (v *Vault) Read(ctx context.Context, caller schemas.Caller, args schemas.ReadNoteArgs) (schemas.Note, error) {
-	return v.read(ctx, caller, args, func(text string) (schemas.Window, error) { return args.Cut(text, schemas.MaxWindow) })
+	return v.read(ctx, caller, args, func(text string) (schemas.Window, error) {
+		return wording.Window(text, args.WindowArgs, schemas.MaxWindow)
+	})
 }
 
 func (v *Vault) read(ctx context.Context, caller schemas.Caller, args schemas.ReadNoteArgs, cut func(string) (schemas.Window, error)) (schemas.Note, error) {

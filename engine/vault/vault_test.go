@@ -14,6 +14,7 @@ import (
 	. "gyrus/engine/enginetest"
 	"gyrus/engine/files/filestest"
 	"gyrus/engine/vault"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -260,7 +261,7 @@ func TestWindowsCoverAText(t *testing.T) {
 		text, limit := rapid.String().Draw(t, "text"), rapid.IntRange(1, 9).Draw(t, "limit")
 		var whole string
 		for offset := new(0); offset != nil; {
-			window, err := schemas.WindowArgs{Offset: *offset, Limit: limit}.Cut(text, 0)
+			window, err := wording.Window(text, schemas.WindowArgs{Offset: *offset, Limit: limit}, 0)
 			if err != nil || !utf8.ValidString(window.Content) || len(window.Content) > limit && utf8.RuneCountInString(window.Content) > 1 {
 				t.Fatalf("got %+v, %v", window, err)
 			}

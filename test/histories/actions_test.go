@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gyrus/engine/transfer"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -229,7 +230,7 @@ func (h *history) edit(caller schemas.Caller) {
 
 func (h *history) editTags(schemas.Caller) {
 	h.onMemory(func(m *schemas.Memory) {
-		title, body := m.TextAt(time.Time{})
+		title, body := wording.TextAt(m, time.Time{})
 		args := schemas.EditArgs{ID: m.ID.String(), Title: title, Body: body, Tags: []string{pick(h.random, tags)}}
 		result, err := h.Edit(h.t.Context(), h.Person, args)
 		h.did(h.Person, fmt.Sprintf("tag %s with %s", m.ID, args.Tags[0]), result.DecisionID.String(), err)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -142,7 +143,7 @@ func (h *history) checkSearch() {
 	found, err := h.Search(h.t.Context(), h.Person, schemas.SearchArgs{WorkspaceID: h.workspaceID(), Query: sentence, Limit: new(50)})
 	h.must(err)
 	for _, m := range h.now.memories {
-		_, body := m.TextAt(time.Time{})
+		_, body := wording.TextAt(m, time.Time{})
 		states := m.Status == schemas.Active && strings.Contains(body, sentence)
 		at := slices.IndexFunc(found.Results, func(hit schemas.SearchHit) bool { return hit.ID == m.ID })
 		if states && at < 0 || at >= 0 && (m.Status != schemas.Active || !states && strings.Contains(found.Results[at].Snippet, sentence)) {

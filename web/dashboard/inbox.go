@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gyrus/engine/review"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -48,7 +49,7 @@ func (d *dashboard) showItems(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render(d.pages, "items.html", "Review", map[string]any{"Items": items, "Memory": m.Summarize(0)})
+	return r.Render(d.pages, "items.html", "Review", map[string]any{"Items": items, "Memory": wording.Summarize(m, 0)})
 }
 
 var answers = map[string]string{"approve": "Approved", "reject": "Rejected", "keep_both": "Kept both"}

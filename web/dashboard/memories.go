@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -100,7 +101,7 @@ func (d *dashboard) showMemory(r *web.Request) error {
 	if err := d.Engine.WordAsOf(r.Context(), worded, view.AsOf); err != nil {
 		return err
 	}
-	view.Title, view.Body = worded[0].TextAt(view.AsOf)
+	view.Title, view.Body = wording.TextAt(worded[0], view.AsOf)
 	around, err := d.Engine.Explore(r.Context(), r.Caller, schemas.ExploreArgs{ID: m.ID.String(), Depth: new(2)})
 	if err != nil {
 		return err
@@ -167,7 +168,7 @@ func (d *dashboard) showEditor(title, button string) web.Handler {
 			return err
 		}
 		view := memoryView{Memory: m}
-		view.Title, view.Body = m.TextAt(time.Time{})
+		view.Title, view.Body = wording.TextAt(m, time.Time{})
 		return r.Render(d.pages, "edit.html", title, map[string]any{"Memory": view, "Button": button})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gyrus/internal/extract"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -42,7 +43,7 @@ type Note struct {
 
 // NoteOf reads what a memory now says. Its vectors are kept if the model made them.
 func NoteOf(m *schemas.Memory, model string) *Note {
-	title, body := m.TextAt(time.Time{})
+	title, body := wording.TextAt(m, time.Time{})
 	if len(body) > noteBytesMax {
 		body = strings.ToValidUTF8(body[:noteBytesMax], "") + "…"
 	}

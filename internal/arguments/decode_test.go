@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"testing"
 
+	"gyrus/internal/arguments"
 	"gyrus/schemas"
-	"gyrus/schemas/arguments"
 )
 
 // FuzzDecode checks that any JSON is read or refused as invalid, and that what was read reads back the same.
