@@ -129,20 +129,20 @@ func (w *walk) wordsOf(fact sighting, terms termSet) (sum float32) {
 
 // closerThanOthers returns by how many deviations each fact is closer to a vector than the facts are on average.
 func closerThanOthers(facts []sighting, vector schemas.Vector) []float32 {
-	leads := make([]float32, len(facts))
+	scores := make([]float32, len(facts))
 	var sum, squares, count float64
 	for i, fact := range facts {
 		if len(vector.Values) > 0 && len(vector.Values) == len(fact.Vector.Values) {
-			leads[i] = vector.Cosine(fact.Vector)
-			sum, squares, count = sum+float64(leads[i]), squares+float64(leads[i]*leads[i]), count+1
+			scores[i] = vector.Cosine(fact.Vector)
+			sum, squares, count = sum+float64(scores[i]), squares+float64(scores[i]*scores[i]), count+1
 		}
 	}
 	mean := sum / count
 	deviation := math.Sqrt(max(squares/count-mean*mean, 0)) + 0.005
-	for i, lead := range leads {
-		if lead != 0 {
-			leads[i] = float32((float64(lead) - mean) / deviation)
+	for i, cosine := range scores {
+		if cosine != 0 {
+			scores[i] = float32((float64(cosine) - mean) / deviation)
 		}
 	}
-	return leads
+	return scores
 }

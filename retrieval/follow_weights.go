@@ -29,7 +29,7 @@ const (
 	factLater
 	factEnds
 	factTakesTwo
-	// factHasWord is 1 if the fact has a rare word of the hop, and factMeaning is its lead over the others with the name.
+	// factHasWord is 1 if the fact has a rare word of the hop, and factMeaning is its margin over the others with the name.
 	factHasWord
 	factMeaning
 	// factSameOrder is 1 if a word that follows the name in the hop does so in the fact, and -1 if it comes before.

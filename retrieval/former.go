@@ -15,7 +15,7 @@ const (
 	formerPoints       = -1.5
 )
 
-// successorShare is how much of its successor's lead in points a former claim gains.
+// successorShare is how much of its successor's margin in points a former claim gains.
 const successorShare = 0.75
 
 // isFormer reports whether an entry had ended by the time searched.

@@ -52,23 +52,23 @@ func (s *search) arrangeFor(hits []Hit, intent schemas.Intent, constraints []str
 	}
 	switch intent {
 	case schemas.IntentExecute:
-		if !leadWithFirst(hits, 1, fits) {
-			leadWithFirst(hits, 1, is(schemas.Routine))
+		if !moveFirstToFront(hits, 1, fits) {
+			moveFirstToFront(hits, 1, is(schemas.Routine))
 		}
 	case schemas.IntentPlan:
-		leadWithFirst(hits, 3, is(schemas.Fact))
-		leadWithFirst(hits, 2, fits)
+		moveFirstToFront(hits, 3, is(schemas.Fact))
+		moveFirstToFront(hits, 2, fits)
 	case schemas.IntentDebug:
-		leadWithFirst(hits, 3, isFailure)
+		moveFirstToFront(hits, 3, isFailure)
 	case schemas.IntentAnswer, schemas.IntentVerify:
 	}
 	return clashes
 }
 
-// leadWithFirst moves the first few relevant hits that pass a test to the front, and reports whether there were any.
-func leadWithFirst(hits []Hit, most int, test func(*Hit) bool) bool {
+// moveFirstToFront moves the first few relevant hits that pass a test to the front, and reports whether there were any.
+func moveFirstToFront(hits []Hit, most int, test func(*Hit) bool) bool {
 	moved := 0
-	lead(hits, "intent", func(h *Hit) bool {
+	moveToFront(hits, "intent", func(h *Hit) bool {
 		if moved == most || !test(h) {
 			return false
 		}

@@ -28,7 +28,7 @@ type follower struct {
 	model   string
 	lastUse int64 // guarded by Local.mu
 
-	// updating admits one reader of the feed. It takes mu only for short
+	// updating allows one reader of the feed. It takes mu only for short
 	// spells, so searches go on during a long catch-up.
 	updating *semaphore.Weighted
 	stamp    atomic.Int64 // -1 until loaded

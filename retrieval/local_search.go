@@ -213,7 +213,7 @@ func (t *table) withNeighbours(slots []int32, accepts acceptor, reach int) []int
 func (t *table) describe(slots []int32, vector *cosine.Query, terms []string) []Candidate {
 	cosines := make([]float32, len(slots))
 	vector.Scan(t.vectors, slots, cosines)
-	// A bit for each id's low byte spares most terms the search through ids.
+	// A bit for each id's low byte lets most terms skip the search through ids.
 	ids := make([]int32, len(terms))
 	var maybe [256]bool
 	for i, term := range terms {

@@ -29,7 +29,7 @@ const (
 // packetLimit is the default number of hits.
 const packetLimit = 6
 
-// doubtfulBelow is the confidence under which a risky task is warned of a memory, or spared it.
+// doubtfulBelow is the confidence under which a risky task is warned of a memory, or not shown it.
 const doubtfulBelow = 0.8
 
 // Related returns the relations that have one of some memories at either end.

@@ -105,11 +105,11 @@ func (s *search) arrange(hits []Hit) {
 		}
 	}
 	s.newerFirst(hits)
-	lead(hits, "pinned", func(h *Hit) bool { return h.Memory.Pinned && !h.isFormer() })
+	moveToFront(hits, "pinned", func(h *Hit) bool { return h.Memory.Pinned && !h.isFormer() })
 }
 
-// lead moves the relevant hits that pass a test to the front.
-func lead(hits []Hit, why string, test func(*Hit) bool) {
+// moveToFront moves the relevant hits that pass a test to the front.
+func moveToFront(hits []Hit, why string, test func(*Hit) bool) {
 	front := 0
 	for i := range hits {
 		if !hits[i].Relevant || !test(&hits[i]) {

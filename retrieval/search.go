@@ -108,7 +108,7 @@ func (s *Searcher) begin(req Request, defaultLimit int) *search {
 	return run
 }
 
-// scoredBuffers spares each search of a conversation its largest allocation.
+// scoredBuffers lets searches of conversations reuse their largest allocation.
 var scoredBuffers = sync.Pool{New: func() any { return new([]Scored) }}
 
 // end lets another search reuse this one's buffer, after which no Hit's scored may be read.

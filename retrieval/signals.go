@@ -152,13 +152,13 @@ func (s *scorer) weigh(terms termSet) (sum float32) {
 // closeness puts a cosine on a scale from 0, for unrelated text, to 1.
 func (s *scorer) closeness(cosine float32) float32 { return (cosine - s.baseline) / (1 - s.baseline) }
 
-// usualLead is about how much closer than the rest an entry is that has all of a query's terms.
-const usualLead = 0.2
+// usualMargin is about how much closer than the rest an entry is that has all of a query's terms.
+const usualMargin = 0.2
 
-// closenessByWords gives an entry that awaits its vector the lead that is usual for its words.
+// closenessByWords gives an entry that awaits its vector the margin that is usual for its words.
 func (s *scorer) closenessByWords(c *Scored, floor float32) float32 {
 	words, _ := s.words(c)
-	return floor + float32(usualLead*min(words, 1.5))
+	return floor + float32(usualMargin*min(words, 1.5))
 }
 
 // weighMeanings sets each entry's closeness and standout, and returns the closeness of the last of the closest.

@@ -44,7 +44,7 @@ func (s *search) fitSnippets(hits []Hit) {
 	})
 }
 
-// tight drops spare white space but keeps line ends, on which the meaning of code and lists depends.
+// tight drops extra white space but keeps line ends, on which the meaning of code and lists depends.
 func tight(text string) string {
 	var lines []string
 	for line := range strings.Lines(text) {

@@ -39,7 +39,7 @@
 //	</form>
 //
 // Besides its own functions, a template has icon NAME (see icons.go), ago TIME,
-// date TIME, count N "note" "notes", percent FRACTION, lead TEXT LENGTH, join
+// date TIME, count N "note" "notes", percent FRACTION, shorten TEXT LENGTH, join
 // LIST SEPARATOR, sentence TEXT, command ARGUMENT... (a gyrus command to copy),
 // and compare OLD NEW, whose .Old and .New have the differing
 // words marked. {{template "copy" TEXT}} shows a text with a button that copies it.

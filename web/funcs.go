@@ -18,7 +18,7 @@ const dateLayout = "2 Jan 2006"
 
 func (s *Site) funcs() template.FuncMap {
 	return template.FuncMap{
-		"icon": icon, "compare": Compare, "lead": text.Shorten, "join": strings.Join, "sentence": Sentence, "count": Count,
+		"icon": icon, "compare": Compare, "shorten": text.Shorten, "join": strings.Join, "sentence": Sentence, "count": Count,
 		"plain": withoutMarks, "command": func(args ...string) string { return s.CommandLine(args...) },
 		"percent": func(fraction float64) string { return fmt.Sprintf("%.0f%%", 100*fraction) },
 		"date":    func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format(dateLayout)) },

@@ -27,19 +27,19 @@ func factNumber(i int) string {
 	}[i%10]
 }
 
-// fill stores the facts past the gate. Each has the vector of its twin about the first service, with some noise.
+// fill stores the facts past the gate. Each has the vector of the same fact about the first service, with some noise.
 func fill(b *testing.B, f *Fixture) {
 	var firstTen []string
 	for i := range 10 {
 		firstTen = append(firstTen, factNumber(i))
 	}
-	twins, random := Must(f.Models.Embed(b.Context(), firstTen))(b), rand.New(rand.NewPCG(1, 1))
+	templates, random := Must(f.Models.Embed(b.Context(), firstTen))(b), rand.New(rand.NewPCG(1, 1))
 	const batch = 200
 	for start := 0; start < memories; start += batch {
 		Must(0, f.DB.InTx(b.Context(), func(q store.Queries) error {
 			stamp, writes := Must(q.LockWorkspace(b.Context(), f.Workspace.ID))(b), store.Writes{Workspace: f.Workspace.ID}
 			for i := start; i < start+batch; i++ {
-				m, vector := memstore.New(f.Workspace.ID, schemas.Fact, f.Now(), factNumber(i)), slices.Clone(twins[i%10])
+				m, vector := memstore.New(f.Workspace.ID, schemas.Fact, f.Now(), factNumber(i)), slices.Clone(templates[i%10])
 				for at := range vector {
 					vector[at] += float32(random.NormFloat64()) / 200
 				}

@@ -47,14 +47,14 @@ func TestTasks(t *testing.T) {
 			t.Errorf("%s does not help enough", shows)
 		}
 	}
-	asGiven := func(one task) bool { return b.leads(one, b.retrieve(one)) }
+	asGiven := func(one task) bool { return b.ranksFirst(one, b.retrieve(one)) }
 
 	compare("intent", func(one task) bool {
 		var ids []schemas.ID
 		for _, hit := range b.Hits(schemas.SearchArgs{Query: one.Query}) {
 			ids = append(ids, hit.ID)
 		}
-		return b.leads(one, ids)
+		return b.ranksFirst(one, ids)
 	}, asGiven, nil)
 	compare("constraints", func(one task) bool {
 		one.Constraints = nil
@@ -64,7 +64,7 @@ func TestTasks(t *testing.T) {
 		return func(one task) bool {
 			one.RiskLevel = level
 			ids := b.retrieve(one)
-			return b.leads(one, ids) && !slices.Contains(ids, b.ids[one.Avoid])
+			return b.ranksFirst(one, ids) && !slices.Contains(ids, b.ids[one.Avoid])
 		}
 	}
 	compare("risk_level", atRisk("low"), atRisk("high"), nil)
@@ -111,7 +111,7 @@ func (b taskBench) retrieve(one task) []schemas.ID {
 	return enginetest.Must(b.Retrieve(b.T.Context(), b.Agent, one.RetrieveArgs))(b.T).RetrievedIDs
 }
 
-func (b taskBench) leads(one task, ids []schemas.ID) bool {
+func (b taskBench) ranksFirst(one task, ids []schemas.ID) bool {
 	return len(ids) > 0 && slices.ContainsFunc(one.Want, func(name string) bool { return b.ids[name] == ids[0] }) &&
 		(one.Also == "" || slices.Contains(ids[:min(len(ids), 4)], b.ids[one.Also]))
 }

@@ -55,13 +55,13 @@ func (s *server) handler() http.Handler {
 	return auth.KnownHosts(append([]string{public.Hostname(), listenHost}, s.AllowedHosts...), s.mux)
 }
 
-// keyGuard admits API keys to a path, but no OAuth tokens, which are only for MCP.
+// keyGuard accepts API keys on a path, but no OAuth tokens, which are only for MCP.
 func (s *server) keyGuard(path string) auth.Guard {
 	return auth.Guard{Authenticate: s.engine.Authenticate, Resource: s.PublicURL + path, Challenge: keyChallenge, Log: s.log}
 }
 
 // guardMCP puts an MCP transport behind the check of the origin, authentication and the rates.
-// It admits API keys and OAuth tokens, and tells any other caller where to get a token.
+// It accepts API keys and OAuth tokens, and tells any other caller where to get a token.
 func (s *server) guardMCP(transport http.Handler) http.Handler {
 	transport = s.limiter.Require(transport)
 	origins := slices.Concat([]string{s.PublicURL}, connectorOrigins, s.AllowedOrigins)

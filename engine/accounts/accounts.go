@@ -33,7 +33,7 @@ const (
 // Accounts runs the commands. It is safe for concurrent use.
 type Accounts struct {
 	engine *engine.Engine
-	// hashing admits one password hash at a time, since each takes 19 MiB.
+	// hashing allows one password hash at a time, since each takes 19 MiB.
 	hashing chan struct{}
 }
 

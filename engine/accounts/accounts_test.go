@@ -102,7 +102,7 @@ func TestWrongPasswordsAreThrottled(t *testing.T) {
 
 func TestAPasswordLinkWorksOnce(t *testing.T) {
 	f := newFixture(t)
-	link, spare := f.passwordLink(), f.passwordLink()
+	link, secondLink := f.passwordLink(), f.passwordLink()
 	f.want(schemas.Invalid)(f.redeem(link, "Ana", "short"))
 	var group sync.WaitGroup
 	outcomes := make([]schemas.Code, 3)
@@ -116,7 +116,7 @@ func TestAPasswordLinkWorksOnce(t *testing.T) {
 	if refused := strings.Count(fmt.Sprint(outcomes), string(schemas.NotFound)); refused != 2 {
 		t.Errorf("three uses at once gave %q", outcomes)
 	}
-	f.want(schemas.NotFound)(f.redeem(spare, "Ana", password))
+	f.want(schemas.NotFound)(f.redeem(secondLink, "Ana", password))
 	f.want(schemas.Unauthorized)(f.people.Session(t.Context(), f.session))
 	f.want(schemas.Unauthorized)(f.signIn("Ana", password, "home"))
 	f.want("")(f.signIn("Ana", "caf\u00e9 au lait", "home"))

@@ -79,7 +79,7 @@ func TestChat(t *testing.T) {
 		}
 	})
 
-	t.Run("forgetting spares an answer that did not draw on the memory", func(t *testing.T) {
+	t.Run("forgetting keeps an answer that did not draw on the memory", func(t *testing.T) {
 		f := whole.Fresh(t, schemas.Autonomous)
 		f.Fact("Billing runs on Debian 12")
 		uncited := f.Fact("Billing is looked after by Xanthippe").ID

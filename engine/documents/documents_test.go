@@ -17,7 +17,7 @@ func TestDocuments(t *testing.T) {
 		return f.Documents.Save(t.Context(), f.Agent, schemas.SaveDocumentArgs{Name: name, ContentBase64: base64.StdEncoding.EncodeToString(data)})
 	}
 	filler := strings.Repeat("The office opens at nine and the canteen serves soup until two.\n", 25)
-	// This is the text of a PDF, which spares the test the compiling of PDFium.
+	// This is the text of a PDF, so that the test need not compile PDFium.
 	handbook := Must(upload("handbook.txt", []byte(filler+"\f"+filler+"\fParental leave lasts sixteen weeks.\n"+filler+"\f")))(t)
 	Must(f.Documents.Save(t.Context(), f.Agent, schemas.SaveDocumentArgs{Name: "faq.html", Content: "<h1>Office</h1><p>" + filler + "</p><h2>Parking</h2><p>Bicycles go in the cellar.</p>"}))(t)
 

@@ -25,7 +25,7 @@ const (
 
 // Request is a sound authorization request, which awaits a person's answer.
 type Request struct {
-	// Name is what the client calls itself. Only Publisher, the host of its metadata document, is vouched for.
+	// Name is what the client calls itself. Only Publisher, the host of its metadata document, is verified.
 	Name, Publisher string
 	Destination
 	// Most is the highest level that the client asks for.

@@ -183,11 +183,11 @@ func move(ctx context.Context, c *engine.Change, relationship schemas.ID, from, 
 		return err
 	}
 	title := files.WithEnd(m.Title, files.Objects.KeyOf(from), to.Title)
-	twins, err := files.LoadLive(ctx, c, files.Relationships, files.Draft{Title: title})
+	duplicates, err := files.LoadLive(ctx, c, files.Relationships, files.Draft{Title: title})
 	if err != nil {
 		return err
 	}
-	if twins[0] != nil {
+	if duplicates[0] != nil {
 		c.SetStatus(m.ID, schemas.Archived)
 		return nil
 	}

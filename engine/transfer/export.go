@@ -42,7 +42,7 @@ type end struct {
 	Records int `json:"records"`
 }
 
-// exported is a memory with its vectors, which spare an import the embedding.
+// exported is a memory with its vectors, so that an import need not embed it.
 type exported struct {
 	*schemas.Memory
 	Embeddings []embedding `json:"vectors,omitempty"`

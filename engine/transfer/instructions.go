@@ -94,7 +94,7 @@ func (im *importer) scopeOf(file string) string {
 	return strings.ToValidUTF8(strings.TrimPrefix(filepath.ToSlash(scope), "."), "\uFFFD")
 }
 
-// linesOf makes a Routine of each numbered list and of each block of code, with the words that lead into it,
+// linesOf makes a Routine of each numbered list and of each block of code, with the words that introduce it,
 // and a Fact of each other paragraph, bullet and table. The scope and the headings become titles.
 // It also returns the parts of the text that are in no line, each with the reason.
 func linesOf(content, name, scope string) (lines []line, leftOut []schemas.Remark) {
@@ -136,14 +136,14 @@ func linesOf(content, name, scope string) (lines []line, leftOut []schemas.Remar
 type part struct {
 	kind     schemas.Kind
 	headings []string
-	// lead is the paragraph that leads into the rest, if any. The body starts with it.
-	lead, body string
+	// intro is the paragraph that introduces the rest, if any. The body starts with it.
+	intro, body string
 }
 
 // label tells a part from the others under its headings.
 func (p part) label() string {
-	if lead := strings.Trim(p.lead, "*_: \n"); lead != "" {
-		return text.Shorten(lead, quoteMax)
+	if intro := strings.Trim(p.intro, "*_: \n"); intro != "" {
+		return text.Shorten(intro, quoteMax)
 	}
 	return text.Shorten(fences.ReplaceAllString(p.body, ""), quoteMax)
 }
@@ -152,17 +152,17 @@ var fences = regexp.MustCompile("(?m)^ *(?:```|~~~).*$")
 
 func partsOf(blocks []markdown.Block) (parts []part) {
 	for i := 0; i < len(blocks); i++ {
-		block, lead := blocks[i], ""
+		block, intro := blocks[i], ""
 		followedBy := func(kinds ...markdown.BlockKind) bool {
 			return i+1 < len(blocks) && slices.Equal(blocks[i+1].Headings, block.Headings) && slices.Contains(kinds, blocks[i+1].Kind)
 		}
 		introduces := strings.HasSuffix(strings.TrimRight(block.Source, "*_"), ":") || boldLine.MatchString(block.Source)
 		if block.Kind == markdown.Text && (followedBy(markdown.Steps, markdown.Code) || introduces && followedBy(markdown.Bullets, markdown.Table)) {
 			i++
-			block, lead = blocks[i], block.Source+"\n"
+			block, intro = blocks[i], block.Source+"\n"
 		}
 		add := func(kind schemas.Kind, body string) {
-			parts = append(parts, part{kind, block.Headings, lead, lead + body})
+			parts = append(parts, part{kind, block.Headings, intro, intro + body})
 		}
 		switch {
 		case block.Kind == markdown.Steps || block.Kind == markdown.Code:
@@ -173,7 +173,7 @@ func partsOf(blocks []markdown.Block) (parts []part) {
 				sources = append(sources, blocks[i].Source)
 			}
 			add(schemas.Routine, strings.Join(sources, "\n"))
-		case block.Kind == markdown.Bullets && lead == "":
+		case block.Kind == markdown.Bullets && intro == "":
 			for _, item := range block.Items {
 				add(schemas.Fact, item)
 			}

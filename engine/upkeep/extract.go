@@ -66,7 +66,7 @@ func (s *Service) extract(ctx context.Context, workspace schemas.Workspace, curs
 	if err != nil {
 		return false, err
 	}
-	// A read of the graph would catch up by itself. This spares it the wait.
+	// A read of the graph would catch up by itself. Doing it here means that the read need not wait.
 	behind, err := graph.Postgres{DB: s.engine.DB}.Advance(ctx, engine.GraphScope(workspace))
 	if err != nil || behind && len(changed) == 0 {
 		return behind, err

@@ -14,12 +14,12 @@ import (
 const (
 	// relateDepth is how many memories are taken by words, and how many by meaning, to compare with one.
 	relateDepth = 5
-	// closenessMin spares reading memories that the index already shows to be far off.
+	// closenessMin avoids reading memories that the index already shows to be far off.
 	closenessMin = 0.3
 	termsMax     = 16
 	// scanMax is the most entries that the search for one memory's neighbours may go through.
 	scanMax = 20_000
-	// entailedBy is how far the entailment logit must lead the others.
+	// entailedBy is how far the entailment logit must exceed the others.
 	entailedBy = 1.5
 )
 

@@ -141,8 +141,8 @@ const (
 	// recencyDays is the age at which half of recency's share is lost, and linksEnough earns all of the links'.
 	recencyDays = 90
 	linksEnough = 5
-	// spare is how many notes beyond the limit may be lifted into it.
-	spare = 3
+	// extraHits is how many notes beyond the limit may be lifted into it.
+	extraHits = 3
 )
 
 // Search returns the notes that best fit a query. It needs Read.
@@ -153,7 +153,7 @@ func (v *Vault) Search(ctx context.Context, caller schemas.Caller, args schemas.
 	}
 	limit := *cmp.Or(args.Limit, new(10))
 	found, err := v.engine.Find(ctx, workspace, retrieval.Request{
-		Query: args.Query, Kinds: []schemas.Kind{schemas.File}, Tags: []string{files.Notes.Tag()}, Limit: limit + spare,
+		Query: args.Query, Kinds: []schemas.Kind{schemas.File}, Tags: []string{files.Notes.Tag()}, Limit: limit + extraHits,
 	})
 	if err != nil {
 		return schemas.NoteHits{}, err

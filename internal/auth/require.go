@@ -8,7 +8,7 @@ import (
 	"gyrus/schemas"
 )
 
-// Guard admits the requests to one resource that carry a working credential.
+// Guard lets through the requests to one resource that carry a working credential.
 type Guard struct {
 	Authenticate func(ctx context.Context, token, resource string) (schemas.Credential, error)
 	// Resource is the audience that an OAuth token must have. API keys open every resource.

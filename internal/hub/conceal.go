@@ -10,7 +10,7 @@ import (
 	"gyrus/schemas"
 )
 
-// secretLengthMin spares values such as "1" and "true", which would blot out ordinary words.
+// secretLengthMin leaves out values such as "1" and "true", which would blot out ordinary words.
 const secretLengthMin = 6
 
 // notSecret matches the headers and variables whose values a tool's results must be able to quote, such as a folder.

@@ -40,7 +40,7 @@ func cpuTime(tb testing.TB) time.Duration {
 // measure also reports processor time, which a busy machine disturbs less.
 func measure(b *testing.B, name string, call func() error) {
 	b.Run(name, func(b *testing.B) {
-		// The testing package takes away the spare thread before each benchmark.
+		// The testing package takes away the extra thread before each benchmark.
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores() + 1))
 		if err := call(); err != nil {
 			b.Fatal(err)

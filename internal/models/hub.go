@@ -33,7 +33,7 @@ type hub struct {
 	endpoint, token string
 	progress        io.Writer
 	patience        time.Duration
-	// down is why the hub cannot be used. It spares the round's other models the wait.
+	// down is why the hub cannot be used. The round's other models then need not wait for it.
 	down error
 }
 

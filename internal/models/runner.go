@@ -21,7 +21,7 @@ const coresMax = 16
 
 var errClosed = fmt.Errorf("closed: %w", ErrUnavailable)
 
-// A lane admits a fixed number of batches at once, first come first served.
+// A lane runs a fixed number of batches at once, first come first served.
 type lane chan struct{}
 
 // runner shares the processor among callers. Each batch runs on one core, so

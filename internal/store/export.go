@@ -19,8 +19,8 @@ type Carried struct {
 	Record, Table string
 	// owned is true of a row r of workspace $1, and order sorts them.
 	owned, order string
-	// admitted is what else must be true of a row for an import to add it.
-	admitted string
+	// importable is what else must be true of a row for an import to add it.
+	importable string
 	// conflict replaces passing over a row that is there, and then follows the insertion of the rows "added".
 	conflict, then string
 }
@@ -41,25 +41,25 @@ var ofMemory = ownedBy("memories", "memory_id")
 // CarriedTables are in an order in which each row finds those that it refers to.
 var CarriedTables = []Carried{
 	{Record: "version", Table: "versions", owned: `memory_id IN (SELECT id FROM memories WHERE workspace_id = $1)`, order: "memory_id, number",
-		admitted: ofMemory + ` AND r.number < (SELECT version FROM memories WHERE id = r.memory_id)`},
+		importable: ofMemory + ` AND r.number < (SELECT version FROM memories WHERE id = r.memory_id)`},
 	{Record: "relation", Table: "relations", owned: inWorkspace, order: "from_id, relation, to_id",
-		admitted: ownedBy("memories", "from_id") + ` AND ` + ownedBy("memories", "to_id"),
-		then:     `UPDATE memories SET stamp = (SELECT stamp FROM workspaces WHERE id = $1) WHERE id = ANY(ARRAY(SELECT from_id FROM added))`},
-	{Record: "decision", Table: "decisions", owned: inWorkspace, order: "seq", admitted: inWorkspace + ` AND ` + unforgotten},
+		importable: ownedBy("memories", "from_id") + ` AND ` + ownedBy("memories", "to_id"),
+		then:       `UPDATE memories SET stamp = (SELECT stamp FROM workspaces WHERE id = $1) WHERE id = ANY(ARRAY(SELECT from_id FROM added))`},
+	{Record: "decision", Table: "decisions", owned: inWorkspace, order: "seq", importable: inWorkspace + ` AND ` + unforgotten},
 	{Record: "decision_memory", Table: "decision_memories", owned: `memory_id IN (SELECT id FROM memories WHERE workspace_id = $1)`, order: "decision_id, memory_id",
-		admitted: ofMemory + ` AND ` + ownedBy("decisions", "decision_id")},
+		importable: ofMemory + ` AND ` + ownedBy("decisions", "decision_id")},
 	{Record: "proposal", Table: "files", owned: inWorkspace + ` AND (appends OR expects IS NOT NULL)`, order: "memory_id",
-		admitted: ofMemory, conflict: `(memory_id) DO UPDATE SET appends = excluded.appends, expects = excluded.expects`},
-	{Record: "extraction", Table: "extractions", owned: inWorkspace, order: "memory_id", admitted: ofMemory},
-	{Record: "commitment", Table: "commitments", owned: inWorkspace, order: "memory_id, text", admitted: ofMemory},
-	{Record: "consolidation", Table: "consolidations", owned: inWorkspace, order: "memory_id", admitted: inWorkspace},
-	{Record: "briefing", Table: "briefings", owned: inWorkspace, order: "as_of", admitted: inWorkspace},
+		importable: ofMemory, conflict: `(memory_id) DO UPDATE SET appends = excluded.appends, expects = excluded.expects`},
+	{Record: "extraction", Table: "extractions", owned: inWorkspace, order: "memory_id", importable: ofMemory},
+	{Record: "commitment", Table: "commitments", owned: inWorkspace, order: "memory_id, text", importable: ofMemory},
+	{Record: "consolidation", Table: "consolidations", owned: inWorkspace, order: "memory_id", importable: inWorkspace},
+	{Record: "briefing", Table: "briefings", owned: inWorkspace, order: "as_of", importable: inWorkspace},
 	{Record: "briefing_item", Table: "briefing_items", owned: ownedBy("briefings", "briefing_id"), order: "briefing_id, position",
-		admitted: ownedBy("briefings", "briefing_id") + ` AND ` + unforgotten},
+		importable: ownedBy("briefings", "briefing_id") + ` AND ` + unforgotten},
 	{Record: "briefing_citation", Table: "briefing_citations", owned: ownedBy("briefings", "briefing_id"), order: "briefing_id, position, memory_id",
-		admitted: ofMemory + ` AND ` + ownedBy("briefings", "briefing_id") +
+		importable: ofMemory + ` AND ` + ownedBy("briefings", "briefing_id") +
 			` AND EXISTS (SELECT FROM briefing_items WHERE briefing_id = r.briefing_id AND position = r.position)`},
-	{Record: "import", Table: "imports", owned: inWorkspace + ` AND memory_id IS NOT NULL`, order: "source", admitted: ofMemory},
+	{Record: "import", Table: "imports", owned: inWorkspace + ` AND memory_id IS NOT NULL`, order: "source", importable: ofMemory},
 }
 
 // CarriedAs returns the table of a type of record, or nil.
@@ -130,7 +130,7 @@ func (q Queries) AddRows(ctx context.Context, workspace schemas.ID, c *Carried, 
 	}
 	_, err = q.Exec(ctx, `WITH added AS (
 		INSERT INTO `+c.Table+` (`+columns+`) SELECT `+columns+` FROM json_populate_recordset(NULL::`+c.Table+`, $2::json) r
-		WHERE `+c.admitted+` ON CONFLICT `+cmp.Or(c.conflict, "DO NOTHING")+` RETURNING *) `+cmp.Or(c.then, "SELECT"), workspace, rows)
+		WHERE `+c.importable+` ON CONFLICT `+cmp.Or(c.conflict, "DO NOTHING")+` RETURNING *) `+cmp.Or(c.then, "SELECT"), workspace, rows)
 	return badRow(c, err)
 }
 

@@ -69,7 +69,7 @@ type Store struct {
 	points     pb.PointsClient
 	collection string
 
-	// preparing admits one caller of prepare. dimensions is the size of the dense vectors, as last seen.
+	// preparing allows one caller of prepare. dimensions is the size of the dense vectors, as last seen.
 	preparing  sync.Mutex
 	dimensions atomic.Int64
 }

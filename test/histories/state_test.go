@@ -36,17 +36,17 @@ func (h *history) read() (s state) {
 		s.memories = append(s.memories, m)
 		return nil
 	}))
-	s.edges = query[schemas.Edge](h, `SELECT from_id, to_id, relation, open FROM relations WHERE workspace_id = $1 ORDER BY 1, 2, 3`)
+	s.edges = query[schemas.Edge](h, `SELECT from_id AS "from", to_id AS "to", relation, open FROM relations WHERE workspace_id = $1 ORDER BY 1, 2, 3`)
 	s.decisions = query[decision](h, `SELECT id, action, reverted_at = '0001-01-01Z' AND coalesce(effects::text, 'null') NOT IN ('null', '[]')
-		AND (action <> 'quarantine' OR memory_id IN (SELECT id FROM memories)),
-		action = 'forget' OR action = 'quarantine' AND coalesce(effects::text, '') LIKE '%"vouch"%'
+		AND (action <> 'quarantine' OR memory_id IN (SELECT id FROM memories)) AS stands,
+		action = 'forget' OR action = 'quarantine' AND coalesce(effects::text, '') LIKE '%"vouch"%' AS lasts
 		FROM decisions WHERE workspace_id = $1 ORDER BY seq`)
 	return s
 }
 
 func query[Row any](h *history, sql string) []Row {
 	rows, _ := h.DB.Query(h.t.Context(), sql, h.Workspace.ID)
-	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Row])
+	all, err := pgx.CollectRows(rows, pgx.RowToStructByName[Row])
 	h.must(err)
 	return all
 }

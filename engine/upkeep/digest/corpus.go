@@ -111,11 +111,11 @@ func prominenceOf(n *Note, position int, s extract.Sentence) float64 {
 	if leans(s) {
 		score *= 0.6
 	}
-	// A note leads with its point.
+	// A note starts with its point.
 	if n.Text.Speaker == "" {
 		return score / min(float64(1+position), 2.5)
 	}
-	// Talk leads with a greeting. Its news is what people say of themselves: what they did, often with a date.
+	// Talk starts with a greeting. Its news is what people say of themselves: what they did, often with a date.
 	if !ofSelf(s) {
 		score *= 0.25
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	// passwordLead matches what comes before a password. Its group is set if that is a sentence's verb, and not an assignment.
-	passwordLead = lazyPattern(`(?i)(?:pass(?:word|wd|phrase|code)|\w_pwd)\b["'*]{0,2}(?:` +
+	// beforePassword matches what comes before a password. Its group is set if that is a sentence's verb, and not an assignment.
+	beforePassword = lazyPattern(`(?i)(?:pass(?:word|wd|phrase|code)|\w_pwd)\b["'*]{0,2}(?:` +
 		`((?: +(?:for|of|to|on)(?: +[^\s,;:]*[^\s,;:.]){1,5}?)? +(?:(?:is|was|has been)(?: +(?:set|changed|reset) +to| +now| +still| +just)?|will be|should be):?\s+)|` +
 		`(?: +(?:for|of)(?: +[\w.@-]+){1,4}?)? *(?::=|=>|[:=])\*{0,2}[ \t]*)`)
 	// reference matches a value that says where the password is, or how it is made: a variable, a path, a URL, or code.
@@ -25,12 +25,12 @@ var (
 
 // findPasswords finds the value in "the password is …" and "password: …".
 func findPasswords(s string) (found []text.Span) {
-	for _, lead := range passwordLead().FindAllStringSubmatchIndex(s, -1) {
-		line, _, _ := strings.Cut(s[lead[1]:], "\n")
+	for _, before := range beforePassword().FindAllStringSubmatchIndex(s, -1) {
+		line, _, _ := strings.Cut(s[before[1]:], "\n")
 		// A line such as DB_PASSWORD=swordfish is a setting, where "password = word" would be code.
-		isSetting := s[lead[0]:lead[1]] == strings.ToUpper(s[lead[0]:lead[1]]) && s[lead[1]-1] == '='
-		if span := passwordAtStart(line, lead[2] >= 0 || isSetting); span.End > span.Start {
-			found = append(found, text.Span{Start: lead[1] + span.Start, End: lead[1] + span.End})
+		isSetting := s[before[0]:before[1]] == strings.ToUpper(s[before[0]:before[1]]) && s[before[1]-1] == '='
+		if span := passwordAtStart(line, before[2] >= 0 || isSetting); span.End > span.Start {
+			found = append(found, text.Span{Start: before[1] + span.Start, End: before[1] + span.End})
 		}
 	}
 	return found

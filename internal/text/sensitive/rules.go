@@ -89,7 +89,7 @@ func wordEnd(s string, from int) int {
 	return len(s)
 }
 
-// hasTokenWord reports whether a text has a word that could be a generated token. It spares ordinary prose the slow patterns.
+// hasTokenWord reports whether a text has a word that could be a generated token. Ordinary prose then skips the slow patterns.
 func hasTokenWord(s string) bool {
 	const withDigitMin, withoutDigitMin = 10, 20
 	length, digit := 0, false
