@@ -77,12 +77,3 @@ type SendArgs struct {
 	ConversationArgs
 	Message string `json:"message" validate:"notblank,max=4000" doc:"A question, as plain text."`
 }
-
-// CutPage takes a list that was read with one item more than a page. It returns
-// the page, never nil, and the id to go on from, which is zero after the last page.
-func CutPage[T any](items []T, size int, id func(T) ID) ([]T, ID) {
-	if len(items) <= size {
-		return append([]T{}, items...), ID{}
-	}
-	return items[:size], id(items[size-1])
-}

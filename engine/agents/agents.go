@@ -125,7 +125,7 @@ func (a *Agents) List(ctx context.Context, caller schemas.Caller, args schemas.N
 		return list, err
 	}
 	found, err := a.engine.DB.Agents(ctx, workspace.ID, schemas.ParseID(args.Before), agentsShown+1)
-	list.Agents, list.NextBefore = schemas.CutPage(found, agentsShown, func(agent schemas.Agent) schemas.ID { return agent.ID })
+	list.Agents, list.NextBefore = engine.CutPage(found, agentsShown, func(agent schemas.Agent) schemas.ID { return agent.ID })
 	for i := range list.Agents {
 		list.Agents[i].Instructions = text.Shorten(list.Agents[i].Instructions, instructionsShown)
 	}

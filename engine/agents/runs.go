@@ -7,6 +7,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"gyrus/engine"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
@@ -80,7 +81,7 @@ func (a *Agents) Runs(ctx context.Context, caller schemas.Caller, args schemas.L
 		}
 		runs = append(runs, listed)
 	}
-	list.Runs, list.NextBefore = schemas.CutPage(runs, runsShown, func(run schemas.Run) schemas.ID { return run.ID })
+	list.Runs, list.NextBefore = engine.CutPage(runs, runsShown, func(run schemas.Run) schemas.ID { return run.ID })
 	return list, err
 }
 

@@ -59,7 +59,7 @@ func (c *Chat) List(ctx context.Context, caller schemas.Caller, args schemas.New
 		return list, err
 	}
 	found, err := c.engine.DB.Conversations(ctx, workspace.ID, caller.UserID, schemas.ParseID(args.Before), conversationsShown+1)
-	list.Conversations, list.NextBefore = schemas.CutPage(found, conversationsShown, func(c schemas.Conversation) schemas.ID { return c.ID })
+	list.Conversations, list.NextBefore = engine.CutPage(found, conversationsShown, func(c schemas.Conversation) schemas.ID { return c.ID })
 	for i := range list.Conversations {
 		list.Conversations[i].Title = text.Shorten(list.Conversations[i].Title, titleShown)
 	}
@@ -92,7 +92,7 @@ func (c *Chat) Read(ctx context.Context, caller schemas.Caller, args schemas.Rea
 		return schemas.Transcript{}, err
 	}
 	transcript := schemas.Transcript{Conversation: conversation}
-	stored, transcript.NextBefore = schemas.CutPage(stored, limit, func(e store.Exchange) schemas.ID { return e.ID })
+	stored, transcript.NextBefore = engine.CutPage(stored, limit, func(e store.Exchange) schemas.ID { return e.ID })
 	slices.Reverse(stored)
 	transcript.Exchanges, err = c.present(ctx, workspace.ID, stored...)
 	return transcript, err
