@@ -66,13 +66,6 @@ func termsOf(words string) terms {
 }
 
 // shared counts the terms that both sets have.
-func (t terms) shared(other terms) (n int) {
-	for term := range t {
-		if other[term] {
-			n++
-		}
-	}
-	return n
-}
+func (t terms) shared(other terms) int { return text.StemSet(t).Shared(text.StemSet(other)) }
 
 func (t terms) within(other terms) bool { return t.shared(other) == len(t) }
