@@ -32,6 +32,7 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 	if err == nil {
 		err = e.addPersonalContext(ctx, caller, &found)
 	}
+	fitContext(&found)
 	return found, err
 }
 

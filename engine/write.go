@@ -48,6 +48,7 @@ func (e *Engine) Reflect(ctx context.Context, caller schemas.Caller, args schema
 		return schemas.ReflectResult{}, err
 	}
 	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: learnings}, itemPrefix)
+	fitSimilar(results)
 	return schemas.ReflectResult{Results: results}, err
 }
 
