@@ -128,3 +128,18 @@ func TestContextGivesTheProfileAndTheLastSession(t *testing.T) {
 		t.Errorf("got %+v", hits[0])
 	}
 }
+
+func TestWhatAPersonStatesIsNotTheLastSession(t *testing.T) {
+	f := enginetest.New(t, enginetest.WithoutModels)
+	lastSession := func() *schemas.Excerpt {
+		return enginetest.Must(f.Context(t.Context(), f.Agent, schemas.ContextArgs{WorkspaceID: f.Workspace.ID.String()}))(t).LastSession
+	}
+	f.Write(f.Person, enginetest.Learning(schemas.Fact, "The database is Postgres 16."))
+	if got := lastSession(); got != nil {
+		t.Errorf("got %+v", got)
+	}
+	status := f.Write(f.Person, enginetest.Learning(schemas.Fact, "Current status: two tests of the importer still fail."))
+	if got := lastSession(); got == nil || got.ID != status.ID {
+		t.Errorf("got %+v", got)
+	}
+}

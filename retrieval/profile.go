@@ -35,6 +35,10 @@ func (s *Searcher) Orient(ctx context.Context, req Request) (profile []schemas.E
 	if err != nil {
 		return nil, nil, err
 	}
+	// What a person states or imports is no session's end, unless its title says so.
+	latest = slices.DeleteFunc(latest, func(h Hit) bool {
+		return h.Memory.Kind != schemas.Moment && h.Memory.Authority == schemas.High && run.termsIn(h.Title) == termSet{}
+	})
 	if len(latest) > 0 {
 		h := &latest[0]
 		passage := titled(h.Title, h.Body[:h.End])
