@@ -145,5 +145,6 @@ func (s *server) announce(ctx context.Context, passwordLink string) {
 			next = "To connect another client:"
 		}
 		fmt.Printf("\n%s\n  %s\n", next, s.commandLine("connect", clients.ClaudeCode))
+		fmt.Printf("Or, to connect all the clients that are installed here:\n  %s\n", s.commandLine("setup"))
 	}
 }
