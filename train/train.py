@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 import torch
-from judge import LABELS, Judge, encode
+from model import LABELS, Judge, encode
 
 BATCH = 32
 LEARNING_RATE = 7e-4

@@ -150,7 +150,7 @@ func (c *hookCommand) capture(ctx context.Context, a *app, event capture.Event) 
 		return nil, err
 	}
 	select {
-	case <-sent:
+	case <-sent: //nolint:errcheck // What the sender could not send stays in the outbox.
 	case <-time.After(patience):
 	}
 	if !reflectionDue {
