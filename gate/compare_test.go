@@ -43,6 +43,7 @@ func TestCompare(t *testing.T) {
 			The API port is 8080 | The API port is 9090
 			API port » The API port is 8080 | Port change » The API port is now 9090
 			The port moved from 8080 to 9090. | The port is 8080.
+			Releases are cut from the main branch. | Releases are cut from the develop branch.
 			I like tabs | I dislike tabs
 			Builds run on Debian 12 | Builds run on Debian 13
 			The user lives in Lisbon. | The user lives in Berlin.
@@ -52,6 +53,7 @@ func TestCompare(t *testing.T) {
 			Der Server läuft auf Port 8080. | Der Server läuft auf Port 9090.
 			Billing » Runs on port 8080. | Billing » Runs on port 9090.`,
 		schemas.New: `The API port is 8080 | The admin port is 8080
+			The cache is Redis. | We evaluated Valkey as the cache.
 			Writer 3 wrote note 5. | Writer 4 wrote note 5.
 			Dana closed ticket ENG-101. | Dana closed ticket ENG-102.
 			Ana works at Acme | Ana administers Acme's Git server
