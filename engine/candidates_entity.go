@@ -31,14 +31,15 @@ func entityKeys(claim string) (keys []string) {
 // askByEntity adds to each claim's pool the nearest claims that name one of its entities. Many
 // claims of the same form about others, as in "X works at Solvik", may have kept those out of it.
 func (w *writer) askByEntity(ctx context.Context, texts []string) error {
-	found := make([][]schemas.ID, len(texts))
+	found, keys := make([][]schemas.ID, len(texts)), make([][]string, len(texts))
 	for i, text := range texts {
 		var err error
 		if len(w.nearest[claimQuery{schemas.Fact, text}]) < poolSize {
 			continue // The pool has every claim that there is.
 		}
+		keys[i] = entityKeys(text)
 		claim := retrieval.ClaimQuery{Text: text, Vector: w.vectors.made.Of(text)}
-		if found[i], err = retrieval.NearestNaming(ctx, w.engine.Index, w.engine.Scope(w.Workspace), claim, entityKeys(text), perEntity); err != nil {
+		if found[i], err = retrieval.NearestNaming(ctx, w.engine.Index, w.engine.Scope(w.Workspace), claim, keys[i], perEntity); err != nil {
 			return fmt.Errorf("finding claims about the same entities: %w", err)
 		}
 	}
@@ -46,11 +47,11 @@ func (w *writer) askByEntity(ctx context.Context, texts []string) error {
 		return err
 	}
 	for i, text := range texts {
-		query, keys := claimQuery{schemas.Fact, text}, entityKeys(text)
+		query := claimQuery{schemas.Fact, text}
 		for _, id := range found[i] {
 			if m := w.Peek(id); m != nil {
 				for _, claim := range m.Claims {
-					if namesAny(claim.Text, keys) {
+					if namesAny(claim.Text, keys[i]) {
 						w.nearest[query] = append(w.nearest[query], schemas.ClaimRef{MemoryID: id, ClaimID: claim.ID})
 					}
 				}
