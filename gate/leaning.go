@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -46,7 +47,7 @@ func Dependents(m *schemas.Memory, claimID int) (ids []int) {
 	base := claims[at]
 	words := asContext(m.Body[base.Start:base.End])
 	for _, next := range claims[at+1:] {
-		own := oneLine(m.Body[next.Start:next.End])
+		own := text.OneLine(m.Body[next.Start:next.End])
 		context, _ := strings.CutSuffix(next.Text, own)
 		switch {
 		case next.Start == base.Start:

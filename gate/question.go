@@ -32,7 +32,7 @@ func (p Pair) Question() [2]string { return read(p).question }
 func read(pair Pair) reading {
 	r := reading{Pair: pair.withOwnTitles()}
 	r.Incoming, r.notation = inStoredNotation(r.Incoming, r.Stored)
-	stored, incoming := oneLine(r.Stored), oneLine(r.Incoming)
+	stored, incoming := text.OneLine(r.Stored), text.OneLine(r.Incoming)
 	if max(len(stored), len(incoming)) > claimMax {
 		stored, incoming = withoutSharedEnds(stored, incoming)
 		r.storedCut, r.incomingCut = len(stored) > claimMax, len(incoming) > claimMax

@@ -61,11 +61,11 @@ func (s *splitter) read(blocks []markdown.Piece) {
 		introduces := next.Kind != markdown.HeadingLine && (next.Kind != markdown.FirstLine || next.Depth > b.Depth)
 		switch {
 		case b.Kind == markdown.TableHeader && next.Kind == markdown.TableRow && len(s.leadIn)+b.End-b.Start <= contextMax:
-			s.leadIn = strings.TrimSpace(s.leadIn + " " + oneLine(b.Of(s.body)))
+			s.leadIn = strings.TrimSpace(s.leadIn + " " + text.OneLine(b.Of(s.body)))
 		case b.Kind == markdown.FencedCode:
 			s.add(b.Span, b.Of(s.body))
 		case b.Kind != markdown.FirstLine:
-			s.add(b.Span, oneLine(b.Of(s.body)))
+			s.add(b.Span, text.OneLine(b.Of(s.body)))
 		case b.Depth == 0:
 			s.parents, s.leadIn = nil, ""
 			s.prose(b, introduces)
@@ -99,7 +99,7 @@ func (s *splitter) prose(b markdown.Piece, introduces bool) {
 		parts = sentences(s.body, b.Span)
 	}
 	for i, part := range parts {
-		sentence := oneLine(part.Of(s.body))
+		sentence := text.OneLine(part.Of(s.body))
 		label := strings.TrimRight(sentence, ":：*")
 		isLeadIn := introduces && i == len(parts)-1 && strings.ContainsAny(sentence[len(label):], ":：")
 		tooLongForContext := b.End-b.Start > contextMax && (isItem || len(sentence) > contextMax/2)
@@ -145,8 +145,6 @@ func asContext(words string) string {
 	words = strings.ReplaceAll(words[:min(len(words), 4*contextMax+4)], "**", "")
 	return strings.Trim(text.Shorten(words, contextMax), ":：. ")
 }
-
-func oneLine(words string) string { return strings.Join(strings.Fields(words), " ") }
 
 // subjectless finds a sentence that does not say what it is about.
 var subjectless = regexp.MustCompile(`^(?:(?i:it|its|they|their|he|she|his|her|this is|uses|runs|listens|lives|works|prefers|likes|needs|requires|has|is|expires|costs|owned|hosted|located|written|due|set to)\b[^:]*$` +

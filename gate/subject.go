@@ -48,7 +48,7 @@ func namesAnother(note, other *schemas.Memory) bool {
 
 // isStartOf reports whether a title is only the first words of a text, and so says nothing of its own.
 func isStartOf(title, words string) bool {
-	title = strings.TrimRight(oneLine(title), ".… ")
+	title = strings.TrimRight(text.OneLine(title), ".… ")
 	start, ok := strings.CutPrefix(text.Shorten(words, len(title)+40), title)
 	// "Billing" before "Billing runs in Dublin" is a real title, though, which the note's other claims need.
 	return title == "" || ok && (strings.Count(title, " ") >= 3 || strings.Trim(start, ".") == "" || text.IsUnspaced(title))

@@ -75,14 +75,14 @@ type Document struct {
 
 // RepeatKey is equal for claims that differ only in case, spacing or a final full stop.
 func RepeatKey(claim string) uint64 {
-	return schemas.TextKey(strings.TrimRight(oneLine(text.Fold(claim)), ".!。 "))
+	return schemas.TextKey(strings.TrimRight(text.OneLine(text.Fold(claim)), ".!。 "))
 }
 
 // FoldAll returns tags or names as entries hold them.
 func FoldAll(names []string) []string {
 	var folded []string
 	for _, name := range names {
-		if name = oneLine(text.Fold(name)); name != "" {
+		if name = text.OneLine(text.Fold(name)); name != "" {
 			folded = append(folded, name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"gyrus/internal/text"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
@@ -62,10 +63,8 @@ func repeatsStart(title, body string) bool {
 	if strings.HasPrefix(body, title) {
 		return true
 	}
-	return strings.HasPrefix(oneLine(body[:min(len(body), 2*len(title))]), oneLine(title))
+	return strings.HasPrefix(text.OneLine(body[:min(len(body), 2*len(title))]), text.OneLine(title))
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // titled puts a title before a passage, unless the passage starts with it.
 func titled(title, passage string) string {
@@ -93,7 +92,7 @@ func isItsClaim(m *schemas.Memory, passages []string) bool {
 	}
 	const padding = " \t\r\n.-*"
 	return strings.Trim(passages[0], padding) == strings.Trim(m.Claims[0].Text, padding) ||
-		oneLine(passages[0]) == oneLine(m.Claims[0].Text)
+		text.OneLine(passages[0]) == text.OneLine(m.Claims[0].Text)
 }
 
 // Texts returns the distinct texts of a memory that need vectors: its passages

@@ -42,7 +42,7 @@ func (s *Searcher) Orient(ctx context.Context, req Request) (profile []schemas.E
 	if len(latest) > 0 {
 		h := &latest[0]
 		passage := titled(h.Title, h.Body[:h.End])
-		lastSession = &schemas.Excerpt{ID: h.Memory.ID, Text: shorten(oneLine(passage), lastSessionBytes), Date: h.Memory.OccurredAt.Format(time.DateOnly)}
+		lastSession = &schemas.Excerpt{ID: h.Memory.ID, Text: shorten(text.OneLine(passage), lastSessionBytes), Date: h.Memory.OccurredAt.Format(time.DateOnly)}
 	}
 	lasting, err := run.lastingClaims(ctx)
 	profile = []schemas.Excerpt{}
@@ -50,7 +50,7 @@ func (s *Searcher) Orient(ctx context.Context, req Request) (profile []schemas.E
 		if c.memory.Pinned || c.points < 0 || lastSession != nil && c.memory.ID == lastSession.ID && c.points == 0 {
 			continue
 		}
-		longer, said := slices.Clone(profile), shorten(oneLine(c.Text), profileTextBytes)
+		longer, said := slices.Clone(profile), shorten(text.OneLine(c.Text), profileTextBytes)
 		if i := slices.IndexFunc(longer, func(e schemas.Excerpt) bool { return e.ID == c.memory.ID }); i >= 0 {
 			// The claims of one note start with the same headings.
 			if headings := said[:strings.LastIndex(said, ": ")+1]; strings.HasPrefix(longer[i].Text, headings) {

@@ -45,10 +45,10 @@ func (s *search) fitSnippets(hits []Hit) {
 }
 
 // tight drops extra white space but keeps line ends, on which the meaning of code and lists depends.
-func tight(text string) string {
+func tight(passage string) string {
 	var lines []string
-	for line := range strings.Lines(text) {
-		if line = oneLine(line); line != "" {
+	for line := range strings.Lines(passage) {
+		if line = text.OneLine(line); line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -68,7 +68,7 @@ func SpeakerOf(m *schemas.Memory) string {
 	if !found {
 		return ""
 	}
-	folded := oneLine(text.Fold(name))
+	folded := text.OneLine(text.Fold(name))
 	if capitalized(name) && strings.Count(folded, " ") < 2 || slices.Contains(FoldAll(m.Entities), folded) {
 		return folded
 	}

@@ -301,5 +301,5 @@ func (c *Change) DropStaleEntities(ctx context.Context) error {
 
 // Folded is the form in which a text is searched for a name: in lower case, on one line, with plain apostrophes.
 func Folded(words string) string {
-	return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(words, "’", "'"))), " ")
+	return text.OneLine(strings.ToLower(strings.ReplaceAll(words, "’", "'")))
 }

@@ -201,16 +201,16 @@ var (
 )
 
 // splitRule returns a text's front matter and the rest. Cursor's is often not YAML ("globs: *.tsx"), so it is read by lines.
-func splitRule(text string) (r rule, rest string) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
-	block := ruleFrontMatter.FindStringSubmatch(text)
+func splitRule(content string) (r rule, rest string) {
+	content = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(content, "\ufeff"))
+	block := ruleFrontMatter.FindStringSubmatch(content)
 	if block == nil {
-		return r, text
+		return r, content
 	}
 	for _, setting := range ruleSetting.FindAllStringSubmatch(block[1], -1) {
 		switch value := strings.TrimSpace(setting[2]); setting[1] {
 		case "description":
-			r.description = strings.Join(strings.Fields(strings.Trim(value, `"'>|-`)), " ")
+			r.description = text.OneLine(strings.Trim(value, `"'>|-`))
 		case "globs", "paths", "applyTo":
 			r.paths = strings.Trim(strings.NewReplacer(`"`, "", `'`, "").Replace(listMarks.ReplaceAllString(value, ", ")), "[]- ")
 		case "alwaysApply": // It tells the editor when to send the rule, and holds no text.
@@ -218,5 +218,5 @@ func splitRule(text string) (r rule, rest string) {
 			r.others = append(r.others, setting[0])
 		}
 	}
-	return r, text[len(block[0]):]
+	return r, content[len(block[0]):]
 }

@@ -63,10 +63,10 @@ func (s *Service) enrich(ctx context.Context, readings []*reading) {
 
 func (r *reading) addEntities(names []string) {
 	const entityMax = 80
-	text := change.Folded(fullText(r.memory))
+	content := change.Folded(fullText(r.memory))
 	for _, name := range names[:min(len(names), extract.EntitiesMax)] {
-		name = strings.Join(strings.Fields(name), " ")
-		grounded := len(name) > 1 && len(name) <= entityMax && strings.Contains(text, change.Folded(name))
+		name = text.OneLine(name)
+		grounded := len(name) > 1 && len(name) <= entityMax && strings.Contains(content, change.Folded(name))
 		if grounded && fit(name) && !containsFold(r.entities, name) {
 			r.entities = append(r.entities, name)
 		}

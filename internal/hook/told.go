@@ -37,7 +37,7 @@ func openTold(dir, session string) *told {
 
 // isNew reports whether some words of a memory have a sentence that the conversation has not been told, and notes them as told.
 func (t *told) isNew(id schemas.ID, words string) (isNew bool) {
-	words = strings.Join(strings.Fields(words), " ")
+	words = text.OneLine(words)
 	for _, sentence := range text.Sentences(words) {
 		key := fmt.Sprintf("%x", schemas.TextKey(id.String()+sentence.Of(words)))
 		isNew, t.keys[key] = isNew || !t.keys[key], true

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// OneLine returns a text with each run of white space as one space, and none at its ends.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // Shorten returns the start of a text on one line, in at most limit characters.
 func Shorten(text string, limit int) string {
 	var short []rune

@@ -3,10 +3,10 @@ package dashboard
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -72,7 +72,7 @@ func (d *dashboard) createWorkspace(r *web.Request) (err error) {
 
 func (d *dashboard) deleteWorkspace(r *web.Request) error {
 	// A page shows a run of spaces as one, so that is how people type it.
-	asShown := func(name string) string { return strings.Join(strings.Fields(norm.NFC.String(name)), " ") }
+	asShown := func(name string) string { return text.OneLine(norm.NFC.String(name)) }
 	if asShown(r.FormValue("confirm")) != asShown(r.Workspace.Name) {
 		return schemas.Errorf(schemas.Invalid, "nothing was deleted: to delete this workspace, type its name, “%s”", r.Workspace.Name)
 	}

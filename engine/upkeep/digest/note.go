@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gyrus/internal/extract"
+	"gyrus/internal/text"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
@@ -72,8 +73,8 @@ func NoteOf(m *schemas.Memory, model string) *Note {
 
 // OwnTitle returns a title unless it only repeats the start of the body.
 func OwnTitle(title, body string) string {
-	start := strings.Join(strings.Fields(body[:min(len(body), 2*len(title))]), " ")
-	if strings.HasPrefix(start, strings.Join(strings.Fields(strings.TrimRight(title, ".…")), " ")) {
+	start := text.OneLine(body[:min(len(body), 2*len(title))])
+	if strings.HasPrefix(start, text.OneLine(strings.TrimRight(title, ".…"))) {
 		return ""
 	}
 	return title

@@ -42,7 +42,7 @@ func Key(name string) string {
 
 // Of returns a name that somebody gave as one.
 func Of(name string) Name {
-	name = strings.Join(strings.Fields(name), " ")
+	name = text.OneLine(name)
 	key := Key(name)
 	return Name{Text: name, Key: key, Short: shortKey(name, key), Sure: true}
 }
