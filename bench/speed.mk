@@ -2,7 +2,7 @@
 
 SURFACE_ONLY ?= .
 SURFACE_RUNS ?= 9
-SPEED = go test ./cmd/gyrus -run '^$$' -timeout 2h -sentences '$(abspath $(or $(SENTENCES),$(error set SENTENCES to a gzipped file of sentences)))'
+SPEED = go test ./cmd/gyrus -run '^$$' -timeout 2h -sentences '$(SENTENCES_FILE)'
 
 bench-surface: ## Time every tool, route, page, worker and command at 1,000 and 100,000 memories (SENTENCES, SURFACE_KEEP, SURFACE_ONLY)
 	$(SPEED) -bench 'Surface/$(SURFACE_ONLY)' -benchtime $(SURFACE_RUNS)x -keep '$(abspath $(SURFACE_KEEP))'
