@@ -31,17 +31,17 @@ linters:
         gate:
           list-mode: lax
           files: ["${base-path}/gate/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/gate, gyrus/internal/text, gyrus/internal/markdown, gyrus/internal/wording]
+          allow: [gyrus/schemas, gyrus/gate, gyrus/internal/lifecycle, gyrus/internal/parse, gyrus/internal/vec, gyrus/internal/text, gyrus/internal/markdown, gyrus/internal/wording]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         retrieval:
           list-mode: lax
           files: ["${base-path}/retrieval/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/retrieval, gyrus/internal/text, gyrus/internal/wording]
+          allow: [gyrus/schemas, gyrus/retrieval, gyrus/internal/lifecycle, gyrus/internal/parse, gyrus/internal/termcount, gyrus/internal/vec, gyrus/internal/text, gyrus/internal/wording]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         graph:
           list-mode: lax
           files: ["${base-path}/graph/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/graph, gyrus/internal/store, gyrus/internal/text, gyrus/internal/wording]
+          allow: [gyrus/schemas, gyrus/graph, gyrus/internal/lifecycle, gyrus/internal/parse, gyrus/internal/store, gyrus/internal/text, gyrus/internal/wording]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         engine:
           list-mode: lax
@@ -56,12 +56,12 @@ linters:
         mcp:
           list-mode: lax
           files: ["${base-path}/mcp/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/mcp, gyrus/engine, gyrus/internal/arguments, gyrus/internal/text]
+          allow: [gyrus/schemas, gyrus/mcp, gyrus/engine, gyrus/internal/arguments, gyrus/internal/auth, gyrus/internal/fault, gyrus/internal/parse, gyrus/internal/text]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         web:
           list-mode: lax
           files: ["${base-path}/web/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/web, gyrus/engine, gyrus/internal/arguments, gyrus/internal/text, gyrus/internal/wording]
+          allow: [gyrus/schemas, gyrus/web, gyrus/engine, gyrus/internal/lifecycle, gyrus/internal/arguments, gyrus/internal/auth, gyrus/internal/fault, gyrus/internal/parse, gyrus/internal/text, gyrus/internal/wording]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         internal:
           list-mode: lax

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gyrus/engine/change"
+	"gyrus/internal/auth"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -18,7 +19,7 @@ func (e *Engine) Authorize(ctx context.Context, caller schemas.Caller, idOrName 
 	if err != nil {
 		return workspace, err
 	}
-	if level := caller.LevelIn(workspace); !level.Allows(needed) {
+	if level := auth.LevelIn(caller, workspace); !auth.Allows(level, needed) {
 		return workspace, schemas.Errorf(schemas.Forbidden, "this needs %s access, and you have %s access to workspace %q", needed, level, workspace.Name)
 	}
 	e.lastCommand.Store(e.Now().UnixMicro())
@@ -112,7 +113,7 @@ func (e *Engine) Memory(ctx context.Context, caller schemas.Caller, id schemas.I
 
 // ActorOf returns the actor that a caller is in a workspace.
 func ActorOf(caller schemas.Caller, workspace schemas.Workspace) Actor {
-	return Actor{ID: caller.ID, Name: caller.Name, Person: caller.Person, Manages: caller.LevelIn(workspace) == schemas.Manage}
+	return Actor{ID: caller.ID, Name: caller.Name, Person: caller.Person, Manages: auth.LevelIn(caller, workspace) == schemas.Manage}
 }
 
 // Worker returns the actor for background work, which has an agent's authority.

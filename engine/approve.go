@@ -8,6 +8,7 @@ import (
 
 	"gyrus/engine/files"
 	"gyrus/gate"
+	"gyrus/internal/parse"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -160,7 +161,7 @@ func (e *Engine) Settle(ctx context.Context, caller schemas.Caller, args schemas
 	if err := validate.Struct(args); err != nil {
 		return schemas.ManageResult{}, err
 	}
-	edge := schemas.Edge{From: schemas.ParseID(args.From), To: schemas.ParseID(args.To), Relation: schemas.Contradicts, Open: true}
+	edge := schemas.Edge{From: parse.ID(args.From), To: parse.ID(args.To), Relation: schemas.Contradicts, Open: true}
 	return e.manage(ctx, caller, edge.From, func(w *writer, _ *schemas.Memory) (schemas.WriteResult, error) {
 		return schemas.WriteResult{}, w.settle(ctx, edge, args.Keep)
 	})

@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine/mirror"
 	"gyrus/gate"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -83,7 +84,7 @@ func (w *writer) askIndex(ctx context.Context, kind schemas.Kind, texts []string
 	}
 	queries := make([]retrieval.ClaimQuery, len(texts))
 	for i, text := range texts {
-		queries[i] = retrieval.ClaimQuery{Text: text, Vector: w.vectors.made.Of(text)}
+		queries[i] = retrieval.ClaimQuery{Text: text, Vector: vec.Of(w.vectors.made, text)}
 	}
 	watched, partial := mirror.WatchPartial(ctx)
 	nearest, err := w.engine.Index.NearestClaims(watched, w.engine.Scope(w.Workspace), kind, queries, size)
@@ -235,8 +236,8 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 	for i, match := range pool {
 		overlap := w.overlaps.Of(claim.Text, match.Claim.Text)
 		pool[i].Closeness = overlap
-		if own, stored := w.vectors.made.Of(claim.Text), w.vectors.made.Of(match.Claim.Text); own.Values != nil && stored.Values != nil {
-			pool[i].Closeness = (own.Cosine(stored) - w.baseline) / (1 - w.baseline)
+		if own, stored := vec.Of(w.vectors.made, claim.Text), vec.Of(w.vectors.made, match.Claim.Text); own.Values != nil && stored.Values != nil {
+			pool[i].Closeness = (vec.Cosine(own, stored) - w.baseline) / (1 - w.baseline)
 		}
 		titledOverlap := w.overlaps.Of(d.Title+"\n"+claim.Text, match.Memory.Title+"\n"+match.Claim.Text)
 		score := pool[i].Closeness + overlapWeight*overlap + titledOverlapWeight*titledOverlap
@@ -273,7 +274,7 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 func (w *writer) embedStored(ctx context.Context, matches []gate.Match) {
 	var missing []string
 	for _, match := range matches {
-		key := schemas.TextKey(match.Claim.Text)
+		key := vec.Key(match.Claim.Text)
 		if match.Memory.VectorModel != w.engine.EmbedderName() {
 			missing = append(missing, match.Claim.Text)
 		} else if vector, ok := match.Memory.Vectors[key]; ok {

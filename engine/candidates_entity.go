@@ -7,6 +7,7 @@ import (
 
 	"gyrus/gate"
 	"gyrus/internal/text/names"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -38,7 +39,7 @@ func (w *writer) askByEntity(ctx context.Context, texts []string) error {
 			continue // The pool has every claim that there is.
 		}
 		keys[i] = entityKeys(text)
-		claim := retrieval.ClaimQuery{Text: text, Vector: w.vectors.made.Of(text)}
+		claim := retrieval.ClaimQuery{Text: text, Vector: vec.Of(w.vectors.made, text)}
 		if found[i], err = retrieval.NearestNaming(ctx, w.engine.Index, w.engine.Scope(w.Workspace), claim, keys[i], perEntity); err != nil {
 			return fmt.Errorf("finding claims about the same entities: %w", err)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/internal/text/sensitive"
 	"gyrus/schemas"
@@ -32,7 +33,7 @@ func (e *Engine) citeSessions(ctx context.Context, workspace schemas.Workspace, 
 	bySession := map[string][]message{}
 	for i := range learnings {
 		l := &learnings[i]
-		if kind, _ := schemas.ParseKind(l.Kind); !kind.HasClaims() {
+		if kind, _ := parse.Kind(l.Kind); !kind.HasClaims() {
 			continue
 		}
 		messages, read := bySession[l.SessionID]

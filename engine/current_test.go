@@ -8,6 +8,7 @@ import (
 
 	"gyrus/engine"
 	. "gyrus/engine/enginetest"
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -211,7 +212,7 @@ func TestTime(t *testing.T) {
 // dispute opens a conflict between a claim of each of two memories, as the gate does when it is unsure.
 func (c court) dispute(newer, older string) schemas.SettleArgs {
 	c.t.Helper()
-	from, to := schemas.ParseClaimID(newer), schemas.ParseClaimID(older)
+	from, to := parse.ClaimID(newer), parse.ClaimID(older)
 	Must(0, c.Update(c.t.Context(), c.Workspace, engine.Worker("gate"), func(change *engine.Change) error {
 		err := change.Load(c.t.Context(), from.MemoryID, to.MemoryID)
 		change.Decide("create", from.MemoryID, "").Findings = []schemas.ClaimFinding{{ClaimID: from.ClaimID, Finding: schemas.Possible, Match: to}}

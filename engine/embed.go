@@ -11,6 +11,7 @@ import (
 
 	"gyrus/internal/models"
 	"gyrus/internal/store"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -80,7 +81,7 @@ func (b *embedder) reuse(m *schemas.Memory) {
 func (b *embedder) missing(texts []string) (missing []string) {
 	listed := map[string]bool{}
 	for _, text := range texts {
-		if b.made.Of(text).Values == nil && !b.refused[text] && !listed[text] {
+		if vec.Of(b.made, text).Values == nil && !b.refused[text] && !listed[text] {
 			missing, listed[text] = append(missing, text), true
 		}
 	}
@@ -98,7 +99,7 @@ func (b *embedder) embed(ctx context.Context, texts []string) {
 		embeddings, err = b.engine.Models.Embed(ctx, texts)
 	}
 	for i, embedding := range embeddings {
-		b.made[schemas.TextKey(texts[i])] = schemas.Quantize(embedding)
+		b.made[vec.Key(texts[i])] = vec.Quantize(embedding)
 	}
 	switch {
 	case err == nil:
@@ -111,7 +112,7 @@ func (b *embedder) embed(ctx context.Context, texts []string) {
 	default:
 		// The first failure may have been an outage that has just ended.
 		if embeddings, err = b.engine.Models.Embed(ctx, texts); err == nil {
-			b.made[schemas.TextKey(texts[0])] = schemas.Quantize(embeddings[0])
+			b.made[vec.Key(texts[0])] = vec.Quantize(embeddings[0])
 			return
 		}
 		b.refused[texts[0]] = true
@@ -151,7 +152,7 @@ func (b *embedder) attach(memories []*schemas.Memory) (unembedded []*schemas.Mem
 		b.reuse(m)
 		vectors, lacks := schemas.Vectors{}, false
 		for _, text := range retrieval.Texts(m) {
-			if key := schemas.TextKey(text); b.made[key].Values != nil {
+			if key := vec.Key(text); b.made[key].Values != nil {
 				vectors[key] = b.made[key]
 			} else if !b.refused[text] {
 				lacks = true
@@ -224,7 +225,7 @@ func (e *Engine) baselines(ctx context.Context) (stored, query float32) {
 		if err != nil {
 			return 0, 0
 		}
-		queries[schemas.TextKey(text)] = schemas.Quantize(embedding)
+		queries[vec.Key(text)] = vec.Quantize(embedding)
 	}
 	e.baseline.known, e.baseline.stored, e.baseline.query = true, retrieval.Baseline(b.made, b.made), retrieval.Baseline(queries, b.made)
 	return e.baseline.stored, e.baseline.query

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gyrus/graph"
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/internal/text/names"
 	"gyrus/internal/validate"
@@ -36,7 +37,7 @@ type Node struct {
 // FindEntity returns the entity that has a name, an alias or an id, in a workspace that is already authorized.
 func (e *Engine) FindEntity(ctx context.Context, workspace schemas.Workspace, given string) (Node, error) {
 	scope, key := GraphScope(workspace), names.Key(given)
-	if id := schemas.ParseID(given); id != (schemas.ID{}) {
+	if id := parse.ID(given); id != (schemas.ID{}) {
 		found, err := e.DB.Memories(ctx, workspace.ID, []schemas.ID{id})
 		if err != nil {
 			return Node{}, err
@@ -121,7 +122,7 @@ func (e *Engine) Entity(ctx context.Context, caller schemas.Caller, args schemas
 		return detail, err
 	}
 	scope, limit := GraphScope(workspace), *cmp.Or(args.Limit, new(entityClaimsShown))
-	when := schemas.When{At: schemas.ParseAsOf(args.AsOf), Past: args.IncludePast}
+	when := schemas.When{At: parse.AsOf(args.AsOf), Past: args.IncludePast}
 	detail.Entity = node.Entity
 	if detail.Claims, detail.MoreClaims, err = e.claimsOfEntity(ctx, scope, node.Keys, when, limit); err != nil {
 		return detail, fmt.Errorf("reading an entity's claims: %w", err)
@@ -279,7 +280,7 @@ func (e *Engine) Entities(ctx context.Context, caller schemas.Caller, args schem
 	if err != nil {
 		return list, err
 	}
-	scope, when, limit := GraphScope(workspace), schemas.When{At: schemas.ParseAsOf(args.AsOf)}, *cmp.Or(args.Limit, new(entitiesListed))
+	scope, when, limit := GraphScope(workspace), schemas.When{At: parse.AsOf(args.AsOf)}, *cmp.Or(args.Limit, new(entitiesListed))
 	nodes, err := e.countNames(ctx, scope, schemas.NameFilter{Contains: names.Key(args.Query)}, when, 2*limit+1)
 	list.More, nodes = len(nodes) > limit, nodes[:min(len(nodes), limit)]
 	// Each is counted again under all its names, of which the filter or the limit may have left some out.

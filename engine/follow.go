@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"gyrus/engine/files"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -20,7 +21,7 @@ type phraseVectors struct {
 
 // embedPhrase returns a phrase's vector. If the embedder fails, the search goes on without one.
 func (e *Engine) embedPhrase(ctx context.Context, phrase string) (schemas.Vector, error) {
-	key := schemas.TextKey(phrase)
+	key := vec.Key(phrase)
 	e.phrases.Lock()
 	vector, known := e.phrases.known[key]
 	e.phrases.Unlock()
@@ -37,7 +38,7 @@ func (e *Engine) embedPhrase(ctx context.Context, phrase string) (schemas.Vector
 	if e.phrases.known == nil || len(e.phrases.known) == phrasesKept {
 		e.phrases.known = map[uint64]schemas.Vector{}
 	}
-	e.phrases.known[key] = schemas.Quantize(embedding)
+	e.phrases.known[key] = vec.Quantize(embedding)
 	return e.phrases.known[key], nil
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/graph"
+	"gyrus/internal/lifecycle"
+	"gyrus/internal/parse"
 	"gyrus/internal/validate"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -29,7 +31,7 @@ func (e *Engine) Get(ctx context.Context, caller schemas.Caller, args schemas.Ge
 	if err := validate.Struct(args); err != nil {
 		return schemas.MemoryDetail{}, err
 	}
-	m, workspace, err := e.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Read)
+	m, workspace, err := e.Memory(ctx, caller, parse.ID(args.ID), schemas.Read)
 	if err != nil {
 		return schemas.MemoryDetail{}, err
 	}
@@ -64,9 +66,9 @@ func describe(m *schemas.Memory, now time.Time) schemas.MemoryDetail {
 	detail := schemas.MemoryDetail{
 		ID: m.ID, WorkspaceID: m.WorkspaceID, Kind: m.Kind, Label: m.Kind.Label(), Title: title, Body: body,
 		Status: m.Status, Source: m.Source, Authority: m.Authority, Version: m.Version, CreatedAt: m.CreatedAt, OccurredAt: m.OccurredAt,
-		Strength: change.Fraction(m.StrengthAt(now)), Confidence: m.ConfidenceNow(), ExpiresAt: m.ExpiresAt, Feedback: m.Feedback, Failures: m.Failures, Pinned: m.Pinned,
+		Strength: change.Fraction(lifecycle.Strength(m, now)), Confidence: lifecycle.Confidence(m), ExpiresAt: m.ExpiresAt, Feedback: m.Feedback, Failures: m.Failures, Pinned: m.Pinned,
 		Decay: schemas.Decay{
-			HalfLifeDays: math.Round(m.HalfLifeDays()*10) / 10, LastUsedAt: m.LastUsedAt, Uses: m.Uses, ArchiveBelow: schemas.ArchiveBelow,
+			HalfLifeDays: math.Round(lifecycle.HalfLifeDays(m)*10) / 10, LastUsedAt: m.LastUsedAt, Uses: m.Uses, ArchiveBelow: lifecycle.ArchiveBelow,
 		},
 		Tags: append([]string{}, m.Tags...), Entities: append([]string{}, m.Entities...), Domain: m.Domain, SessionID: m.SessionID,
 		Claims: []schemas.ClaimDetail{}, MoreClaims: max(len(m.Claims)-claimsShown, 0),
@@ -121,7 +123,7 @@ func (e *Engine) Explore(ctx context.Context, caller schemas.Caller, args schema
 		})
 		return schemas.Neighbourhood{EntityDetail: &detail, Nodes: []schemas.Summary{}, Edges: []schemas.Edge{}}, err
 	}
-	start, workspace, err := e.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Read)
+	start, workspace, err := e.Memory(ctx, caller, parse.ID(args.ID), schemas.Read)
 	if err != nil {
 		return schemas.Neighbourhood{}, err
 	}

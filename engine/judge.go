@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/gate"
+	"gyrus/internal/text/dates"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
@@ -79,8 +80,8 @@ func (w *writer) judgeAhead(ctx context.Context, drafts []draft) error {
 func pairsOf(c gate.Case) (pairs []gate.Pair, matches []*gate.Match) {
 	add := func(match *gate.Match, stored string, incoming schemas.Claim) {
 		matches, pairs = append(matches, match), append(pairs, gate.Pair{
-			Stored: stored, StoredTitle: gate.OwnTitle(match.Memory), StoredAt: schemas.WallClock(match.Claim.From),
-			Incoming: incoming.Text, IncomingTitle: gate.OwnTitle(c.Draft), IncomingAt: schemas.WallClock(incoming.From),
+			Stored: stored, StoredTitle: gate.OwnTitle(match.Memory), StoredAt: dates.WallClock(match.Claim.From),
+			Incoming: incoming.Text, IncomingTitle: gate.OwnTitle(c.Draft), IncomingAt: dates.WallClock(incoming.From),
 			Routines: match.Claim.ID == 0,
 		})
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/gate"
+	"gyrus/internal/parse"
 	"gyrus/internal/validate"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -20,7 +21,7 @@ func (e *Engine) Manage(ctx context.Context, caller schemas.Caller, args schemas
 	if err := validate.Struct(args); err != nil {
 		return schemas.ManageResult{}, err
 	}
-	ref := schemas.ParseClaimID(args.ID)
+	ref := parse.ClaimID(args.ID)
 	switch id := ref.MemoryID; {
 	case args.Action == "retire" && ref.ClaimID == 0:
 		return schemas.ManageResult{}, schemas.Errorf(schemas.Invalid, "id must be a claim's id for retire, as get_memory lists them; to hide a whole memory, archive it")
@@ -103,7 +104,7 @@ func (w *writer) act(ctx context.Context, m *schemas.Memory, args schemas.Manage
 		w.Edit(m.ID).Feedback += args.Value
 		return nil
 	case "retire":
-		return w.retire(ctx, schemas.ParseClaimID(args.ID), "retire", "Retired.")
+		return w.retire(ctx, parse.ClaimID(args.ID), "retire", "Retired.")
 	}
 	if err := mayChange(w.Actor, m, args.Action); err != nil {
 		return err
@@ -202,7 +203,7 @@ func (e *Engine) Edit(ctx context.Context, caller schemas.Caller, args schemas.E
 	if err := validate.Struct(args); err != nil {
 		return schemas.ManageResult{}, err
 	}
-	return e.manage(ctx, caller, schemas.ParseID(args.ID), func(w *writer, m *schemas.Memory) (schemas.WriteResult, error) {
+	return e.manage(ctx, caller, parse.ID(args.ID), func(w *writer, m *schemas.Memory) (schemas.WriteResult, error) {
 		return w.edit(ctx, m, args)
 	})
 }

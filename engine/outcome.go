@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"gyrus/engine/change"
+	"gyrus/internal/lifecycle"
+	"gyrus/internal/parse"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -26,7 +28,7 @@ func (e *Engine) RecordOutcome(ctx context.Context, caller schemas.Caller, args 
 	var workspace schemas.Workspace
 	var err error
 	if args.WorkspaceID == "" {
-		workspace, err = e.Locate(ctx, caller, schemas.ParseID(args.Items[0].MemoryID), schemas.Write)
+		workspace, err = e.Locate(ctx, caller, parse.ID(args.Items[0].MemoryID), schemas.Write)
 	} else {
 		workspace, err = e.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
 	}
@@ -42,7 +44,7 @@ func (e *Engine) RecordOutcome(ctx context.Context, caller schemas.Caller, args 
 func (e *Engine) recordOutcomeIn(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace, args schemas.OutcomeArgs) (result schemas.OutcomeResult, err error) {
 	ids := make([]schemas.ID, len(args.Items))
 	for i, item := range args.Items {
-		ids[i] = schemas.ParseID(item.MemoryID)
+		ids[i] = parse.ID(item.MemoryID)
 	}
 	err = e.newPlan().run(ctx, workspace, ActorOf(caller, workspace), func(w *writer) error {
 		if err := w.Load(ctx, ids...); err != nil {
@@ -53,7 +55,7 @@ func (e *Engine) recordOutcomeIn(ctx context.Context, caller schemas.Caller, wor
 		for i, item := range args.Items {
 			ref := schemas.ClaimRef{MemoryID: ids[i]}
 			if item.ClaimID != "" && item.Assessment == "outdated" {
-				ref = schemas.ParseClaimID(item.ClaimID)
+				ref = parse.ClaimID(item.ClaimID)
 			}
 			if w.Peek(ids[i]) == nil {
 				return schemas.Errorf(schemas.NotFound, "items[%d].memory_id was not found in workspace %q", i, workspace.Name)
@@ -70,7 +72,7 @@ func (e *Engine) recordOutcomeIn(ctx context.Context, caller schemas.Caller, wor
 			}
 			counted[ref], assessed.DecisionID = true, w.EndDecision()
 			m := w.Peek(ids[i])
-			assessed.Status, assessed.Confidence, assessed.Strength = m.Status, m.ConfidenceNow(), change.Fraction(m.StrengthAt(w.Now))
+			assessed.Status, assessed.Confidence, assessed.Strength = m.Status, lifecycle.Confidence(m), change.Fraction(lifecycle.Strength(m, w.Now))
 			result.Results = append(result.Results, assessed)
 		}
 		return nil
@@ -88,7 +90,7 @@ func (w *writer) assess(ctx context.Context, ref schemas.ClaimRef, assessment, o
 		m = w.Edit(m.ID)
 		m.Feedback, m.Uses, m.BaseStrength, m.LastUsedAt = m.Feedback+1, m.Uses+1, 1, w.Now
 		return "Counted as helpful; confidence raised and strength renewed.", nil
-	case assessment == "unused" && m.HalfLifeDays() == 0:
+	case assessment == "unused" && lifecycle.HalfLifeDays(m) == 0:
 		return "None: it does not decay.", nil
 	case assessment == "unused":
 		w.Edit(m.ID).BaseStrength *= unusedStrength

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -124,7 +125,7 @@ func (e *Engine) recordWithPersonal(ctx context.Context, caller schemas.Caller, 
 	}
 	homes, items := []schemas.Workspace{workspace}, map[schemas.ID]*schemas.OutcomeArgs{workspace.ID: {Outcome: args.Outcome}}
 	for i, item := range args.Items {
-		home, err := e.Locate(ctx, caller, schemas.ParseID(item.MemoryID), schemas.Write)
+		home, err := e.Locate(ctx, caller, parse.ID(item.MemoryID), schemas.Write)
 		if err == nil && items[home.ID] == nil && len(homes) == 1 && (home.ID == personal.ID || workspace.ID == personal.ID && home.IsProject) {
 			homes, items[home.ID] = append(homes, home), &schemas.OutcomeArgs{Outcome: args.Outcome}
 		}
@@ -146,7 +147,7 @@ func (e *Engine) recordWithPersonal(ctx context.Context, caller schemas.Caller, 
 	}
 	place := map[schemas.ID]int{}
 	for i, item := range slices.Backward(args.Items) {
-		place[schemas.ParseID(item.MemoryID)] = i
+		place[parse.ID(item.MemoryID)] = i
 	}
 	slices.SortStableFunc(all.Results, func(a, b schemas.Assessed) int { return cmp.Compare(place[a.MemoryID], place[b.MemoryID]) })
 	return all, nil

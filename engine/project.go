@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/auth"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
@@ -22,7 +23,7 @@ func (e *Engine) OpenProject(ctx context.Context, caller schemas.Caller, p schem
 		return schemas.Workspace{}, err
 	}
 	workspace, err := findProject(ctx, e.DB.Queries, caller, p)
-	if err == nil && workspace.ProjectRemote == "" && p.Remote != "" && caller.LevelIn(workspace).Allows(schemas.Write) {
+	if err == nil && workspace.ProjectRemote == "" && p.Remote != "" && auth.Allows(auth.LevelIn(caller, workspace), schemas.Write) {
 		return workspace, e.DB.SetProject(ctx, workspace.ID, p) // The repository has got a remote since.
 	}
 	if schemas.CodeOf(err) != schemas.NotFound {
@@ -56,7 +57,7 @@ func createProject(ctx context.Context, q store.Queries, caller schemas.Caller, 
 		return err
 	}
 	at := slices.IndexFunc(all, func(w schemas.Workspace) bool { return w.OrganizationRole.Administers() })
-	if at < 0 || caller.Workspaces != nil || !caller.Level.Allows(schemas.Write) {
+	if at < 0 || caller.Workspaces != nil || !auth.Allows(caller.Level, schemas.Write) {
 		return schemas.Errorf(schemas.Forbidden, "this project has no workspace yet; making one needs an owner's or admin's key that may write in all workspaces")
 	}
 	// New workspaces are as strict as the first, so that an agent cannot get around review by making one.

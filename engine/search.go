@@ -10,6 +10,7 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/engine/mirror"
+	"gyrus/internal/parse"
 	"gyrus/internal/validate"
 	"gyrus/retrieval"
 	"gyrus/schemas"
@@ -106,7 +107,7 @@ func applyTimeArgs(request *retrieval.Request, args schemas.TimeArgs) error {
 		}
 		return &request.Range.Instants
 	}
-	since, until := schemas.ParseTime(args.Since), schemas.ParseAsOf(args.Until)
+	since, until := parse.Time(args.Since), parse.AsOf(args.Until)
 	if !until.IsZero() && until.Before(since) {
 		return schemas.Errorf(schemas.Invalid, "until must not be before since")
 	}
@@ -135,8 +136,8 @@ func (e *Engine) Search(ctx context.Context, caller schemas.Caller, args schemas
 }
 
 func (e *Engine) searchIn(ctx context.Context, workspace schemas.Workspace, args schemas.SearchArgs) (schemas.SearchResult, error) {
-	request := retrieval.Request{Query: args.Query, Tags: args.Tags, Unasked: args.Unasked, Follow: !args.Unasked, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
-	request.Kinds, _ = schemas.ParseKinds(args.Kind)
+	request := retrieval.Request{Query: args.Query, Tags: args.Tags, Unasked: args.Unasked, Follow: !args.Unasked, AsOf: parse.AsOf(args.AsOf), Explain: args.Explain}
+	request.Kinds, _ = parse.Kinds(args.Kind)
 	request.ExceptSession = args.ExceptSession
 	if args.Limit != nil {
 		request.Limit = *args.Limit
@@ -190,8 +191,8 @@ func (e *Engine) Retrieve(ctx context.Context, caller schemas.Caller, args schem
 }
 
 func (e *Engine) retrieveIn(ctx context.Context, workspace schemas.Workspace, args schemas.RetrieveArgs) (schemas.Packet, error) {
-	request := retrieval.Request{Query: args.Query, Entities: args.Entities, Follow: true, AsOf: schemas.ParseAsOf(args.AsOf), Explain: args.Explain}
-	request.Kinds, _ = schemas.ParseKinds(args.Kinds...)
+	request := retrieval.Request{Query: args.Query, Entities: args.Entities, Follow: true, AsOf: parse.AsOf(args.AsOf), Explain: args.Explain}
+	request.Kinds, _ = parse.Kinds(args.Kinds...)
 	if err := applyTimeArgs(&request, args.TimeArgs); err != nil {
 		return schemas.Packet{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -48,7 +49,7 @@ func (e *Engine) CreateWorkspace(ctx context.Context, caller schemas.Caller, arg
 		return schemas.Workspace{}, err
 	}
 	if args.OrganizationID != "" {
-		organizations = slices.DeleteFunc(organizations, func(id schemas.ID) bool { return id != schemas.ParseID(args.OrganizationID) })
+		organizations = slices.DeleteFunc(organizations, func(id schemas.ID) bool { return id != parse.ID(args.OrganizationID) })
 	}
 	if !caller.Person || len(organizations) == 0 {
 		return schemas.Workspace{}, schemas.Errorf(schemas.Forbidden, "only an owner or admin of the organization can create a workspace")
@@ -65,7 +66,7 @@ func (e *Engine) CreateWorkspace(ctx context.Context, caller schemas.Caller, arg
 
 // CheckWorkspaceName refuses a name that would be taken for an id.
 func CheckWorkspaceName(name string) error {
-	if schemas.ParseID(name) != (schemas.ID{}) {
+	if parse.ID(name) != (schemas.ID{}) {
 		return schemas.Errorf(schemas.Invalid, "name must not look like an id")
 	}
 	return nil

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/auth"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -34,7 +36,7 @@ func (e *Engine) PageWorkspaces(ctx context.Context, caller schemas.Caller, args
 	}
 	var page []schemas.Workspace
 	var last schemas.ID
-	size, more, after, query := 0, false, schemas.ParseID(args.Cursor), store.NameKey(args.Query)
+	size, more, after, query := 0, false, parse.ID(args.Cursor), store.NameKey(args.Query)
 	for _, w := range all {
 		switch {
 		case !strings.Contains(store.NameKey(w.Name), query):
@@ -82,7 +84,7 @@ func (e *Engine) describeWorkspaces(ctx context.Context, caller schemas.Caller, 
 			list.Organizations = append(list.Organizations, schemas.OrganizationEntry{ID: w.OrganizationID, Name: w.OrganizationName, Role: w.OrganizationRole})
 		}
 		list.Organizations[at].Workspaces = append(list.Organizations[at].Workspaces, schemas.WorkspaceEntry{
-			ID: w.ID, Name: w.Name, Role: w.Role, Access: caller.LevelIn(w), ReviewMode: w.ReviewMode, DocumentCount: stats[w.ID].Active,
+			ID: w.ID, Name: w.Name, Role: w.Role, Access: auth.LevelIn(caller, w), ReviewMode: w.ReviewMode, DocumentCount: stats[w.ID].Active,
 		})
 	}
 	return list, err

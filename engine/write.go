@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/gate"
+	"gyrus/internal/parse"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -142,16 +143,16 @@ type draft struct {
 
 // newDraft turns a valid learning into a pending memory.
 func newDraft(workspace schemas.Workspace, actor Actor, l *schemas.Learning, now time.Time) draft {
-	kind, _ := schemas.ParseKind(l.Kind)
+	kind, _ := parse.Kind(l.Kind)
 	m := change.NewMemory(workspace.ID, actor, kind, l.Title, l.Body, now)
 	m.Excerpt, m.Domain, m.SessionID = l.Excerpt, l.Domain, l.SessionID
 	m.Tags, m.Entities = change.Without(l.Tags, nil), change.Without(l.Entities, nil)
-	m.OccurredAt, m.ExpiresAt = cmp.Or(schemas.ParseTime(l.OccurredAt), now), schemas.ParseAsOf(l.ExpiresAt).UTC()
+	m.OccurredAt, m.ExpiresAt = cmp.Or(parse.Time(l.OccurredAt), now), parse.AsOf(l.ExpiresAt).UTC()
 	if l.Confidence != nil {
 		m.Confidence = *l.Confidence
 	}
 	for _, ref := range l.SourceRefs {
-		m.SourceRefs = append(m.SourceRefs, schemas.ParseID(ref))
+		m.SourceRefs = append(m.SourceRefs, parse.ID(ref))
 	}
 	if kind.HasClaims() {
 		m.Claims = gate.Split(kind, m.Title, m.Body, l.Claims)
@@ -165,7 +166,7 @@ func newDraft(workspace schemas.Workspace, actor Actor, l *schemas.Learning, now
 	}
 	d := draft{Memory: m, learning: l, claims: m.Claims, held: holdReason(workspace, m, l.Confidence != nil)}
 	for _, id := range l.Replaces {
-		d.replaces = append(d.replaces, schemas.ParseClaimID(id))
+		d.replaces = append(d.replaces, parse.ClaimID(id))
 	}
 	return d
 }

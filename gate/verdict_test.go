@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gyrus/gate"
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -80,7 +81,7 @@ func TestANewVersionOfARoutineNamesTheStepsThatItDrops(t *testing.T) {
 
 func TestWhichClaimHoldsLater(t *testing.T) {
 	claim := func(from string, learnt time.Duration) schemas.Claim {
-		return schemas.Claim{From: schemas.ParseTime(from), LearntAt: noon.Add(learnt)}
+		return schemas.Claim{From: parse.Time(from), LearntAt: noon.Add(learnt)}
 	}
 	for name, pair := range map[string][2]schemas.Claim{
 		"the later time, though written first": {claim("2026-06-10T11:00:00Z", 0), claim("2026-06-10T10:00:00Z", time.Hour)},

@@ -12,6 +12,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"gyrus/engine/commands"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -36,7 +38,7 @@ func (s *Server) addNotes() {
 
 // callAs runs a command for the request's credential, and decodes its result.
 func callAs[Result any](ctx context.Context, table *commands.Table, name string, values map[string]any) (result Result, err error) {
-	text, err := table.Call(ctx, schemas.CredentialFrom(ctx).Caller(), name, values)
+	text, err := table.Call(ctx, auth.CredentialFrom(ctx).Caller(), name, values)
 	if err == nil {
 		err = json.Unmarshal(text, &result)
 	}
@@ -79,7 +81,7 @@ func (s *Server) readNote(ctx context.Context, uri string) (string, error) {
 
 // resourceError returns what may be shown of a failure to read a resource.
 func resourceError(ctx context.Context, uri string, err error) error {
-	failure := rpcFailure{Code: protocol.INVALID_PARAMS, Message: schemas.Public(err).Message, Data: map[string]string{"uri": uri}}
+	failure := rpcFailure{Code: protocol.INVALID_PARAMS, Message: fault.Public(err).Message, Data: map[string]string{"uri": uri}}
 	switch schemas.CodeOf(err) {
 	case schemas.NotFound:
 		if !protocol.IsModernProtocol(server.RequestProtocolVersion(ctx)) {

@@ -8,6 +8,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"gyrus/engine/commands"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -45,12 +47,12 @@ func (s *Server) addPrompts() {
 			protocol.WithArgument("topic", protocol.ArgumentDescription("What to concentrate on.")))
 		s.mcp.AddPrompt(published, func(ctx context.Context, request protocol.GetPromptRequest) (*protocol.GetPromptResult, error) {
 			given := request.Params.Arguments
-			workspace, err := s.Engine.Authorize(ctx, schemas.CredentialFrom(ctx).Caller(), text.Storable(given["workspace"]), schemas.Read)
+			workspace, err := s.Engine.Authorize(ctx, auth.CredentialFrom(ctx).Caller(), text.Storable(given["workspace"]), schemas.Read)
 			if schemas.CodeOf(err) == schemas.Internal {
-				return nil, schemas.Public(err)
+				return nil, fault.Public(err)
 			}
 			if err != nil {
-				return nil, server.NewHandlerError(rpcFailure{Code: protocol.INVALID_PARAMS, Message: schemas.Public(err).Message})
+				return nil, server.NewHandlerError(rpcFailure{Code: protocol.INVALID_PARAMS, Message: fault.Public(err).Message})
 			}
 			content := fmt.Sprintf(p.text, fmt.Sprintf("the workspace %q (workspace_id %s)", workspace.Name, workspace.ID))
 			if given["topic"] != "" {

@@ -3,13 +3,14 @@ package mcp
 import (
 	"context"
 
+	"gyrus/internal/auth"
 	"gyrus/schemas"
 )
 
 // explainRefusal tells an app with a read-only grant how it gets more. The refusal is an ordinary failed
 // result, because clients turn HTTP 403 into an error of their own, which never reaches the model.
 func explainRefusal(ctx context.Context, err error) error {
-	credential := schemas.CredentialFrom(ctx)
+	credential := auth.CredentialFrom(ctx)
 	if schemas.CodeOf(err) != schemas.Forbidden || credential.Kind != schemas.Grant || credential.Level != schemas.Read {
 		return err
 	}

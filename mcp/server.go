@@ -13,6 +13,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/commands"
+	"gyrus/internal/auth"
 	"gyrus/schemas"
 )
 
@@ -79,7 +80,7 @@ func (s *Server) Handler() http.Handler {
 // requireMCPOn refuses a key whose MCP switch is off.
 func requireMCPOn(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if schemas.CredentialFrom(r.Context()).MCPOff {
+		if auth.CredentialFrom(r.Context()).MCPOff {
 			http.Error(w, "MCP is switched off for this key. Switch it on in the dashboard's settings.", http.StatusForbidden)
 			return
 		}

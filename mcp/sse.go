@@ -11,6 +11,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"gyrus/internal/arguments"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -28,7 +30,7 @@ type streamWorkspaceKey struct{}
 func (s *Server) SSEHandler(ctx context.Context) http.Handler {
 	streams := server.NewSSEServer(s.mcp,
 		server.WithDynamicBasePath(func(r *http.Request, _ string) string {
-			return SSEPath + schemas.CredentialFrom(r.Context()).Selected.String()
+			return SSEPath + auth.CredentialFrom(r.Context()).Selected.String()
 		}),
 		server.WithSessionIDGenerator(func(ctx context.Context, _ *http.Request) (string, error) {
 			return sessionPrefix(ctx) + rand.Text(), nil
@@ -46,7 +48,7 @@ func (s *Server) SSEHandler(ctx context.Context) http.Handler {
 	}))
 	mux.HandleFunc("POST "+SSEPath+"{projectId}/message", s.inPathWorkspace(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasPrefix(r.URL.Query().Get("sessionId"), sessionPrefix(r.Context())) {
-			(&schemas.Error{Code: schemas.NotFound, Message: "this credential has no such stream; open one with GET"}).Answer(w)
+			fault.Answer(w, schemas.Errorf(schemas.NotFound, "this credential has no such stream; open one with GET"))
 			return
 		}
 		streams.MessageHandler().ServeHTTP(w, r)
@@ -56,21 +58,21 @@ func (s *Server) SSEHandler(ctx context.Context) http.Handler {
 
 // sessionPrefix ties a session to its credential and its workspace.
 func sessionPrefix(ctx context.Context) string {
-	credential := schemas.CredentialFrom(ctx)
+	credential := auth.CredentialFrom(ctx)
 	return credential.ID.String() + "." + credential.Selected.String() + "."
 }
 
 // inPathWorkspace narrows the request's credential to the workspace in its path.
 func (s *Server) inPathWorkspace(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		credential := schemas.CredentialFrom(r.Context())
+		credential := auth.CredentialFrom(r.Context())
 		workspace, err := s.Engine.Authorize(r.Context(), credential.Caller(), text.Storable(r.PathValue("projectId")), schemas.Read)
 		if err != nil {
-			schemas.Public(err).Answer(w)
+			fault.Answer(w, err)
 			return
 		}
 		credential.Workspaces, credential.Selected = []schemas.ID{workspace.ID}, workspace.ID
-		next(w, r.WithContext(context.WithValue(schemas.WithCredential(r.Context(), credential), streamWorkspaceKey{}, workspace.ID)))
+		next(w, r.WithContext(context.WithValue(auth.WithCredential(r.Context(), credential), streamWorkspaceKey{}, workspace.ID)))
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"gyrus/engine/commands"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -47,7 +49,7 @@ func (s *Server) callTool(ctx context.Context, c *commands.Command, values map[s
 	caller, values := callerAndArguments(ctx, c, values)
 	text, err := s.Commands.Call(ctx, caller, c.Name, values)
 	if err != nil {
-		text, _ = commands.Encode(schemas.Public(explainRefusal(ctx, err)))
+		text, _ = commands.Encode(fault.Public(explainRefusal(ctx, err)))
 	}
 	s.CountCall(c.Name, schemas.CodeOf(err), time.Since(began))
 	return &protocol.CallToolResult{
@@ -63,7 +65,7 @@ func (s *Server) toolsOfCredential(ctx context.Context, tools []protocol.Tool) [
 // hideSwitchedOff leaves out of a list the tools that are off in every workspace of the caller.
 // It is no filter, because a call of such a tool should be told why it is refused.
 func (s *Server) hideSwitchedOff(ctx context.Context, _ any, _ *protocol.ListToolsRequest, result *protocol.ListToolsResult) {
-	off, err := s.SwitchedOff(ctx, schemas.CredentialFrom(ctx).Caller())
+	off, err := s.SwitchedOff(ctx, auth.CredentialFrom(ctx).Caller())
 	if err != nil && ctx.Err() == nil {
 		s.Engine.Log.ErrorContext(ctx, "reading the tool switches failed", "error", err)
 	}
@@ -71,5 +73,5 @@ func (s *Server) hideSwitchedOff(ctx context.Context, _ any, _ *protocol.ListToo
 }
 
 func hasToolset(ctx context.Context, toolset string) bool {
-	return slices.Contains(schemas.CredentialFrom(ctx).Toolsets, toolset)
+	return slices.Contains(auth.CredentialFrom(ctx).Toolsets, toolset)
 }

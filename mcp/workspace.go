@@ -9,6 +9,8 @@ import (
 
 	"gyrus/engine/commands"
 	"gyrus/internal/arguments"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -19,14 +21,14 @@ type headerWorkspaceKey struct{}
 func (s *Server) inHeaderWorkspace(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if named := r.Header.Get(schemas.WorkspaceHeader); named != "" {
-			credential := schemas.CredentialFrom(r.Context())
+			credential := auth.CredentialFrom(r.Context())
 			workspace, err := s.Engine.Authorize(r.Context(), credential.Caller(), text.Storable(named), schemas.Read)
 			if err != nil {
-				schemas.Public(err).Answer(w)
+				fault.Answer(w, err)
 				return
 			}
 			credential.Selected = workspace.ID
-			r = r.WithContext(context.WithValue(schemas.WithCredential(r.Context(), credential), headerWorkspaceKey{}, workspace))
+			r = r.WithContext(context.WithValue(auth.WithCredential(r.Context(), credential), headerWorkspaceKey{}, workspace))
 		}
 		next.ServeHTTP(w, r)
 	})
@@ -34,7 +36,7 @@ func (s *Server) inHeaderWorkspace(next http.Handler) http.Handler {
 
 // callerAndArguments returns those of a tool call. With a workspace in the header, no tool needs a workspace_id.
 func callerAndArguments(ctx context.Context, c *commands.Command, values map[string]any) (schemas.Caller, map[string]any) {
-	caller := schemas.CredentialFrom(ctx).Caller()
+	caller := auth.CredentialFrom(ctx).Caller()
 	workspace, inHeader := ctx.Value(headerWorkspaceKey{}).(schemas.Workspace)
 	if caller.OwnSelection = inHeader; inHeader && slices.Contains(c.Arguments.Required, "workspace_id") && arguments.Text(values, "workspace_id") == "" {
 		filled := map[string]any{}

@@ -1,6 +1,9 @@
 package retrieval
 
-import "gyrus/schemas"
+import (
+	"gyrus/internal/vec"
+	"gyrus/schemas"
+)
 
 // Unrelated are sentences that have nothing to do with one another.
 var Unrelated = []string{
@@ -20,7 +23,7 @@ func Baseline(first, second schemas.Vectors) float32 {
 	for _, one := range Unrelated {
 		for _, other := range Unrelated {
 			if one != other {
-				sum, pairs = sum+first.Of(one).Cosine(second.Of(other)), pairs+1
+				sum, pairs = sum+vec.Cosine(vec.Of(first, one), vec.Of(second, other)), pairs+1
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
@@ -50,7 +51,7 @@ func filled(tb testing.TB, p prose, kind schemas.Kind, size int) *space {
 	var thread schemas.ID
 	for i := range size {
 		m := memstore.New(s.id, kind, march10, p.sentence(14))
-		m.VectorModel, m.Vectors = "current", schemas.Vectors{schemas.TextKey(m.Body): p.vector()}
+		m.VectorModel, m.Vectors = "current", schemas.Vectors{vec.Key(m.Body): p.vector()}
 		if m.Position = i % 30; m.Position == 0 {
 			thread = m.ID
 		}

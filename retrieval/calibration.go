@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -45,8 +46,8 @@ func Calibrate(ctx context.Context, embedder Embedder) (*Calibration, error) {
 		if err != nil {
 			return nil, fmt.Errorf("calibrating the embedder: %w", err)
 		}
-		if key := schemas.TextKey(query); i < len(Unrelated) {
-			stored[key], queries[key] = schemas.Quantize(embeddings[i]), schemas.Quantize(embedding)
+		if key := vec.Key(query); i < len(Unrelated) {
+			stored[key], queries[key] = vec.Quantize(embeddings[i]), vec.Quantize(embedding)
 			continue
 		}
 		for j, x := range embedding[:min(len(embedding), len(c.bland))] {
@@ -55,7 +56,7 @@ func Calibrate(ctx context.Context, embedder Embedder) (*Calibration, error) {
 	}
 	var lost float32
 	for _, sentence := range Unrelated {
-		lost += schemas.Quantize(c.bland).Cosine(stored.Of(sentence)) / float32(len(Unrelated))
+		lost += vec.Cosine(vec.Quantize(c.bland), vec.Of(stored, sentence)) / float32(len(Unrelated))
 	}
 	c.scale = 1 / (1 - lost)
 	c.baseline, c.storedBaseline = (Baseline(queries, stored)-lost)*c.scale, Baseline(stored, stored)
@@ -68,5 +69,5 @@ func (c *Calibration) SetVector(req *Request, embedding []float32) {
 	for i := range specific[:min(len(specific), len(c.bland))] {
 		specific[i] = (specific[i] - c.bland[i]) * c.scale
 	}
-	req.Vector, req.Baseline, req.StoredBaseline = schemas.Quantize(specific), c.baseline, c.storedBaseline
+	req.Vector, req.Baseline, req.StoredBaseline = vec.Quantize(specific), c.baseline, c.storedBaseline
 }

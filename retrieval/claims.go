@@ -3,6 +3,7 @@ package retrieval
 import (
 	"slices"
 
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -31,7 +32,7 @@ func (s *search) bestClaim(m *schemas.Memory, among func(schemas.Claim) bool) (b
 // claimCloseness returns how close a claim is to the query, or 0 if either has no vector.
 func (s *search) claimCloseness(m *schemas.Memory, claim *schemas.Claim) float32 {
 	if vector := s.vectorOf(m, claim); len(vector.Values) > 0 && len(vector.Values) == len(s.Vector.Values) {
-		return s.scorer.closeness(s.Vector.Cosine(vector))
+		return s.scorer.closeness(vec.Cosine(s.Vector, vector))
 	}
 	return 0
 }
@@ -51,5 +52,5 @@ func (s *search) vectorOf(m *schemas.Memory, claim *schemas.Claim) schemas.Vecto
 	if m.VectorModel != s.Model {
 		return schemas.Vector{}
 	}
-	return m.Vectors.Of(claim.Text)
+	return vec.Of(m.Vectors, claim.Text)
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"gyrus/internal/text"
+	"gyrus/internal/text/dates"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -34,7 +36,7 @@ type Entry struct {
 	Tags, Entities []string
 	// Speaker is who said a Moment, if that is known.
 	Speaker string
-	// OccurredAt is in the form of schemas.WallClock, so that it falls on the writer's day.
+	// OccurredAt is in the form of dates.WallClock, so that it falls on the writer's day.
 	OccurredAt time.Time
 	// Offset is the writer's, in seconds east of UTC.
 	Offset int32
@@ -75,7 +77,7 @@ type Document struct {
 
 // RepeatKey is equal for claims that differ only in case, spacing or a final full stop.
 func RepeatKey(claim string) uint64 {
-	return schemas.TextKey(strings.TrimRight(text.OneLine(text.Fold(claim)), ".!。 "))
+	return vec.Key(strings.TrimRight(text.OneLine(text.Fold(claim)), ".!。 "))
 }
 
 // FoldAll returns tags or names as entries hold them.
@@ -112,7 +114,7 @@ func Derive(a *text.Analyzer, m *schemas.Memory, model string) Document {
 	}
 	doc.Shared = len(d.current) == 1 && isItsClaim(m, texts)
 	for _, claim := range d.current {
-		indexed := IndexedClaim{ID: claim.ID, RepeatKey: RepeatKey(claim.Text), Vector: d.vectors.Of(claim.Text), Terms: doc.Passages[0].Terms}
+		indexed := IndexedClaim{ID: claim.ID, RepeatKey: RepeatKey(claim.Text), Vector: vec.Of(d.vectors, claim.Text), Terms: doc.Passages[0].Terms}
 		if !doc.Shared {
 			indexed.Terms = a.Terms(claim.Text)
 		}
@@ -126,7 +128,7 @@ func entryOf(m *schemas.Memory) Entry {
 	_, offset := m.OccurredAt.Zone()
 	return Entry{
 		Memory: m.ID, Kind: m.Kind, Pinned: m.Pinned, Tags: FoldAll(m.Tags), Entities: FoldAll(m.Entities),
-		OccurredAt: schemas.WallClock(m.OccurredAt), Offset: int32(offset), Dates: m.Dates,
+		OccurredAt: dates.WallClock(m.OccurredAt), Offset: int32(offset), Dates: m.Dates,
 	}
 }
 
@@ -172,7 +174,7 @@ func (d *deriver) passages(texts []string) []Passage {
 	}
 	passages := make([]Passage, len(texts))
 	for i, text := range texts {
-		p := Passage{Entry: entry, Terms: d.Terms(text), Vector: d.vectors.Of(text)}
+		p := Passage{Entry: entry, Terms: d.Terms(text), Vector: vec.Of(d.vectors, text)}
 		switch {
 		case len(texts) > 1 && entry.Speaker == "":
 			p.Thread, p.Position = m.ID, i
@@ -295,11 +297,11 @@ func earlierEnd(a, b time.Time) time.Time {
 // meanVector returns the direction of those claims that have a vector.
 func (d *deriver) meanVector(claims []schemas.Claim) schemas.Vector {
 	if len(claims) == 1 {
-		return d.vectors.Of(claims[0].Text)
+		return vec.Of(d.vectors, claims[0].Text)
 	}
 	var sum []float32
 	for _, claim := range claims {
-		v := d.vectors.Of(claim.Text)
+		v := vec.Of(d.vectors, claim.Text)
 		if sum == nil && len(v.Values) > 0 {
 			sum = make([]float32, len(v.Values))
 		}
@@ -307,8 +309,8 @@ func (d *deriver) meanVector(claims []schemas.Claim) schemas.Vector {
 			sum[i] += float32(float32(x) * v.Scale)
 		}
 	}
-	mean := schemas.Quantize(sum)
-	square := mean.Cosine(mean)
+	mean := vec.Quantize(sum)
+	square := vec.Cosine(mean, mean)
 	if square == 0 {
 		return schemas.Vector{}
 	}

@@ -9,6 +9,7 @@ import (
 	"gyrus/internal/models"
 	"gyrus/internal/models/modelstest"
 	"gyrus/internal/text/dates"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
@@ -73,7 +74,7 @@ func (s *space) put(m *schemas.Memory) {
 		}
 		m.VectorModel, m.Vectors = "current", schemas.Vectors{}
 		for i, text := range texts {
-			m.Vectors[schemas.TextKey(text)] = schemas.Quantize(vectors[i])
+			m.Vectors[vec.Key(text)] = vec.Quantize(vectors[i])
 		}
 	}
 	s.store.Put(m)

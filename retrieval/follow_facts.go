@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gyrus/internal/text/names"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -133,7 +134,7 @@ func closerThanOthers(facts []sighting, vector schemas.Vector) []float32 {
 	var sum, squares, count float64
 	for i, fact := range facts {
 		if len(vector.Values) > 0 && len(vector.Values) == len(fact.Vector.Values) {
-			scores[i] = vector.Cosine(fact.Vector)
+			scores[i] = vec.Cosine(vector, fact.Vector)
 			sum, squares, count = sum+float64(scores[i]), squares+float64(scores[i]*scores[i]), count+1
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
@@ -30,8 +31,8 @@ func (s *search) formerHitOf(id schemas.ID) (Hit, bool) {
 	if m == nil || m.Status != schemas.Active && !hasEnded(m) || !s.passesFilter(m) {
 		return Hit{}, false
 	}
-	h, ended := newHit(m), !m.VisibleAt(s.AsOf)
-	h.claim = s.bestClaim(m, func(c schemas.Claim) bool { return ended || c.Retired() && !c.HoldsAt(s.AsOf) })
+	h, ended := newHit(m), !lifecycle.VisibleAt(m, s.AsOf)
+	h.claim = s.bestClaim(m, func(c schemas.Claim) bool { return ended || c.Retired() && !lifecycle.HoldsAt(c, s.AsOf) })
 	h.Status, h.ValidUntil = m.Status, m.EndedAt
 	if h.claim != nil && h.claim.Retired() {
 		h.Status, h.ValidUntil = schemas.Expired, h.claim.Until

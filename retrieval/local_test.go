@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/indextest"
 	"gyrus/schemas"
@@ -22,7 +23,7 @@ func TestALargeWorkspaceIsSievedWithoutLosingNearVectors(t *testing.T) {
 		// A third of the components agree, for a cosine of about 0.33.
 		copy(near.Values, vector.Values[:128])
 		m := s.add(schemas.Fact, p.sentence(8), func(m *schemas.Memory) {
-			m.VectorModel, m.Vectors = "current", schemas.Vectors{schemas.TextKey(m.Body): near}
+			m.VectorModel, m.Vectors = "current", schemas.Vectors{vec.Key(m.Body): near}
 		})
 		pool, err := s.Index.Candidates(t.Context(), s.request("").Scope, retrieval.Query{Vector: vector, Depth: 1})
 		if err != nil || len(pool.Candidates) != 1 || pool.Candidates[0].Memory != m.ID {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -101,7 +103,7 @@ func (s *search) probabilityOfReplacing(older *Hit, m *schemas.Memory) (probabil
 	for _, claim := range m.Claims {
 		for _, finding := range claim.MayReplace {
 			about := finding.ClaimID == older.claim.ID || finding.ClaimID == 0 || older.Memory.Kind == schemas.Routine
-			if finding.MemoryID == older.Memory.ID && about && claim.HoldsAt(s.AsOf) && !claim.From.Before(older.since()) {
+			if finding.MemoryID == older.Memory.ID && about && lifecycle.HoldsAt(claim, s.AsOf) && !claim.From.Before(older.since()) {
 				probability = max(probability, float64(finding.Probability))
 			}
 		}
@@ -113,7 +115,7 @@ func (s *search) probabilityOfReplacing(older *Hit, m *schemas.Memory) (probabil
 func (s *search) likeness(a, b *Hit) float64 {
 	first, second := s.vectorOf(a.Memory, a.claim), s.vectorOf(b.Memory, b.claim)
 	if len(first.Values) > 0 && len(first.Values) == len(second.Values) {
-		return float64((first.Cosine(second) - s.StoredBaseline) / (1 - s.StoredBaseline))
+		return float64((vec.Cosine(first, second) - s.StoredBaseline) / (1 - s.StoredBaseline))
 	}
 	words, others := text.FoldedWords(a.claim.Text), text.FoldedWords(b.claim.Text)
 	total := len(words) + len(others)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -55,7 +56,7 @@ func (s *Searcher) List(ctx context.Context, req Request, cursor string) (result
 	if cursor != "" {
 		micros, id, _ := strings.Cut(cursor, "_")
 		at, err := strconv.ParseInt(micros, 10, 64)
-		listing.Before = schemas.ListPlace{OccurredAt: time.UnixMicro(at).UTC(), ID: schemas.ParseID(id)}
+		listing.Before = schemas.ListPlace{OccurredAt: time.UnixMicro(at).UTC(), ID: parse.ID(id)}
 		if year := listing.Before.OccurredAt.Year(); err != nil || year < 0 || year > 10_000 || listing.Before.ID == (schemas.ID{}) {
 			return result, schemas.Errorf(schemas.Invalid, "cursor must be the next_cursor of the page before")
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -85,7 +86,7 @@ func (p *packing) warn(id schemas.ID, message string) {
 	}
 }
 
-func doubtful(m *schemas.Memory) bool { return !m.Pinned && m.ConfidenceNow() < doubtfulBelow }
+func doubtful(m *schemas.Memory) bool { return !m.Pinned && lifecycle.Confidence(m) < doubtfulBelow }
 
 func (p *packing) setAsideDoubtful(hits []Hit) []Hit {
 	var kept []Hit
@@ -115,7 +116,7 @@ func (p *packing) warnOfHits(clashes map[schemas.ID]string, ofDoubt bool) {
 			notes = append(notes, clash)
 		}
 		if ofDoubt && doubtful(m) {
-			notes = append(notes, fmt.Sprintf("Its confidence is only %.2f; check it before relying on it.", m.ConfidenceNow()))
+			notes = append(notes, fmt.Sprintf("Its confidence is only %.2f; check it before relying on it.", lifecycle.Confidence(m)))
 		}
 		if len(notes) > 0 {
 			p.warn(m.ID, strings.Join(notes, " "))
@@ -241,6 +242,6 @@ func (p *packing) item(h *Hit, room int) schemas.PacketItem {
 	snippet := p.snippet(h, room)
 	return schemas.PacketItem{
 		ID: m.ID, Title: shorten(h.Title, min(room, titleMax)), Text: snippet, Place: h.Place(),
-		Confidence: round(m.ConfidenceNow(), 2), OccurredAt: m.OccurredAt, Pinned: m.Pinned, Validity: h.Validity, Path: h.Path,
+		Confidence: round(lifecycle.Confidence(m), 2), OccurredAt: m.OccurredAt, Pinned: m.Pinned, Validity: h.Validity, Path: h.Path,
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 	"gyrus/internal/text/dates"
 	"gyrus/schemas"
@@ -151,7 +152,9 @@ func (c lastingClaim) ref() schemas.ClaimRef {
 	return schemas.ClaimRef{MemoryID: c.memory.ID, ClaimID: c.ID}
 }
 
-func (s *search) holds(c lastingClaim) bool { return c.memory.VisibleAt(s.AsOf) && c.HoldsAt(s.AsOf) }
+func (s *search) holds(c lastingClaim) bool {
+	return lifecycle.VisibleAt(c.memory, s.AsOf) && lifecycle.HoldsAt(*c.Claim, s.AsOf)
+}
 
 // lastingCues gives the points of the words, and pairs of words, that mark who someone is, a preference or a rule.
 var lastingCues = sync.OnceValue(func() map[string]float64 {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/schemas"
 )
 
@@ -60,8 +61,8 @@ func (s *search) weighStanding(_ context.Context, hits []Hit) ([]Hit, error) {
 		// The scale makes a hit that is e times less likely to be the answer score a fifth less.
 		h.Score = max(round(s.support*math.Exp((h.points-best)/5), 3), 0.001)
 		m := h.Memory
-		h.adjust("strength", 0.5*(m.StrengthAt(s.Now)-1))
-		h.adjust("confidence", 2*(m.ConfidenceNow()-1))
+		h.adjust("strength", 0.5*(lifecycle.Strength(m, s.Now)-1))
+		h.adjust("confidence", 2*(lifecycle.Confidence(m)-1))
 		h.adjust("feedback", 1.5*math.Copysign(math.Log1p(math.Abs(float64(m.Feedback))), float64(m.Feedback)))
 		h.adjust("failures", -4*math.Log1p(float64(m.Failures)))
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -295,7 +296,7 @@ func (s *search) load(ctx context.Context, ids []schemas.ID) error {
 
 // visible returns a loaded memory if it was current at the time searched, or else nil.
 func (s *search) visible(id schemas.ID) *schemas.Memory {
-	if m := s.memories[id]; m != nil && m.VisibleAt(s.AsOf) {
+	if m := s.memories[id]; m != nil && lifecycle.VisibleAt(m, s.AsOf) {
 		return m
 	}
 	return nil
@@ -316,7 +317,7 @@ func (s *search) hitOf(id schemas.ID) (Hit, bool) {
 	}
 	h := newHit(m)
 	h.setText(wording.TextAt(m, s.AsOf))
-	h.claim = s.bestClaim(m, func(c schemas.Claim) bool { return c.HoldsAt(s.AsOf) })
+	h.claim = s.bestClaim(m, func(c schemas.Claim) bool { return lifecycle.HoldsAt(c, s.AsOf) })
 	return h, true
 }
 

@@ -1,8 +1,6 @@
 package schemas
 
 import (
-	"context"
-	"slices"
 	"time"
 )
 
@@ -16,13 +14,6 @@ const (
 	Manage Level = "manage"
 )
 
-var levels = []Level{Read, Write, Manage}
-
-// Allows reports whether the level includes another.
-func (l Level) Allows(needed Level) bool {
-	return slices.Index(levels, l) >= slices.Index(levels, needed)
-}
-
 // Role is a user's standing in an organization or a workspace. An organization's
 // owners and admins have that role in all its workspaces; its members reach
 // those in which they were given one.
@@ -35,14 +26,6 @@ const (
 	Member Role = "member"
 	Viewer Role = "viewer"
 )
-
-// Level is the most that the role lets its holder do with memories.
-func (r Role) Level() Level {
-	if r == Viewer {
-		return Read
-	}
-	return Manage
-}
 
 // Administers reports whether the role may change settings and members.
 func (r Role) Administers() bool { return r == Owner || r == Admin }
@@ -109,14 +92,6 @@ func (u User) AsPerson() Caller {
 	return Caller{ID: u.ID, UserID: u.ID, Name: u.Name, Person: true, Level: Manage}
 }
 
-// LevelIn is what the caller may do in a workspace: the lesser of its own level and its user's role.
-func (c Caller) LevelIn(w Workspace) Level {
-	if c.Level.Allows(w.Role.Level()) {
-		return w.Role.Level()
-	}
-	return c.Level
-}
-
 // CredentialKind tells API keys from OAuth grants.
 type CredentialKind string
 
@@ -156,17 +131,4 @@ func (c Credential) Caller() Caller {
 		ID: c.ID, UserID: c.UserID, Name: c.Name, Person: c.Kind == Session, Level: c.Level, Workspaces: c.Workspaces,
 		Toolsets: c.Toolsets, Selected: c.Selected, NoRateLimit: c.NoRateLimit,
 	}
-}
-
-type credentialKey struct{}
-
-// WithCredential returns a context that carries an authenticated credential.
-func WithCredential(ctx context.Context, credential Credential) context.Context {
-	return context.WithValue(ctx, credentialKey{}, credential)
-}
-
-// CredentialFrom returns the context's credential. Without one it is the zero value, which reaches nothing.
-func CredentialFrom(ctx context.Context) Credential {
-	credential, _ := ctx.Value(credentialKey{}).(Credential)
-	return credential
 }

@@ -3,7 +3,6 @@ package schemas
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -55,26 +54,8 @@ func (r ClaimRef) String() string {
 	return r.MemoryID.String() + "." + strconv.Itoa(r.ClaimID)
 }
 
-// ParseClaimID reads the id of a claim or of a whole memory. It returns the zero ClaimRef for anything else.
-func ParseClaimID(id string) ClaimRef {
-	memory, claim, isClaim := strings.Cut(strings.TrimSpace(id), ".")
-	number, err := strconv.Atoi(claim)
-	if isClaim && (err != nil || number < 1) || ParseID(memory) == (ID{}) {
-		return ClaimRef{}
-	}
-	return ClaimRef{MemoryID: ParseID(memory), ClaimID: number}
-}
-
 // Retired reports whether the claim has stopped being current.
 func (c Claim) Retired() bool { return !c.Until.IsZero() }
-
-// HoldsAt reports whether the claim was current at a time. The zero time means now.
-func (c Claim) HoldsAt(at time.Time) bool {
-	if at.IsZero() {
-		return !c.Retired()
-	}
-	return !at.Before(c.From) && (!c.Retired() || at.Before(c.Until)) || within(c.Earlier, at)
-}
 
 // Claim returns the memory's claim with an id, or nil.
 func (m *Memory) Claim(id int) *Claim {

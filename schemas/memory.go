@@ -1,9 +1,7 @@
 package schemas
 
 import (
-	"math"
 	"slices"
-	"strings"
 	"time"
 	"uuid"
 )
@@ -13,15 +11,6 @@ type ID = uuid.UUID
 
 // NewID returns an id that sorts after those made before it.
 func NewID() ID { return uuid.NewV7() }
-
-// ParseID reads an id, and returns the zero ID for anything else.
-func ParseID(text string) ID {
-	id, err := uuid.Parse(strings.TrimSpace(text))
-	if err != nil {
-		return ID{}
-	}
-	return id
-}
 
 // Status says whether a memory is shown, and if not, why.
 type Status string
@@ -51,10 +40,6 @@ type Period struct {
 	Until time.Time `json:"until"`
 }
 
-func within(periods []Period, at time.Time) bool {
-	return slices.ContainsFunc(periods, func(p Period) bool { return !at.Before(p.From) && at.Before(p.Until) })
-}
-
 // Memory is one stored memory. Its JSON form is what an export holds.
 type Memory struct {
 	ID          ID     `json:"id,omitzero"`
@@ -65,7 +50,7 @@ type Memory struct {
 	ArchivedFrom Status    `json:"archived_from,omitzero"`
 	Authority    Authority `json:"authority,omitzero"`
 	Pinned       bool      `json:"pinned,omitzero"`
-	// Confidence is as stated and assessed. Show and rank by ConfidenceNow.
+	// Confidence is as stated and assessed. Show and rank by lifecycle.Confidence.
 	Confidence float64 `json:"confidence,omitzero"`
 	// Disputed is set while a later, active memory has an open conflict with this one. It is derived when the memory is read.
 	Disputed bool `json:"-"`
@@ -143,14 +128,6 @@ type FormerWords struct {
 // Waits reports whether the memory is a draft that needs approval.
 func (m *Memory) Waits() bool { return m.Status == Pending || m.Status == Quarantined }
 
-// ConfidenceNow is the memory's confidence, halved while it is Disputed.
-func (m *Memory) ConfidenceNow() float64 {
-	if m.Disputed {
-		return m.Confidence / 2
-	}
-	return m.Confidence
-}
-
 // Clone returns a copy whose claims and scalar fields can be changed freely.
 func (m *Memory) Clone() *Memory {
 	clone := *m
@@ -161,43 +138,6 @@ func (m *Memory) Clone() *Memory {
 // BackedByPerson reports whether a person stands behind any part of the memory.
 func (m *Memory) BackedByPerson() bool {
 	return m.Authority == High || slices.ContainsFunc(m.Claims, func(c Claim) bool { return c.BackedByPerson })
-}
-
-// VisibleAt reports whether the memory was current at a time. The zero time means now.
-func (m *Memory) VisibleAt(at time.Time) bool {
-	switch {
-	case at.IsZero():
-		return m.Status == Active
-	case m.Status != Active && !at.Before(m.EndedAt), within(m.Gaps, at):
-		return false
-	case len(m.Claims) == 0:
-		return !at.Before(m.OccurredAt)
-	}
-	return slices.ContainsFunc(m.Claims, func(c Claim) bool { return c.HoldsAt(at) })
-}
-
-// ArchiveBelow is the strength under which an agent's memory is archived.
-const ArchiveBelow = 0.05
-
-var halfLifeDays = map[Kind]float64{Moment: 30, Routine: 90, Fact: 180}
-
-// HalfLifeDays is how long the strength takes to halve, or 0 if it never does.
-// Use stretches it towards twice the kind's own.
-func (m *Memory) HalfLifeDays() float64 {
-	if m.Pinned {
-		return 0
-	}
-	return halfLifeDays[m.Kind] * (1 + float64(m.Uses)/float64(m.Uses+5))
-}
-
-// StrengthAt is the memory's strength at a time, between 0 and 1.
-func (m *Memory) StrengthAt(at time.Time) float64 {
-	halfLife := m.HalfLifeDays()
-	if halfLife == 0 {
-		return m.BaseStrength
-	}
-	days := max(at.Sub(m.LastUsedAt).Hours()/24, 0)
-	return m.BaseStrength * math.Exp2(-days/halfLife)
 }
 
 // Version is the text that a memory had before a change.

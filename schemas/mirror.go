@@ -51,21 +51,6 @@ type TermCounts struct {
 	Having map[int32]int
 }
 
-// Add counts a memory in, or with a sign of -1 takes it out.
-func (c *TermCounts) Add(tally TermTally, sign int) {
-	if c.Having == nil {
-		c.Having = map[int32]int{}
-	}
-	c.Entries += sign * tally.Entries
-	c.Length += sign * tally.Length
-	for _, term := range tally.Terms {
-		c.Having[term] += sign
-	}
-}
-
-// MeanLength is the mean number of terms in an entry.
-func (c *TermCounts) MeanLength() float64 { return float64(c.Length) / float64(max(c.Entries, 1)) }
-
 // IDsOf returns the ids of memories, in a slice that is never nil.
 func IDsOf(memories []*Memory) []ID {
 	ids := make([]ID, len(memories))

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 )
 
@@ -20,6 +21,7 @@ func (s *Site) funcs() template.FuncMap {
 	return template.FuncMap{
 		"icon": icon, "compare": Compare, "shorten": text.Shorten, "join": strings.Join, "sentence": Sentence, "count": Count,
 		"plain": withoutMarks, "command": func(args ...string) string { return s.CommandLine(args...) },
+		"visibleAt": lifecycle.VisibleAt, "holdsAt": lifecycle.HoldsAt, "halfLifeDays": lifecycle.HalfLifeDays, "confidence": lifecycle.Confidence,
 		"percent": func(fraction float64) string { return fmt.Sprintf("%.0f%%", 100*fraction) },
 		"date":    func(t time.Time) template.HTML { return timeElement(t, t.UTC().Format(dateLayout)) },
 		"ago":     func(t time.Time) template.HTML { return timeElement(t, ago(t, s.Engine.Now())) },

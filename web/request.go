@@ -10,6 +10,9 @@ import (
 	"strings"
 
 	"gyrus/internal/arguments"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -39,7 +42,7 @@ func (r *Request) findWorkspace() (err error) {
 		r.Workspace = r.Workspaces[0]
 	}
 	named := r.PathValue("workspace")
-	wanted := schemas.ParseID(cmp.Or(named, cookieValue(r.Request, workspaceCookie)))
+	wanted := parse.ID(cmp.Or(named, cookieValue(r.Request, workspaceCookie)))
 	if at := slices.IndexFunc(r.Workspaces, func(w schemas.Workspace) bool { return w.ID == wanted }); at >= 0 {
 		r.Workspace = r.Workspaces[at]
 	} else if named != "" {
@@ -100,7 +103,7 @@ func (r *Request) Retry(err error, show Handler) error {
 	if code := schemas.CodeOf(err); code == "" || code == schemas.Internal {
 		return err
 	}
-	r.problem = schemas.Public(err)
+	r.problem = fault.Public(err)
 	return show(r)
 }
 
@@ -111,11 +114,13 @@ func (r *Request) Report(message string, show Handler) error {
 }
 
 // CanWrite reports whether the person may change the workspace's memories.
-func (r *Request) CanWrite() bool { return r.Caller.LevelIn(r.Workspace).Allows(schemas.Write) }
+func (r *Request) CanWrite() bool {
+	return auth.Allows(auth.LevelIn(r.Caller, r.Workspace), schemas.Write)
+}
 
 // WritesAnywhere reports whether the person may change the memories of any workspace.
 func (r *Request) WritesAnywhere() bool {
-	return slices.ContainsFunc(r.Workspaces, func(w schemas.Workspace) bool { return r.Caller.LevelIn(w).Allows(schemas.Write) })
+	return slices.ContainsFunc(r.Workspaces, func(w schemas.Workspace) bool { return auth.Allows(auth.LevelIn(r.Caller, w), schemas.Write) })
 }
 
 // ForWriters refuses a page to a viewer, before they type what could not be saved.
@@ -150,7 +155,7 @@ func (r *Request) fail(err error) {
 		http.Error(r.W, "The request did not arrive in time.", http.StatusRequestTimeout)
 		return
 	}
-	if r.problem = schemas.Public(err); r.problem.Code == schemas.Internal {
+	if r.problem = fault.Public(err); r.problem.Code == schemas.Internal {
 		r.site.Engine.Log.ErrorContext(r.Context(), "a page failed", "route", r.route.Method+" "+r.route.Path, "error", err)
 	}
 	// A mistake in a form that has no page of its own is shown on the page that it came from.
@@ -162,7 +167,7 @@ func (r *Request) fail(err error) {
 	}
 	title := cmp.Or(failureTitles[r.problem.Code], "That did not work")
 	if r.Render(r.site.own, failurePage, title, r.Back("/")) != nil {
-		http.Error(r.W, r.problem.Message, r.problem.Code.HTTPStatus())
+		http.Error(r.W, r.problem.Message, fault.HTTPStatus(r.problem.Code))
 	}
 }
 
@@ -173,5 +178,5 @@ func (r *Request) writeStatus() {
 	if r.problem.RetryAfter > 0 {
 		r.W.Header().Set("Retry-After", strconv.Itoa(r.problem.RetryAfter))
 	}
-	r.W.WriteHeader(r.problem.Code.HTTPStatus())
+	r.W.WriteHeader(fault.HTTPStatus(r.problem.Code))
 }

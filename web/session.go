@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"gyrus/engine/accounts"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -67,7 +69,7 @@ func checkCSRF(r *http.Request, posted string) error {
 }
 
 // AcceptSession lets an API be called with the dashboard's session in place of
-// a key. The handler finds the person in schemas.CredentialFrom. Any method but
+// a key. The handler finds the person in auth.CredentialFrom. Any method but
 // GET needs the X-CSRF-Token header, whose value is in each page's
 // <meta name="csrf-token">. A request with a key, or no session, goes through requireKey.
 func (s *Site) AcceptSession(requireKey func(http.Handler) http.Handler, api http.Handler) http.Handler {
@@ -86,9 +88,9 @@ func (s *Site) AcceptSession(requireKey func(http.Handler) http.Handler, api htt
 			if schemas.CodeOf(err) == schemas.Internal && r.Context().Err() == nil {
 				s.Engine.Log.ErrorContext(r.Context(), "authentication failed", "error", err)
 			}
-			schemas.Public(err).Answer(w)
+			fault.Answer(w, err)
 			return
 		}
-		api.ServeHTTP(w, r.WithContext(schemas.WithCredential(r.Context(), credential)))
+		api.ServeHTTP(w, r.WithContext(auth.WithCredential(r.Context(), credential)))
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"gyrus/engine"
 	"gyrus/engine/accounts"
 	"gyrus/engine/limits"
+	"gyrus/internal/auth"
 	"gyrus/schemas"
 )
 
@@ -190,7 +191,7 @@ func (r *Request) run(handler Handler) error {
 		return err
 	}
 	r.Caller = credential.Caller()
-	ctx, leave, err := r.site.limiter.Enter(schemas.WithCredential(r.Context(), credential), r.Caller)
+	ctx, leave, err := r.site.limiter.Enter(auth.WithCredential(r.Context(), credential), r.Caller)
 	if err != nil {
 		return err
 	}
@@ -216,7 +217,7 @@ func (r *Request) charge() error {
 	}
 	level := schemas.Read
 	if r.route.Method != http.MethodGet {
-		level = r.Caller.LevelIn(r.Workspace)
+		level = auth.LevelIn(r.Caller, r.Workspace)
 	}
 	return limits.Charge(r.Context(), r.Workspace.OrganizationID, level)
 }

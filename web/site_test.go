@@ -16,6 +16,7 @@ import (
 	"gyrus/engine/accounts"
 	"gyrus/engine/enginetest"
 	"gyrus/engine/limits"
+	"gyrus/internal/auth"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -52,7 +53,7 @@ func newVisitor(t *testing.T, config limits.Config) *visitor {
 	mux.Handle("/api", v.site.AcceptSession(
 		func(http.Handler) http.Handler { return http.NotFoundHandler() },
 		http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if caller := schemas.CredentialFrom(r.Context()).Caller(); caller.Person {
+			if caller := auth.CredentialFrom(r.Context()).Caller(); caller.Person {
 				_, _ = io.WriteString(w, caller.Name)
 			}
 		})))

@@ -9,6 +9,7 @@ import (
 
 	. "gyrus/engine/enginetest"
 	"gyrus/internal/store"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
@@ -43,7 +44,7 @@ func fill(b *testing.B, f *Fixture) {
 				for at := range vector {
 					vector[at] += float32(random.NormFloat64()) / 200
 				}
-				m.Stamp, m.Judged, m.VectorModel, m.Vectors = stamp, true, f.EmbedderName(), schemas.Vectors{schemas.TextKey(m.Body): schemas.Quantize(vector)}
+				m.Stamp, m.Judged, m.VectorModel, m.Vectors = stamp, true, f.EmbedderName(), schemas.Vectors{vec.Key(m.Body): vec.Quantize(vector)}
 				writes.SaveMemory(nil, m)
 			}
 			return q.Send(b.Context(), &writes)

@@ -13,6 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"gyrus/internal/models"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -61,7 +62,7 @@ func (c *cachedModels) save() error {
 }
 
 func (c *cachedModels) keep(key uint64, embedding []float32) {
-	c.Vectors[key] = schemas.Quantize(embedding)
+	c.Vectors[key] = vec.Quantize(embedding)
 	c.unsaved[key] = c.Vectors[key]
 }
 
@@ -69,19 +70,19 @@ func (c *cachedModels) keep(key uint64, embedding []float32) {
 func (c *cachedModels) embed(ctx context.Context, texts []string) error {
 	var missing []string
 	for _, text := range texts {
-		if c.Vectors.Of(text).Values == nil {
+		if vec.Of(c.Vectors, text).Values == nil {
 			missing = append(missing, text)
 		}
 	}
 	embeddings, err := c.set.Embed(ctx, missing)
 	for i, embedding := range embeddings {
-		c.keep(schemas.TextKey(missing[i]), embedding)
+		c.keep(vec.Key(missing[i]), embedding)
 	}
 	return err
 }
 
 func (c *cachedModels) embedQuery(ctx context.Context, query string) ([]float32, error) {
-	key := schemas.TextKey("\x00" + query)
+	key := vec.Key("\x00" + query)
 	if c.Vectors[key].Values == nil {
 		embedding, err := c.set.EmbedQuery(ctx, query)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"gyrus/bench/history"
 	"gyrus/gate"
 	"gyrus/internal/text"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -40,7 +41,7 @@ func inSingleClaims(histories []history.History) []history.History {
 func corporaOf(histories []history.History) (corpora []corpus) {
 	for _, h := range histories {
 		c := corpus{name: h.Name}
-		noticed := func(tag string) bool { return schemas.TextKey(h.Name+tag)%2 == 0 }
+		noticed := func(tag string) bool { return vec.Key(h.Name+tag)%2 == 0 }
 		type place struct{ note, claim int }
 		named, holders, replaces := map[string][]place{}, map[string][]string{}, map[string][]string{}
 		for n, note := range h.Notes {

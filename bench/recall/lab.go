@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gyrus/internal/text/dates"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
@@ -41,7 +42,7 @@ func openLab(ctx context.Context, from sources) (*lab, error) {
 	}
 	l.EmbedPhrase = func(ctx context.Context, phrase string) (schemas.Vector, error) {
 		embedding, err := l.models.embedQuery(ctx, phrase)
-		return schemas.Quantize(embedding), err
+		return vec.Quantize(embedding), err
 	}
 	l.calibration, err = retrieval.Calibrate(ctx, l.models.set)
 	return l, err

@@ -17,6 +17,7 @@ import (
 	"gyrus/internal/capture"
 	"gyrus/internal/hook"
 	"gyrus/internal/project"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -199,7 +200,7 @@ func (c *hookCommand) outbox(a *app) capture.Outbox {
 	if c.Remote.Key == "" {
 		return capture.Outbox{Dir: filepath.Join(a.Data, "outbox")}
 	}
-	return capture.Outbox{Dir: cacheFolder(fmt.Sprintf("outbox-%016x", schemas.TextKey(c.Remote.Key)))}
+	return capture.Outbox{Dir: cacheFolder(fmt.Sprintf("outbox-%016x", vec.Key(c.Remote.Key)))}
 }
 
 // cacheFolder is empty for a user who has none.

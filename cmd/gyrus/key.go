@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -74,7 +75,7 @@ func (c *keyRevoke) Run(ctx context.Context, a *app) error {
 	}
 	opened, _ := a.engine.Authenticate(ctx, c.Key, "")
 	keys = slices.DeleteFunc(keys, func(key schemas.Credential) bool {
-		return !key.RevokedAt.IsZero() || key.ID != opened.ID && key.ID != schemas.ParseID(c.Key) && key.Name != c.Key
+		return !key.RevokedAt.IsZero() || key.ID != opened.ID && key.ID != parse.ID(c.Key) && key.Name != c.Key
 	})
 	if len(keys) != 1 {
 		return fmt.Errorf("%d active keys match; give one's id from `gyrus key list`", len(keys))

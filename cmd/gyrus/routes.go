@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 	"gyrus/mcp"
 	"gyrus/schemas"
 	"gyrus/web"
@@ -87,11 +88,11 @@ func (s *server) serveReady(w http.ResponseWriter, r *http.Request) {
 // serveMetrics answers only the first owner's keys, since the figures span every organization.
 func (s *server) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	owner, err := s.engine.Owner(r.Context())
-	if err == nil && owner.ID != schemas.CredentialFrom(r.Context()).UserID {
+	if err == nil && owner.ID != auth.CredentialFrom(r.Context()).UserID {
 		err = schemas.Errorf(schemas.Forbidden, "metrics need a key from `gyrus key create`")
 	}
 	if err != nil {
-		schemas.Public(err).Answer(w)
+		fault.Answer(w, err)
 		return
 	}
 	health := s.engine.Health(r.Context())

@@ -13,6 +13,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 	"gyrus/internal/store"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -92,7 +93,7 @@ func (a *Accounts) throttle(ctx context.Context, name, place string, limit int) 
 		return err
 	}
 	wait := resetAt.Sub(now)
-	refusal := schemas.Public(schemas.Errorf(schemas.Limited, "too many wrong passwords; try again in %.0f min", math.Ceil(wait.Minutes())))
+	refusal := fault.Public(schemas.Errorf(schemas.Limited, "too many wrong passwords; try again in %.0f min", math.Ceil(wait.Minutes())))
 	refusal.RetryAfter = int(math.Ceil(wait.Seconds()))
 	return refusal
 }

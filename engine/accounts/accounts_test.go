@@ -10,6 +10,7 @@ import (
 
 	"gyrus/engine/accounts"
 	"gyrus/engine/enginetest"
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -82,7 +83,7 @@ func TestWrongPasswordsAreThrottled(t *testing.T) {
 	for range 10 {
 		f.want(schemas.Unauthorized)(f.signIn("ana", "wrong", "elsewhere"))
 	}
-	if _, err := f.signIn("Ana", password, "elsewhere"); schemas.CodeOf(err) != schemas.Limited || schemas.Public(err).RetryAfter < 800 {
+	if _, err := f.signIn("Ana", password, "elsewhere"); schemas.CodeOf(err) != schemas.Limited || fault.Public(err).RetryAfter < 800 {
 		t.Errorf("the eleventh try gives %v", err)
 	}
 	f.want("")(f.signIn("Ana", password, "home"))

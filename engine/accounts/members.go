@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -69,7 +70,7 @@ func (a *Accounts) Withdraw(ctx context.Context, caller schemas.Caller, args sch
 	if err != nil {
 		return schemas.NoArgs{}, err
 	}
-	return schemas.NoArgs{}, a.engine.DB.DeleteSignInLink(ctx, &workspace.ID, schemas.ParseID(args.ID))
+	return schemas.NoArgs{}, a.engine.DB.DeleteSignInLink(ctx, &workspace.ID, parse.ID(args.ID))
 }
 
 // SetRole changes a member's role, which their keys follow from the next request on.
@@ -106,7 +107,7 @@ func (a *Accounts) MemberPasswordLink(ctx context.Context, caller schemas.Caller
 	if err != nil {
 		return member, "", err
 	}
-	if member, err = mayChange(members, caller.UserID, schemas.ParseID(args.ID), noRole); err != nil {
+	if member, err = mayChange(members, caller.UserID, parse.ID(args.ID), noRole); err != nil {
 		return member, "", err
 	}
 	organizations, err := a.engine.DB.CountOrganizations(ctx, member.UserID)
@@ -142,7 +143,7 @@ func (a *Accounts) changeMember(
 		if err != nil {
 			return err
 		}
-		if member, err = mayChange(members, caller.UserID, schemas.ParseID(args.ID), role); err != nil {
+		if member, err = mayChange(members, caller.UserID, parse.ID(args.ID), role); err != nil {
 			return err
 		}
 		return change(q, workspace, member)

@@ -16,6 +16,7 @@ import (
 	"gyrus/engine"
 	"gyrus/engine/limits"
 	"gyrus/internal/llm"
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -124,7 +125,7 @@ func (a *Agents) List(ctx context.Context, caller schemas.Caller, args schemas.N
 	if err != nil {
 		return list, err
 	}
-	found, err := a.engine.DB.Agents(ctx, workspace.ID, schemas.ParseID(args.Before), agentsShown+1)
+	found, err := a.engine.DB.Agents(ctx, workspace.ID, parse.ID(args.Before), agentsShown+1)
 	list.Agents, list.NextBefore = engine.CutPage(found, agentsShown, func(agent schemas.Agent) schemas.ID { return agent.ID })
 	for i := range list.Agents {
 		list.Agents[i].Instructions = text.Shorten(list.Agents[i].Instructions, instructionsShown)

@@ -8,6 +8,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"gyrus/engine"
+	"gyrus/internal/auth"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
@@ -72,7 +74,7 @@ func (a *Agents) Runs(ctx context.Context, caller schemas.Caller, args schemas.L
 	if err != nil {
 		return list, err
 	}
-	stored, err := a.engine.DB.Runs(ctx, agent.ID, schemas.ParseID(args.Before), runsShown+1)
+	stored, err := a.engine.DB.Runs(ctx, agent.ID, parse.ID(args.Before), runsShown+1)
 	var runs []schemas.Run
 	for _, run := range stored {
 		listed := brief(run)
@@ -90,7 +92,7 @@ func (a *Agents) locate(ctx context.Context, caller schemas.Caller, args any, id
 	if err := validate.Struct(args); err != nil {
 		return run, workspace, err
 	}
-	if run, err = a.engine.DB.Run(ctx, schemas.ParseID(id)); err == nil {
+	if run, err = a.engine.DB.Run(ctx, parse.ID(id)); err == nil {
 		workspace, err = a.engine.Authorize(ctx, caller, run.WorkspaceID.String(), needed)
 	}
 	if schemas.CodeOf(err) == schemas.NotFound {
@@ -133,7 +135,7 @@ func (a *Agents) Cancel(ctx context.Context, caller schemas.Caller, args schemas
 	if err != nil {
 		return schemas.Run{}, err
 	}
-	if run.UserID != caller.UserID && caller.LevelIn(workspace) != schemas.Manage {
+	if run.UserID != caller.UserID && auth.LevelIn(caller, workspace) != schemas.Manage {
 		return schemas.Run{}, schemas.Errorf(schemas.Forbidden, "cancelling another user's run needs manage access")
 	}
 	if _, err := a.engine.DB.AdvanceRun(ctx, run.ID, schemas.RunCancelled, "", "", a.engine.Now()); err != nil {

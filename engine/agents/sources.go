@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gyrus/engine/files"
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -21,7 +22,7 @@ var (
 // its arguments and its result and, since the vault names notes by path, every such note.
 func (t *turn) sources(ctx context.Context, step schemas.Step, result []byte, ofVault bool) (ids []schemas.ID, err error) {
 	for _, found := range idPattern.FindAllString(step.Arguments+string(result), -1) {
-		ids = append(ids, schemas.ParseID(found))
+		ids = append(ids, parse.ID(found))
 	}
 	if !ofVault {
 		return ids, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/fault"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/schemas"
@@ -70,7 +71,7 @@ func (t *turn) call(ctx context.Context, step schemas.Step) error {
 	}
 	if step.State = schemas.StepDone; err != nil {
 		step.State = schemas.StepFailed
-		result, _ = json.Marshal(schemas.Public(err))
+		result, _ = json.Marshal(fault.Public(err))
 	}
 	sources, err := t.sources(ctx, step, result, at >= 0 && t.tools[at].Toolset == "vault")
 	if err != nil {

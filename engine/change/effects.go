@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/schemas"
 )
 
@@ -112,7 +113,7 @@ func (c *Change) SetPinned(id schemas.ID, pinned bool) {
 		effect.Op = schemas.OpPin
 	}
 	m = c.record(effect)
-	m.BaseStrength, m.LastUsedAt, m.Pinned = m.StrengthAt(c.Now), c.Now, pinned
+	m.BaseStrength, m.LastUsedAt, m.Pinned = lifecycle.Strength(m, c.Now), c.Now, pinned
 }
 
 // SetTags replaces a memory's tags.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gyrus/gate"
+	"gyrus/internal/lifecycle"
 	"gyrus/schemas"
 )
 
@@ -77,7 +78,7 @@ func (c *Change) Confirm(ctx context.Context, ref schemas.ClaimRef, repeat schem
 		switch claim := *c.Claim(ref); {
 		case repeat.From.After(claim.From) && repeat.From.After(claim.ConfirmedAt):
 			c.retime(ref, func(claim *schemas.Claim) { claim.ConfirmedAt = repeat.From })
-		case latest.Before(claim.From) && !claim.HoldsAt(repeat.From):
+		case latest.Before(claim.From) && !lifecycle.HoldsAt(claim, repeat.From):
 			if err := c.holdEarlier(ctx, ref, repeat.From); err != nil {
 				return err
 			}
@@ -89,7 +90,7 @@ func (c *Change) Confirm(ctx context.Context, ref schemas.ClaimRef, repeat schem
 func (c *Change) holdEarlier(ctx context.Context, ref schemas.ClaimRef, from time.Time) error {
 	history, err := c.history(ctx, ref, from)
 	saidThen := func(other schemas.ClaimRef) bool {
-		return c.Claim(other).HoldsAt(from) && gate.Normalize(c.Claim(other).Text) == gate.Normalize(c.Claim(ref).Text)
+		return lifecycle.HoldsAt(*c.Claim(other), from) && gate.Normalize(c.Claim(other).Text) == gate.Normalize(c.Claim(ref).Text)
 	}
 	if err != nil || slices.ContainsFunc(history, saidThen) {
 		return err
@@ -142,7 +143,7 @@ func (c *Change) linkHistory(ctx context.Context, history []schemas.ClaimRef, ow
 // It returns the next time at which one of them began, and that claim.
 func (c *Change) makeRoom(history []schemas.ClaimRef, at time.Time, by schemas.ClaimRef) (until time.Time, next schemas.ClaimRef) {
 	for _, ref := range history {
-		if claim := c.Claim(ref); claim.HoldsAt(at) && (claim.Retired() || claim.From.After(at) || claim.ConfirmedAt.After(at)) {
+		if claim := c.Claim(ref); lifecycle.HoldsAt(*claim, at) && (claim.Retired() || claim.From.After(at) || claim.ConfirmedAt.After(at)) {
 			c.retime(ref, func(claim *schemas.Claim) { interrupt(claim, at, by) })
 		}
 		claim := c.Claim(ref)

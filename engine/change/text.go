@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"gyrus/gate"
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 	"gyrus/internal/text/dates"
+	"gyrus/internal/vec"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
@@ -66,7 +68,7 @@ func fingerprint(m *schemas.Memory) int64 {
 	if m.Kind != schemas.File { // A File is kept byte for byte.
 		title, body = gate.Normalize(title), gate.Normalize(body)
 	}
-	return int64(schemas.TextKey(string(m.Kind) + "\x00" + title + "\x00" + body))
+	return int64(vec.Key(string(m.Kind) + "\x00" + title + "\x00" + body))
 }
 
 // addDates adds the times that some words name, which were said at a time.
@@ -74,7 +76,7 @@ func addDates(m *schemas.Memory, words string, said time.Time) {
 	if len(m.Dates) == datesMax {
 		return
 	}
-	for _, mention := range dates.Find(words, schemas.WallClock(said)) {
+	for _, mention := range dates.Find(words, dates.WallClock(said)) {
 		if period := schemas.Period(mention.Period); len(m.Dates) < datesMax && !slices.Contains(m.Dates, period) {
 			m.Dates = append(slices.Clip(m.Dates), period)
 		}
@@ -266,7 +268,7 @@ func AsWorded(m *schemas.Memory, version schemas.Version, at time.Time) *schemas
 		if was := then.Claim(claim.ID); was != nil {
 			claim.Text, claim.Start, claim.End = was.Text, was.Start, was.End
 			worded.Claims = append(worded.Claims, claim)
-		} else if claim.HoldsAt(at) {
+		} else if lifecycle.HoldsAt(claim, at) {
 			merged = append(merged, claim)
 		}
 	}

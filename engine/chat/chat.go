@@ -11,6 +11,7 @@ import (
 	"gyrus/engine"
 	"gyrus/internal/llm"
 	"gyrus/internal/markdown"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
@@ -58,7 +59,7 @@ func (c *Chat) List(ctx context.Context, caller schemas.Caller, args schemas.New
 	if err != nil {
 		return list, err
 	}
-	found, err := c.engine.DB.Conversations(ctx, workspace.ID, caller.UserID, schemas.ParseID(args.Before), conversationsShown+1)
+	found, err := c.engine.DB.Conversations(ctx, workspace.ID, caller.UserID, parse.ID(args.Before), conversationsShown+1)
 	list.Conversations, list.NextBefore = engine.CutPage(found, conversationsShown, func(c schemas.Conversation) schemas.ID { return c.ID })
 	for i := range list.Conversations {
 		list.Conversations[i].Title = text.Shorten(list.Conversations[i].Title, titleShown)
@@ -71,7 +72,7 @@ func (c *Chat) locate(ctx context.Context, caller schemas.Caller, args any, id s
 	if err := validate.Struct(args); err != nil {
 		return conversation, workspace, err
 	}
-	if conversation, err = c.engine.DB.Conversation(ctx, schemas.ParseID(id), caller.UserID); err == nil {
+	if conversation, err = c.engine.DB.Conversation(ctx, parse.ID(id), caller.UserID); err == nil {
 		workspace, err = c.engine.Authorize(ctx, caller, conversation.WorkspaceID.String(), needed)
 	}
 	if schemas.CodeOf(err) == schemas.NotFound {
@@ -87,7 +88,7 @@ func (c *Chat) Read(ctx context.Context, caller schemas.Caller, args schemas.Rea
 		return schemas.Transcript{}, err
 	}
 	limit := *cmp.Or(args.Limit, new(exchangesShown))
-	stored, err := c.engine.DB.Exchanges(ctx, conversation.ID, schemas.ParseID(args.Before), limit+1)
+	stored, err := c.engine.DB.Exchanges(ctx, conversation.ID, parse.ID(args.Before), limit+1)
 	if err != nil {
 		return schemas.Transcript{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"gyrus/internal/arguments"
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -27,7 +28,7 @@ func (p Parts) namedWorkspace(ctx context.Context, caller schemas.Caller, values
 func (p Parts) workspaceOf(argument string) locator {
 	return func(ctx context.Context, caller schemas.Caller, values map[string]any, needed schemas.Level) (schemas.Workspace, error) {
 		if id := arguments.Text(values, argument); id != "" {
-			return p.Engine.Locate(ctx, caller, schemas.ParseClaimID(id).MemoryID, needed)
+			return p.Engine.Locate(ctx, caller, parse.ClaimID(id).MemoryID, needed)
 		}
 		return p.namedWorkspace(ctx, caller, values, needed)
 	}
@@ -37,7 +38,7 @@ func (p Parts) workspaceOf(argument string) locator {
 func (p Parts) outcomeWorkspace(ctx context.Context, caller schemas.Caller, values map[string]any, needed schemas.Level) (schemas.Workspace, error) {
 	var args schemas.OutcomeArgs
 	if arguments.Decode(values, &args) == nil && args.WorkspaceID == "" && len(args.Items) > 0 {
-		return p.Engine.Locate(ctx, caller, schemas.ParseID(args.Items[0].MemoryID), needed)
+		return p.Engine.Locate(ctx, caller, parse.ID(args.Items[0].MemoryID), needed)
 	}
 	return p.namedWorkspace(ctx, caller, values, needed)
 }

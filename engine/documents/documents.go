@@ -9,6 +9,7 @@ import (
 	"gyrus/engine"
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
+	"gyrus/internal/parse"
 	"gyrus/internal/validate"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -115,7 +116,7 @@ func (l *Library) find(ctx context.Context, caller schemas.Caller, args schemas.
 		return nil, err
 	}
 	if args.ID != "" {
-		m, _, err := l.engine.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Read)
+		m, _, err := l.engine.Memory(ctx, caller, parse.ID(args.ID), schemas.Read)
 		if schemas.CodeOf(err) == schemas.NotFound || err == nil && !files.Documents.Holds(m) {
 			return nil, files.Documents.Missing(args.ID)
 		}

@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -102,5 +103,5 @@ func (h *Hub) UpdateTool(ctx context.Context, caller schemas.Caller, args schema
 	case len(args.Config) > 0 || args.Inherit:
 		return schemas.MCPTool{}, schemas.Errorf(schemas.Invalid, "config and inherit are for built-in tools; an outside tool has only enabled")
 	}
-	return h.engine.DB.SwitchTool(ctx, id, schemas.ParseID(args.ToolID), args.Enabled)
+	return h.engine.DB.SwitchTool(ctx, id, parse.ID(args.ToolID), args.Enabled)
 }

@@ -9,6 +9,7 @@ import (
 	"gyrus/engine"
 	"gyrus/internal/brave"
 	outside "gyrus/internal/hub"
+	"gyrus/internal/parse"
 	"gyrus/internal/registry"
 	"gyrus/internal/secrets"
 	"gyrus/internal/validate"
@@ -53,7 +54,7 @@ func (h *Hub) administer(ctx context.Context, caller schemas.Caller, args any, p
 
 // locate is administer for the workspace of a server. The built-in server's id is its workspace's.
 func (h *Hub) locate(ctx context.Context, caller schemas.Caller, args any, named schemas.ServerArgs) (workspace schemas.Workspace, id schemas.ID, err error) {
-	id = schemas.ParseID(named.ID)
+	id = parse.ID(named.ID)
 	home, err := h.engine.DB.ServerHome(ctx, id)
 	if err != nil {
 		return workspace, id, err
@@ -74,7 +75,7 @@ func (h *Hub) administerOrganization(ctx context.Context, caller schemas.Caller,
 	if err := validate.Struct(args); err != nil {
 		return schemas.ID{}, err
 	}
-	organization := schemas.ParseID(id)
+	organization := parse.ID(id)
 	workspaces, err := h.engine.DB.Workspaces(ctx, caller)
 	if err != nil {
 		return organization, err

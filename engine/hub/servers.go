@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	outside "gyrus/internal/hub"
+	"gyrus/internal/parse"
 	"gyrus/internal/secrets"
 	"gyrus/internal/store"
 	"gyrus/schemas"
@@ -136,7 +137,7 @@ func (h *Hub) changed(old store.Server, f schemas.ServerFields) (s store.Server,
 	if f.Args != nil {
 		s.Args = f.Args
 	}
-	if strings.EqualFold(s.Name, builtinName) || schemas.ParseID(s.Name) != (schemas.ID{}) {
+	if strings.EqualFold(s.Name, builtinName) || parse.ID(s.Name) != (schemas.ID{}) {
 		return s, schemas.Errorf(schemas.Invalid, "name must not be %q or look like an id", builtinName)
 	}
 	// A server that the operator no longer allows can still be switched off.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -83,7 +84,7 @@ func builtinToolID(workspace schemas.ID, tool string) schemas.ID {
 }
 
 func (h *Hub) updateBuiltin(ctx context.Context, workspace schemas.Workspace, args schemas.UpdateToolArgs) (schemas.MCPTool, error) {
-	builtin, id := h.builtin(), schemas.ParseID(args.ToolID)
+	builtin, id := h.builtin(), parse.ID(args.ToolID)
 	at := slices.IndexFunc(builtin, func(t schemas.BuiltinTool) bool { return builtinToolID(workspace.ID, t.ToolName) == id })
 	if at < 0 {
 		return schemas.MCPTool{}, schemas.Errorf(schemas.NotFound, "there is no such tool")

@@ -4,16 +4,17 @@ import (
 	"net/http"
 	"strconv"
 
-	"gyrus/schemas"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 )
 
 // Require enters each request for the credential in its context. Past a limit
 // the status is 429, also where the transport reports failures inside a 200.
 func (l *Limiter) Require(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, leave, err := l.Enter(r.Context(), schemas.CredentialFrom(r.Context()).Caller())
+		ctx, leave, err := l.Enter(r.Context(), auth.CredentialFrom(r.Context()).Caller())
 		if err != nil {
-			schemas.Public(err).Answer(w)
+			fault.Answer(w, err)
 			return
 		}
 		defer leave()
@@ -35,7 +36,7 @@ func (w refusalWriter) WriteHeader(status int) {
 	w.request.limiter.mu.Unlock()
 	if refusal != nil {
 		w.Header().Set("Retry-After", strconv.Itoa(refusal.RetryAfter))
-		status = refusal.Code.HTTPStatus()
+		status = fault.HTTPStatus(refusal.Code)
 	}
 	w.ResponseWriter.WriteHeader(status)
 }

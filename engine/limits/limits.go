@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -93,7 +94,7 @@ func (l *Limiter) Do(ctx context.Context, caller schemas.Caller, command func(co
 			return err
 		}
 		select {
-		case <-time.After(time.Duration(max(schemas.Public(err).RetryAfter, 1)) * time.Second):
+		case <-time.After(time.Duration(max(fault.Public(err).RetryAfter, 1)) * time.Second):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

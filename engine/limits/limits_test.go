@@ -7,6 +7,7 @@ import (
 
 	. "gyrus/engine/enginetest"
 	"gyrus/engine/limits"
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -36,7 +37,7 @@ func (l limited) want(caller schemas.Caller, level schemas.Level, passes, second
 	l.t.Helper()
 	for i := 0; i <= passes; i++ {
 		leave, err := l.begin(caller, level)
-		if leave(); i < passes && err != nil || i == passes && (err == nil || schemas.Public(err).RetryAfter != seconds) {
+		if leave(); i < passes && err != nil || i == passes && (err == nil || fault.Public(err).RetryAfter != seconds) {
 			l.t.Fatalf("request %d of %d gave %v", i+1, passes, err)
 		}
 	}

@@ -129,7 +129,7 @@ func (s *Server) Allow(ctx context.Context, caller schemas.Caller, request Reque
 		return "", err
 	case len(consent.Workspaces) == 0:
 		return "", schemas.Errorf(schemas.Invalid, "choose at least one workspace")
-	case !request.Most.Allows(level):
+	case !auth.Allows(request.Most, level):
 		return "", schemas.Errorf(schemas.Invalid, "access must be read, which is all that the app asked for")
 	}
 	secret, now := auth.NewSecret(codePrefix), s.engine.Now()

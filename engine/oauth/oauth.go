@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gyrus/engine"
+	"gyrus/internal/auth"
 	"gyrus/internal/outbound"
 	"gyrus/schemas"
 )
@@ -96,7 +97,7 @@ func (s *Server) checkResource(resource string) error {
 }
 
 func scopeOf(level schemas.Level) string {
-	if level.Allows(schemas.Write) {
+	if auth.Allows(level, schemas.Write) {
 		return ScopeRead + " " + ScopeWrite
 	}
 	return ScopeRead

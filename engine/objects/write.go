@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/files"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -30,7 +31,7 @@ func change[Result any](ctx context.Context, g *Graph, caller schemas.Caller, ar
 func idOf(ctx context.Context, db store.Queries, workspace schemas.ID, given string) (id schemas.ID, err error) {
 	name := files.Fold(files.Tidy(given))
 	named, err := db.FilesNamed(ctx, workspace, []string{name})
-	id = schemas.ParseID(given)
+	id = parse.ID(given)
 	for _, file := range named {
 		if file.Category == files.Objects.Name && (id == schemas.ID{} || file.Key == name) {
 			id = file.ID

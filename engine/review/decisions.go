@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -25,9 +26,9 @@ func (s *Service) Decisions(ctx context.Context, caller schemas.Caller, args sch
 		return page, err
 	}
 	listing := store.DecisionListing{
-		Actions: page.Actions, Parties: []string{"person", "agent", "worker"}, Memory: schemas.ParseID(args.MemoryID),
+		Actions: page.Actions, Parties: []string{"person", "agent", "worker"}, Memory: parse.ID(args.MemoryID),
 		Losses: lossKinds[args.Loss], Words: searchWords(args.Query),
-		Before: schemas.ParseID(cmp.Or(args.Cursor, last.String())), Limit: limit + 1,
+		Before: parse.ID(cmp.Or(args.Cursor, last.String())), Limit: limit + 1,
 	}
 	if listing.Before == (schemas.ID{}) {
 		return page, errCursor

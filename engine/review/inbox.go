@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/fault"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -20,7 +22,7 @@ func itemName(q store.Question) string {
 
 func parseItem(name string) (q store.Question, ok bool) {
 	memory, other, isConflict := strings.Cut(name, "_")
-	q = store.Question{Memory: schemas.ParseID(memory), Other: schemas.ParseID(other)}
+	q = store.Question{Memory: parse.ID(memory), Other: parse.ID(other)}
 	return q, q.Memory != schemas.ID{} && isConflict == (q.Other != schemas.ID{})
 }
 
@@ -125,7 +127,7 @@ func (s *Service) answerEach(
 			return schemas.AnswerResult{}, err
 		}
 		if result.Results[i].Item = itemName(questions[i]); err != nil {
-			result.Results[i].Failure = schemas.Public(err)
+			result.Results[i].Failure = fault.Public(err)
 		} else {
 			result.Results[i].ManageResult = &outcome
 		}
@@ -179,7 +181,7 @@ func (s *Service) EditAndApprove(ctx context.Context, caller schemas.Caller, arg
 	if err := validate.Struct(args); err != nil {
 		return result, err
 	}
-	m, _, err := s.engine.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Manage)
+	m, _, err := s.engine.Memory(ctx, caller, parse.ID(args.ID), schemas.Manage)
 	if err != nil {
 		return result, err
 	}

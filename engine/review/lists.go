@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/lifecycle"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
@@ -27,7 +29,7 @@ func (s *Service) Memories(ctx context.Context, caller schemas.Caller, args sche
 	if err != nil {
 		return page, err
 	}
-	asOf := schemas.ParseAsOf(args.AsOf)
+	asOf := parse.AsOf(args.AsOf)
 	listing, err := listingOf(args, asOf, limit+1)
 	if err != nil {
 		return page, err
@@ -46,7 +48,7 @@ func (s *Service) Memories(ctx context.Context, caller schemas.Caller, args sche
 				break
 			}
 			listing.Before, listing.BeforeID = m.OccurredAt, m.ID
-			if asOf.IsZero() || m.VisibleAt(asOf) {
+			if asOf.IsZero() || lifecycle.VisibleAt(m, asOf) {
 				page.Memories = append(page.Memories, card(m, asOf))
 			}
 		}
@@ -64,7 +66,7 @@ func listingOf(args schemas.MemoriesArgs, asOf time.Time, limit int) (store.List
 		Statuses: []schemas.Status{cmp.Or(args.Status, schemas.Active)}, Tag: strings.TrimSpace(args.Tag), Pinned: args.Pinned, Words: searchWords(args.Query),
 		Before: endOfTime, BeforeID: last, Limit: limit,
 	}
-	if l.Kinds, _ = schemas.ParseKinds(args.Kind); len(l.Kinds) == 0 {
+	if l.Kinds, _ = parse.Kinds(args.Kind); len(l.Kinds) == 0 {
 		l.Kinds = []schemas.Kind{schemas.Fact, schemas.Routine, schemas.Moment, schemas.File}
 	}
 	l.Kinds = slices.Compact(slices.Sorted(slices.Values(l.Kinds)))
@@ -73,7 +75,7 @@ func listingOf(args schemas.MemoriesArgs, asOf time.Time, limit int) (store.List
 	}
 	if args.Cursor != "" {
 		when, id, _ := strings.Cut(args.Cursor, "_")
-		if l.Before, l.BeforeID = schemas.ParseTime(when), schemas.ParseID(id); l.Before.IsZero() || l.BeforeID == (schemas.ID{}) {
+		if l.Before, l.BeforeID = parse.Time(when), parse.ID(id); l.Before.IsZero() || l.BeforeID == (schemas.ID{}) {
 			return l, errCursor
 		}
 	}
@@ -86,7 +88,7 @@ func (s *Service) Versions(ctx context.Context, caller schemas.Caller, args sche
 	if err := validate.Struct(args); err != nil {
 		return page, err
 	}
-	m, _, err := s.engine.Memory(ctx, caller, schemas.ParseID(args.ID), schemas.Read)
+	m, _, err := s.engine.Memory(ctx, caller, parse.ID(args.ID), schemas.Read)
 	if err != nil {
 		return page, err
 	}

@@ -13,6 +13,7 @@ import (
 	"uuid"
 
 	"gyrus/engine"
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
 	"gyrus/internal/wording"
@@ -71,7 +72,7 @@ func card(m *schemas.Memory, at time.Time) schemas.Card {
 		Summary: schemas.Summary{
 			ID: m.ID, Kind: m.Kind, Label: m.Kind.Label(), Title: text.Shorten(title, titleLength), Snippet: text.Shorten(body, snippetLength), Status: m.Status,
 		},
-		Source: m.Source, Authority: m.Authority, Pinned: m.Pinned, Confidence: m.ConfidenceNow(), Tags: append([]string{}, m.Tags...),
+		Source: m.Source, Authority: m.Authority, Pinned: m.Pinned, Confidence: lifecycle.Confidence(m), Tags: append([]string{}, m.Tags...),
 		OccurredAt: m.OccurredAt, CreatedAt: m.CreatedAt,
 	}
 }

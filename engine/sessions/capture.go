@@ -11,9 +11,11 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/change"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/text/sensitive"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -102,7 +104,7 @@ func (s *Service) Store(ctx context.Context, workspace schemas.Workspace, actor 
 	})
 }
 
-func keyOf(entry schemas.Entry) int64 { return int64(schemas.TextKey(entry.Key)) }
+func keyOf(entry schemas.Entry) int64 { return int64(vec.Key(entry.Key)) }
 
 // findNew notes the entries' keys. It returns where each known session ends, and the keys that were not there.
 func findNew(ctx context.Context, c *engine.Change, transcripts []schemas.SessionPart) (map[string]store.SessionEnd, map[int64]bool, error) {
@@ -164,7 +166,7 @@ func newMoment(c *engine.Change, t schemas.SessionPart, group []schemas.Entry) *
 
 	m := change.NewMemory(c.Workspace.ID, c.Actor, schemas.Moment, cmp.Or(t.Title, text.Shorten(body, titleMax)), body, c.Now)
 	m.SessionID, m.Tags, m.Confidence = t.SessionID, []string{schemas.TranscriptTag}, messageConfidence
-	m.OccurredAt = cmp.Or(schemas.ParseTime(group[0].At), c.Now)
+	m.OccurredAt = cmp.Or(parse.Time(group[0].At), c.Now)
 	change.ReadText(m)
 	return m
 }

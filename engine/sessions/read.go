@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -41,7 +42,7 @@ func (s *Service) Get(ctx context.Context, caller schemas.Caller, args schemas.S
 		return detail, err
 	}
 	taught, taughtErr := db.TaughtBy(ctx, workspace.ID, args.SessionID, taughtShown)
-	moments, momentsErr := db.MessagesAfter(ctx, workspace.ID, args.SessionID, schemas.ParseID(args.Cursor), momentsShown+1)
+	moments, momentsErr := db.MessagesAfter(ctx, workspace.ID, args.SessionID, parse.ID(args.Cursor), momentsShown+1)
 	if len(moments) > momentsShown {
 		moments, detail.NextCursor = moments[:momentsShown], moments[momentsShown-1].ID.String()
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -69,7 +70,7 @@ func (r renaming) apply(value []byte) error {
 		if len(quoted) != quotedID || !namesOurs(key) {
 			continue
 		}
-		if id := schemas.ParseID(token.String()); key == "workspace_id" {
+		if id := parse.ID(token.String()); key == "workspace_id" {
 			copy(quoted[1:], r.workspace.String())
 		} else if id != (schemas.ID{}) {
 			copy(quoted[1:], r.of(id).String())

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gyrus/engine"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/validate"
@@ -160,7 +161,7 @@ func (l *lineImport) submit(ctx context.Context, lines []line) (err error) {
 	}
 	records := make([]store.Imported, len(lines))
 	for i, result := range results {
-		kind, _ := schemas.ParseKind(lines[i].Kind)
+		kind, _ := parse.Kind(lines[i].Kind)
 		l.count(kind.Label(), result.Verdict == schemas.Discard)
 		if result.Verdict != schemas.Create || result.Status != schemas.Active || len(result.Superseded)+len(result.Conflicts) > 0 {
 			l.warn(l.placeOf(lines[i].Body), result.Reason, result.ReviewURL)

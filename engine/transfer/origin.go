@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"gyrus/internal/store"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -23,7 +24,7 @@ const (
 	asLines = "lines"
 )
 
-func hash(parts ...string) int64 { return int64(schemas.TextKey(strings.Join(parts, "\x00"))) }
+func hash(parts ...string) int64 { return int64(vec.Key(strings.Join(parts, "\x00"))) }
 
 // originOf identifies a file by its absolute path, so that two folders' files of one name are two files.
 func originOf(way, folder, name string) int64 {

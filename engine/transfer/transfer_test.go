@@ -15,6 +15,7 @@ import (
 	"gyrus/engine/transfer"
 	"gyrus/engine/upkeep"
 	"gyrus/internal/doctext/doctexttest"
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -179,7 +180,7 @@ func editsInGyrus(t *testing.T, f fixture) {
 	filestest.Equal(t, "before approval", []string{f.Note("Plan").Content, f.Note("Own").Content}, "First. Added in Gyrus.", "Written in Gyrus.")
 	f.imports(folder, "map[], 2 unchanged, 0 skipped")
 
-	f.Do(f.Person, "approve", schemas.ParseID(filepath.Base(report.Warnings[1].Reason)))
+	f.Do(f.Person, "approve", parse.ID(filepath.Base(report.Warnings[1].Reason)))
 	filestest.Equal(t, "after approval", []string{f.Note("Plan").Content}, "Second.")
 	save(t, folder, map[string]string{"Plan.md": "Third."})
 	remarks(t, f.imports(folder, "map[note:1], 1 unchanged, 0 skipped").Warnings)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gyrus/engine/upkeep/digest"
+	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text/dates"
 	"gyrus/internal/validate"
@@ -40,7 +41,7 @@ func (s *Service) Briefing(ctx context.Context, caller schemas.Caller, args sche
 	if err != nil {
 		return schemas.Briefing{}, err
 	}
-	stored, err := s.engine.DB.Briefing(ctx, workspace.ID, schemas.ParseID(args.ID))
+	stored, err := s.engine.DB.Briefing(ctx, workspace.ID, parse.ID(args.ID))
 	return assemble(stored), err
 }
 
@@ -55,7 +56,7 @@ func (s *Service) Briefings(ctx context.Context, caller schemas.Caller, args sch
 		return page, err
 	}
 	limit := cmp.Or(args.Limit, briefingsDefault)
-	stored, err := s.engine.DB.Briefings(ctx, workspace.ID, schemas.ParseTime(args.Cursor), limit+1)
+	stored, err := s.engine.DB.Briefings(ctx, workspace.ID, parse.Time(args.Cursor), limit+1)
 	if len(stored) > limit {
 		stored, page.NextCursor = stored[:limit], stored[limit-1].AsOf.Format(time.RFC3339Nano)
 	}

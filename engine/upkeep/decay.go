@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"gyrus/engine"
+	"gyrus/internal/lifecycle"
 	"gyrus/schemas"
 )
 
 const decayBatch = 100
 
 // Decay archives the memories that agents wrote and whose strength has fallen under
-// schemas.ArchiveBelow, each as a decision that can be reverted. After each batch it
+// lifecycle.ArchiveBelow, each as a decision that can be reverted. After each batch it
 // asks whether to go on. If not, it reports that there is more, and a later call takes that up.
 func (s *Service) Decay(ctx context.Context, id schemas.ID, goOn func() bool) (more bool, err error) {
 	workspace, _, err := s.progress(ctx, id)
@@ -44,7 +45,7 @@ func (s *Service) Decay(ctx context.Context, id schemas.ID, goOn func() bool) (m
 }
 
 func faded(m *schemas.Memory, now time.Time) bool {
-	return m.Status == schemas.Active && !m.Pinned && !m.BackedByPerson() && m.StrengthAt(now) < schemas.ArchiveBelow
+	return m.Status == schemas.Active && !m.Pinned && !m.BackedByPerson() && lifecycle.Strength(m, now) < lifecycle.ArchiveBelow
 }
 
 func archiveFaded(ctx context.Context, c *engine.Change, ids []schemas.ID) error {
@@ -57,7 +58,7 @@ func archiveFaded(ctx context.Context, c *engine.Change, ids []schemas.ID) error
 			continue
 		}
 		days := int(c.Now.Sub(m.LastUsedAt).Hours() / 24)
-		c.Decide("decay", id, fmt.Sprintf("Archived: after %d days without use, its strength is under %v.", days, schemas.ArchiveBelow))
+		c.Decide("decay", id, fmt.Sprintf("Archived: after %d days without use, its strength is under %v.", days, lifecycle.ArchiveBelow))
 		c.SetStatus(id, schemas.Archived)
 	}
 	return nil

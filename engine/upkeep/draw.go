@@ -8,6 +8,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/gate"
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -94,7 +95,7 @@ func (s *Service) learningsOf(ctx context.Context, messages []*schemas.Memory) (
 		return nil
 	}
 	for _, drawn := range answer.Learnings[:min(len(answer.Learnings), drawnMax)] {
-		kind, _ := schemas.ParseKind(drawn.Kind)
+		kind, _ := parse.Kind(drawn.Kind)
 		l := schemas.Learning{Kind: string(kind), Title: text.Shorten(drawn.Title, titleMax), Body: strings.TrimSpace(drawn.Body), Confidence: new(drawnConfidence)}
 		for _, number := range drawn.Messages[:min(len(drawn.Messages), citedMax)] {
 			if number >= 1 && number <= len(messages) {

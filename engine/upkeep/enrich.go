@@ -11,6 +11,7 @@ import (
 	"gyrus/engine/upkeep/digest"
 	"gyrus/gate"
 	"gyrus/internal/extract"
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -115,7 +116,7 @@ func (s *Service) generalize(ctx context.Context, r reader, episodes []*digest.N
 		if answer.Kind == "none" {
 			return schemas.Learning{}, false
 		}
-		kind, _ := schemas.ParseKind(answer.Kind)
+		kind, _ := parse.Kind(answer.Kind)
 		title := text.Shorten(answer.Title, titleMax)
 		if kind.HasClaims() && title != "" && strings.TrimSpace(answer.Body) != "" && len(answer.Body) <= bodyMax &&
 			fit(title+answer.Body) && gate.Screen(kind, title, answer.Body) == "" {

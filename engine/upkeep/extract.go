@@ -12,6 +12,7 @@ import (
 	"gyrus/graph"
 	"gyrus/internal/extract"
 	"gyrus/internal/store"
+	"gyrus/internal/vec"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
@@ -105,7 +106,7 @@ func (s *Service) extract(ctx context.Context, workspace schemas.Workspace, curs
 // textKey changes when a memory needs to be read again: its text changed, or it got its first vectors.
 func textKey(m *schemas.Memory) int64 {
 	title, body := wording.TextAt(m, time.Time{})
-	return int64(schemas.TextKey(fmt.Sprint(len(m.Vectors) > 0, title, "\x00", body)))
+	return int64(vec.Key(fmt.Sprint(len(m.Vectors) > 0, title, "\x00", body)))
 }
 
 // fullText is what a memory now says, with its title unless the body repeats it.

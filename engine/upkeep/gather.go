@@ -8,6 +8,7 @@ import (
 
 	"gyrus/engine/upkeep/digest"
 	"gyrus/graph"
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -151,7 +152,7 @@ func successor(retired schemas.Claim, old, current []schemas.Claim) (schemas.Cla
 	}
 	before := map[string]bool{}
 	for _, c := range old {
-		before[c.Text] = before[c.Text] || c.HoldsAt(retired.Until.Add(-time.Microsecond))
+		before[c.Text] = before[c.Text] || lifecycle.HoldsAt(c, retired.Until.Add(-time.Microsecond))
 	}
 	for _, c := range current {
 		if id := retired.SupersededBy.ClaimID; !c.Retired() && (c.ID == id || id == 0 && !before[c.Text]) {

@@ -4,12 +4,12 @@ import (
 	"reflect"
 	"testing"
 
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
-	"gyrus/schemas"
 )
 
 func TestALargeWorkspaceIsSearchedByRareWords(t *testing.T) {
-	query := retrieval.Query{Vector: schemas.Quantize([]float32{1}), Depth: 4}
+	query := retrieval.Query{Vector: vec.Quantize([]float32{1}), Depth: 4}
 	if got := bounded(query, retrieval.Pool{Entries: scanMax}); !reflect.DeepEqual(got, query) {
 		t.Errorf("a small workspace is asked for %+v", got)
 	}

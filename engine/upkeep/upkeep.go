@@ -13,6 +13,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/upkeep/digest"
+	"gyrus/internal/fault"
 	"gyrus/internal/llm"
 	"gyrus/internal/store"
 	"gyrus/internal/text/dates"
@@ -147,7 +148,7 @@ func (s *Service) ask(ctx context.Context, instructions, input string, answer an
 		s.engine.ReportLLM(nil)
 	case ctx.Err() == nil:
 		s.llmFailedAt.Store(new(s.engine.Now()))
-		s.engine.ReportLLM(schemas.Public(err)) // Anybody may read this, so the endpoint's own words go only to the log.
+		s.engine.ReportLLM(fault.Public(err)) // Anybody may read this, so the endpoint's own words go only to the log.
 		s.engine.Log.WarnContext(ctx, "background work goes on without the LLM", "error", err)
 	}
 	return err == nil

@@ -22,6 +22,7 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/config"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/notifications"
 
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -122,7 +123,7 @@ func as[T any](value any) T {
 
 func first[T any](row []any) T { return as[T](row[0]) }
 
-func id(value any) schemas.ID { return schemas.ParseID(as[string](value)) }
+func id(value any) schemas.ID { return parse.ID(as[string](value)) }
 
 func texts(ids []schemas.ID) []string {
 	all := make([]string, len(ids))

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -23,15 +24,15 @@ func (g Guard) Require(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		credential, err := g.Authenticate(r.Context(), Token(r), g.Resource)
 		if err == nil {
-			next.ServeHTTP(w, r.WithContext(schemas.WithCredential(r.Context(), credential)))
+			next.ServeHTTP(w, r.WithContext(WithCredential(r.Context(), credential)))
 			return
 		}
-		failure := schemas.Public(err)
+		failure := fault.Public(err)
 		if failure.Code == schemas.Unauthorized {
 			w.Header().Set("WWW-Authenticate", g.Challenge)
 		} else if r.Context().Err() == nil {
 			g.Log.ErrorContext(r.Context(), "authentication failed", "error", err)
 		}
-		failure.Answer(w)
+		fault.Answer(w, failure)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gyrus/internal/brave/bravetest"
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -33,7 +34,7 @@ func TestSearch(t *testing.T) {
 		"at most 50 words":    {key, schemas.WebSearchArgs{Query: strings.Repeat("a ", 51)}},
 	} {
 		_, err := client.Search(t.Context(), test.key, test.args)
-		if err == nil || !strings.Contains(schemas.Public(err).Message, says) {
+		if err == nil || !strings.Contains(fault.Public(err).Message, says) {
 			t.Errorf("got %v, want %q", err, says)
 		}
 	}

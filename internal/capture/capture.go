@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"gyrus/internal/transcript"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -77,7 +78,7 @@ func (o Outbox) readNew(ctx context.Context, c *Conversation) (complete bool, _ 
 func markAt(file *os.File, offset int64) uint64 {
 	before := make([]byte, min(offset, 256))
 	n, _ := file.ReadAt(before, offset-int64(len(before))) // Of a file that has become shorter, the mark differs.
-	return schemas.TextKey(string(before[:n]))
+	return vec.Key(string(before[:n]))
 }
 
 // Event is what Claude Code tells a hook.

@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -71,7 +72,7 @@ func (o Outbox) withLock(ctx context.Context, name string, work func() error) er
 
 // update changes the record of a conversation, under its lock.
 func (o Outbox) update(ctx context.Context, session string, change func(*Conversation) error) error {
-	name := fmt.Sprintf("conversation-%016x", schemas.TextKey(session))
+	name := fmt.Sprintf("conversation-%016x", vec.Key(session))
 	return o.withLock(ctx, name, func() error {
 		var c Conversation
 		if data, err := os.ReadFile(filepath.Join(o.Dir, name)); err != nil || json.Unmarshal(data, &c) != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"gyrus/internal/text"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -30,7 +31,7 @@ func openTold(dir, session string) *told {
 	if dir == "" || session == "" {
 		return &told{keys: map[string]bool{}}
 	}
-	path := filepath.Join(dir, fmt.Sprintf("%016x", schemas.TextKey(session)))
+	path := filepath.Join(dir, fmt.Sprintf("%016x", vec.Key(session)))
 	data, _ := os.ReadFile(path)
 	return &told{path, text.Set(string(data))}
 }
@@ -39,7 +40,7 @@ func openTold(dir, session string) *told {
 func (t *told) isNew(id schemas.ID, words string) (isNew bool) {
 	words = text.OneLine(words)
 	for _, sentence := range text.Sentences(words) {
-		key := fmt.Sprintf("%x", schemas.TextKey(id.String()+sentence.Of(words)))
+		key := fmt.Sprintf("%x", vec.Key(id.String()+sentence.Of(words)))
 		isNew, t.keys[key] = isNew || !t.keys[key], true
 	}
 	return isNew

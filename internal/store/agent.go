@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -27,7 +28,7 @@ func (q Queries) SaveAgent(ctx context.Context, a schemas.Agent) error {
 // Agent returns a workspace's agent by id or name, or NotFound.
 func (q Queries) Agent(ctx context.Context, workspace schemas.ID, idOrName string) (schemas.Agent, error) {
 	return one(ctx, q, "agent in this workspace", scanAgent, `SELECT `+agentColumns+` FROM agents WHERE workspace_id = $1 AND (id = $2 OR name_key = $3)`,
-		workspace, schemas.ParseID(idOrName), NameKey(idOrName))
+		workspace, parse.ID(idOrName), NameKey(idOrName))
 }
 
 // Agents returns a page of a workspace's agents, newest first.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/secrets"
 	"gyrus/schemas"
 )
@@ -118,7 +119,7 @@ func (q Queries) Callables(ctx context.Context, workspace schemas.ID, server, to
 		return c, err
 	}, `SELECT s.id, s.name, t.name, t.description, t.input_schema FROM hub_servers s JOIN hub_tools t ON t.server_id = s.id
 		WHERE s.workspace_id = $1 AND s.enabled AND t.enabled AND t.offered AND ($2 IN ('', s.name_key) OR s.id = $3) AND $4 IN ('', t.name)
-		ORDER BY s.id, t.name OFFSET $5 LIMIT $6`, workspace, NameKey(server), schemas.ParseID(server), tool, offset, limit)
+		ORDER BY s.id, t.name OFFSET $5 LIMIT $6`, workspace, NameKey(server), parse.ID(server), tool, offset, limit)
 }
 
 // Route is what a call needs to know: the server, and the tool's schema, which is nil unless the tool may be called.
@@ -131,7 +132,7 @@ type Route struct {
 func (q Queries) Route(ctx context.Context, workspace schemas.ID, server, tool string) (Route, error) {
 	return one(ctx, q, "server", pgx.RowToStructByName[Route], `SELECT `+serverColumns+`,
 			(SELECT input_schema FROM hub_tools t WHERE server_id = s.id AND t.name = $4 AND t.enabled AND offered) AS input_schema
-		FROM hub_servers s WHERE workspace_id = $1 AND enabled AND (name_key = $2 OR id = $3)`, workspace, NameKey(server), schemas.ParseID(server), tool)
+		FROM hub_servers s WHERE workspace_id = $1 AND enabled AND (name_key = $2 OR id = $3)`, workspace, NameKey(server), parse.ID(server), tool)
 }
 
 // ToolSetting is what one workspace or organization says of a built-in tool.

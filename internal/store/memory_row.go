@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gyrus/internal/text/dates"
 	"gyrus/schemas"
 )
 
@@ -89,7 +90,7 @@ func scanMemory(row pgx.CollectableRow) (*schemas.Memory, error) {
 	if err := row.Scan(targets...); err != nil {
 		return nil, fmt.Errorf("reading a memory: %w", err)
 	}
-	r.OccurredAt, r.Vectors = schemas.AtOffset(r.OccurredAt, r.utcOffset), decodeVectors(r.vectors)
+	r.OccurredAt, r.Vectors = dates.AtOffset(r.OccurredAt, r.utcOffset), decodeVectors(r.vectors)
 	r.VectorModel, r.LacksVectors = strings.CutPrefix(r.vectorModel, partlyEmbedded)
 	return r.Memory, nil
 }

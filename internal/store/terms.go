@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gyrus/internal/termcount"
 	"gyrus/schemas"
 )
 
@@ -32,9 +33,9 @@ func (q Queries) TermCounts(ctx context.Context, workspace schemas.ID, terms []i
 		case r.Term != nil:
 			counts.Having[*r.Term] += r.Entries
 		case r.Memory == schemas.ID{}:
-			counts.Add(r.TermTally, 1)
+			termcount.Add(&counts, r.TermTally, 1)
 		default:
-			counts.Add(r.TermTally, -1)
+			termcount.Add(&counts, r.TermTally, -1)
 			counted = append(counted, r.Memory)
 		}
 	}
@@ -52,7 +53,7 @@ func (q Queries) SaveTallies(ctx context.Context, workspace schemas.ID, tallies 
 	ids := make([]schemas.ID, len(tallies))
 	for i, tally := range tallies {
 		if ids[i] = tally.Memory; tally.Entries > 0 {
-			change.Add(tally, 1)
+			termcount.Add(&change, tally, 1)
 			batch.Queue(`INSERT INTO term_tallies (workspace_id, `+tallyColumns+`) VALUES ($1, $2, $3, $4, $5)`,
 				workspace, tally.Memory, tally.Entries, tally.Length, tally.Terms)
 		}
@@ -65,7 +66,7 @@ func (q Queries) SaveTallies(ctx context.Context, workspace schemas.ID, tallies 
 		return err
 	}
 	for _, tally := range replaced {
-		change.Add(tally, -1)
+		termcount.Add(&change, tally, -1)
 	}
 	var terms []int32
 	var deltas []int

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/schemas"
 )
 
@@ -82,14 +83,14 @@ func (q Queries) MemoriesAfter(ctx context.Context, workspace schemas.ID, cursor
 }
 
 // Fading passes visit a workspace's active, unpinned, agent-written memories of a kind whose strength would be
-// under schemas.ArchiveBelow by now if no use had slowed their decay. They have only the fields that decay reads.
+// under lifecycle.ArchiveBelow by now if no use had slowed their decay. They have only the fields that decay reads.
 func (q Queries) Fading(ctx context.Context, workspace schemas.ID, kind schemas.Kind, now time.Time, visit func(*schemas.Memory)) error {
-	halfLife := (&schemas.Memory{Kind: kind}).HalfLifeDays()
+	halfLife := lifecycle.HalfLifeDays((&schemas.Memory{Kind: kind}))
 	return each(ctx, q, scanMemory, func(m *schemas.Memory) error {
 		visit(m)
 		return nil
 	}, `SELECT id, kind, status, claims, vigour, last_used_at, uses FROM memories
 		WHERE workspace_id = $1 AND status = 'active' AND kind = $2 AND authority = 'low' AND NOT pinned
 		AND vigour < $4 * power(2, least(date_part('epoch', $5 - last_used_at) / 86400 / $3, 100))`,
-		workspace, kind, halfLife, schemas.ArchiveBelow, now)
+		workspace, kind, halfLife, lifecycle.ArchiveBelow, now)
 }

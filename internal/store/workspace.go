@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/text/unicode/norm"
 
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -46,7 +47,7 @@ func (q Queries) DefaultWorkspace(ctx context.Context, caller schemas.Caller) (s
 // FindWorkspaces returns those that a caller reaches by an id, or by a name in
 // any letter case. Organizations may each have one of that name.
 func (q Queries) FindWorkspaces(ctx context.Context, caller schemas.Caller, idOrName string) ([]schemas.Workspace, error) {
-	if id := schemas.ParseID(idOrName); id != (schemas.ID{}) {
+	if id := parse.ID(idOrName); id != (schemas.ID{}) {
 		return collect(ctx, q, scanWorkspace, reachable+` AND w.id = $3`, caller.UserID, caller.Workspaces, id)
 	}
 	return collect(ctx, q, scanWorkspace, reachable+` AND w.name_key = $3`, caller.UserID, caller.Workspaces, NameKey(idOrName))

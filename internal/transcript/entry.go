@@ -9,12 +9,13 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
 // keyOf makes an entry's key of what identifies it.
 func keyOf(parts ...any) string {
-	return fmt.Sprintf("%016x", schemas.TextKey(fmt.Sprintf("%#v", parts)))
+	return fmt.Sprintf("%016x", vec.Key(fmt.Sprintf("%#v", parts)))
 }
 
 // entries returns a clean text as one entry, as several if it is long, and as none if it is empty.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/internal/text/sensitive"
 	"gyrus/schemas"
@@ -141,9 +142,9 @@ func (e *exported) shownBranch() (ids []string) {
 }
 
 func (e *exported) claudeEntries(session string) (found []schemas.Entry) {
-	at := schemas.ParseTime(e.CreatedAt)
+	at := parse.Time(e.CreatedAt)
 	for i, m := range e.ChatMessages {
-		at = cmp.Or(schemas.ParseTime(m.CreatedAt), at)
+		at = cmp.Or(parse.Time(m.CreatedAt), at)
 		// The message's own text also holds its thinking and its tool calls, so the blocks come first.
 		var said []string
 		for _, b := range m.Content {

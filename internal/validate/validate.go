@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-playground/validator/v10"
 
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -22,21 +23,21 @@ var rules = map[string]struct {
 	message string
 }{
 	"notblank": {func(s string) bool { return strings.TrimSpace(s) != "" }, "is required"},
-	"id":       {func(s string) bool { return schemas.ParseID(s) != schemas.ID{} }, "must be an id that Gyrus returned (a UUID)"},
+	"id":       {func(s string) bool { return parse.ID(s) != schemas.ID{} }, "must be an id that Gyrus returned (a UUID)"},
 	"claimid": {
-		func(s string) bool { return schemas.ParseClaimID(s) != schemas.ClaimRef{} },
+		func(s string) bool { return parse.ClaimID(s) != schemas.ClaimRef{} },
 		"must be an id that Gyrus returned (a UUID, or a claim's id)",
 	},
 	"time": {
-		func(s string) bool { return !schemas.ParseTime(s).IsZero() },
+		func(s string) bool { return !parse.Time(s).IsZero() },
 		"must be an ISO 8601 date or time, such as 2024-03-10 or 2024-03-10T14:30:00Z",
 	},
 	"kinds": {
-		func(s string) bool { _, ok := schemas.ParseKinds(s); return ok },
+		func(s string) bool { _, ok := parse.Kinds(s); return ok },
 		"must be among semantic (Fact), procedural (Routine), episodic (Moment) and reference (File)",
 	},
 	"draftkind": {
-		func(s string) bool { kind, ok := schemas.ParseKind(s); return ok && kind != schemas.File },
+		func(s string) bool { kind, ok := parse.Kind(s); return ok && kind != schemas.File },
 		"must be semantic (Fact), procedural (Routine) or episodic (Moment)",
 	},
 }

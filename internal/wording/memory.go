@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -25,7 +26,7 @@ func Summarize(m *schemas.Memory, limit int) schemas.Summary {
 // time (zero for now). A memory none of whose claims held is returned whole:
 // its status says that it is history.
 func TextAt(m *schemas.Memory, at time.Time) (title, body string) {
-	return TextOf(m, func(c schemas.Claim) bool { return c.HoldsAt(at) })
+	return TextOf(m, func(c schemas.Claim) bool { return lifecycle.HoldsAt(c, at) })
 }
 
 // TextOf returns a memory's title and body with only the claims that keep accepts, or

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/parse"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
@@ -81,7 +82,7 @@ func filtersBeforeTheCut(f *fixture) {
 	tagged := f.add(schemas.Fact, poorMatch, pointing(70), func(m *schemas.Memory) { m.Tags = []string{"DB", "ops"} })
 	former := f.add(schemas.Fact, poorMatch, pointing(70), func(m *schemas.Memory) { m.Status, m.EndedAt = schemas.Expired, day(2) })
 	f.add(schemas.Fact, poorMatch, pointing(70), func(m *schemas.Memory) { m.Status, m.EndedAt = schemas.Archived, day(2) })
-	evening := f.add(schemas.Moment, poorMatch, pointing(70), func(m *schemas.Memory) { m.OccurredAt = schemas.ParseTime("2024-03-05T20:30:00-07:00") })
+	evening := f.add(schemas.Moment, poorMatch, pointing(70), func(m *schemas.Memory) { m.OccurredAt = parse.Time("2024-03-05T20:30:00-07:00") })
 	for _, query := range []retrieval.Query{words("backup"), {Depth: 10, Vector: direction(0)}} {
 		query.Filter = retrieval.Filter{Kinds: []schemas.Kind{schemas.Routine, schemas.File}}
 		f.expect(query, routine)

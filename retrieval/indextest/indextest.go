@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gyrus/internal/text"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
@@ -61,7 +62,7 @@ func direction(degrees float64) schemas.Vector {
 	v := make([]float32, Dimensions)
 	sin, cos := math.Sincos(degrees * math.Pi / 180)
 	v[0], v[Dimensions-1] = float32(cos), float32(sin)
-	return schemas.Quantize(v)
+	return vec.Quantize(v)
 }
 
 // add stores a memory without vectors, after any changes.
@@ -79,7 +80,7 @@ func pointing(degrees float64) func(*schemas.Memory) {
 	return func(m *schemas.Memory) {
 		m.VectorModel, m.Vectors = Model, schemas.Vectors{}
 		for _, text := range retrieval.Texts(m) {
-			m.Vectors[schemas.TextKey(text)] = direction(degrees)
+			m.Vectors[vec.Key(text)] = direction(degrees)
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"gyrus/internal/parse"
+	"gyrus/internal/termcount"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -49,8 +51,8 @@ func marksOf(points []*pb.RetrievedPoint, err error) ([]schemas.Mark, error) {
 	marks := make([]schemas.Mark, len(points))
 	for i, point := range points {
 		marks[i] = schemas.Mark{
-			Workspace:  schemas.ParseID(point.GetId().GetUuid()),
-			Generation: schemas.ParseID(point.GetPayload()[fieldGeneration].GetStringValue()),
+			Workspace:  parse.ID(point.GetId().GetUuid()),
+			Generation: parse.ID(point.GetPayload()[fieldGeneration].GetStringValue()),
 			Stamp:      point.GetPayload()[fieldStamp].GetIntegerValue(),
 		}
 	}
@@ -99,7 +101,7 @@ func (s *Store) Apply(ctx context.Context, batch schemas.Batch, model string, co
 	for i, m := range batch.Memories {
 		own := t.items(&analyzer, m, model)
 		items, tallies[i] = append(items, own...), tally(m.ID, own)
-		counts.Add(tallies[i], 1)
+		termcount.Add(&counts, tallies[i], 1)
 	}
 	size := 0
 	for _, it := range items {
@@ -119,7 +121,7 @@ func (s *Store) Apply(ctx context.Context, batch schemas.Batch, model string, co
 		points := make([]*pb.PointStruct, len(chunk))
 		for i, it := range chunk {
 			var err error
-			if points[i], err = t.point(it, float32(counts.MeanLength())); err != nil {
+			if points[i], err = t.point(it, float32(termcount.MeanLength(counts))); err != nil {
 				return nil, err
 			}
 			kept = append(kept, points[i].Id)

@@ -6,6 +6,7 @@ import (
 
 	pb "github.com/qdrant/go-client/qdrant"
 
+	"gyrus/internal/termcount"
 	"gyrus/internal/text"
 	"gyrus/retrieval"
 	"gyrus/schemas"
@@ -80,7 +81,7 @@ func (v *View) spell(ctx context.Context, terms []retrieval.Term) (retrieval.Poo
 			return retrieval.Pool{}, err
 		}
 	}
-	pool := retrieval.Pool{Entries: v.counts.Entries, MeanLength: v.counts.MeanLength(), Terms: make([]retrieval.TermCount, len(terms))}
+	pool := retrieval.Pool{Entries: v.counts.Entries, MeanLength: termcount.MeanLength(v.counts), Terms: make([]retrieval.TermCount, len(terms))}
 	for i := range terms {
 		for at, text := range spellings[i] {
 			if entries := v.counts.Having[t.term(text)]; at == 0 || entries > pool.Terms[i].Entries {

@@ -8,7 +8,9 @@ import (
 
 	pb "github.com/qdrant/go-client/qdrant"
 
+	"gyrus/internal/termcount"
 	"gyrus/internal/text"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -34,7 +36,7 @@ func ReadTail(ctx context.Context, feed retrieval.Feed, scope retrieval.Scope, a
 	for id, m := range latest {
 		items := tenant(scope.Workspace).items(&analyzer, m, scope.Model)
 		tail.changed[id], tail.items = true, append(tail.items, items...)
-		tail.counts.Add(tally(id, items), 1)
+		termcount.Add(&tail.counts, tally(id, items), 1)
 	}
 	return tail, err
 }
@@ -73,7 +75,7 @@ func (v *View) begin(ctx context.Context, terms []int32) (err error) {
 	if v.counts.Entries == 0 {
 		v.Store = nil
 	}
-	v.counts.Add(schemas.TermTally{Entries: v.Tail.counts.Entries, Length: v.Tail.counts.Length}, 1)
+	termcount.Add(&v.counts, schemas.TermTally{Entries: v.Tail.counts.Entries, Length: v.Tail.counts.Length}, 1)
 	for _, term := range terms {
 		v.counts.Having[term] += v.Tail.counts.Having[term]
 	}
@@ -115,7 +117,7 @@ func (v *View) ranked(like list, vector schemas.Vector, terms []int32) (dense, l
 	}
 
 	terms = distinct(terms)
-	rarities, mean := v.rarities(terms), float32(v.counts.MeanLength())
+	rarities, mean := v.rarities(terms), float32(termcount.MeanLength(v.counts))
 	lexical.query, lexical.using = pb.NewQuerySparse(sparse(rarities)), new(sparseVector)
 	counts := make([]float32, len(terms))
 	lexical.score = func(it *item) (score float32, _ bool) {
@@ -142,7 +144,7 @@ func cosine(vector schemas.Vector, it *item) (float32, bool) {
 	if len(vector.Values) == 0 || len(vector.Values) != len(it.vector.Values) {
 		return 0, false
 	}
-	return vector.Cosine(it.vector), true
+	return vec.Cosine(vector, it.vector), true
 }
 
 // limit is how many points to ask for. The margin makes up for Qdrant's order being approximate.

@@ -12,6 +12,7 @@ import (
 	"gyrus/engine"
 	"gyrus/engine/enginetest"
 	"gyrus/engine/mirror"
+	"gyrus/internal/parse"
 	"gyrus/internal/pgtest"
 	"gyrus/internal/store"
 	"gyrus/schemas"
@@ -61,10 +62,10 @@ func (s *site) use(r remote, server *stack.Server) (held func(workspace string) 
 	s.Env = append(s.Env, r.at(server)...)
 	if r.name == qdrantRemote.name {
 		raw := openQdrant(s.t, s.db, server)
-		return func(w string) int { return enginetest.Must(raw.Count(s.t.Context(), schemas.ParseID(w)))(s.t) }
+		return func(w string) int { return enginetest.Must(raw.Count(s.t.Context(), parse.ID(w)))(s.t) }
 	}
 	raw := openNeo4j(s.t, s.db)
-	return func(w string) int { return enginetest.Must(raw.Count(s.t.Context(), schemas.ParseID(w)))(s.t) }
+	return func(w string) int { return enginetest.Must(raw.Count(s.t.Context(), parse.ID(w)))(s.t) }
 }
 
 // health also checks that the server is ready.

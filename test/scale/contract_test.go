@@ -15,6 +15,7 @@ import (
 	"gyrus/engine/mirror"
 	"gyrus/graph/graphtest"
 	"gyrus/internal/store"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/indextest"
 	"gyrus/retrieval/memstore"
@@ -114,7 +115,7 @@ func randomVector(random *rand.Rand) schemas.Vector {
 	for i := range v {
 		v[i] = float32(random.NormFloat64() / math.Sqrt(indextest.Dimensions))
 	}
-	return schemas.Quantize(v)
+	return vec.Quantize(v)
 }
 
 func randomDay(random *rand.Rand) time.Time {
@@ -137,7 +138,7 @@ func randomMemory(random *rand.Rand, workspace schemas.ID, thread *place) *schem
 	}
 	m.Tags, m.VectorModel, m.Vectors = vocabulary[:random.IntN(2)], indextest.Model, schemas.Vectors{}
 	for _, text := range retrieval.Texts(m) {
-		m.Vectors[schemas.TextKey(text)] = randomVector(random)
+		m.Vectors[vec.Key(text)] = randomVector(random)
 	}
 	return m
 }

@@ -18,6 +18,7 @@ import (
 	"gyrus/engine/mirror"
 	"gyrus/graph"
 	"gyrus/internal/store"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
@@ -47,7 +48,7 @@ func (c corpus) vector() schemas.Vector {
 	for i := range v {
 		v[i] = float32((topic.NormFloat64() + c.random.NormFloat64()) / math.Sqrt(2*384))
 	}
-	return schemas.Quantize(v)
+	return vec.Quantize(v)
 }
 
 // fill stores Facts and Moments in turn, the Moments in threads of 25. Each has an entity and a relation.
@@ -63,7 +64,7 @@ func fill(b *testing.B) (*enginetest.Fixture, corpus, []schemas.ID) {
 			for i := range 50 {
 				m := memstore.New(f.Workspace.ID, []schemas.Kind{schemas.Fact, schemas.Moment}[i%2], f.Now(), c.sentence(16))
 				m.Thread, m.Position, m.Entities, m.Stamp = thread, i/2, []string{c.sentence(1)}, f.Workspace.Stamp
-				m.VectorModel, m.Vectors = costModel, schemas.Vectors{schemas.TextKey(retrieval.Texts(m)[0]): c.vector()}
+				m.VectorModel, m.Vectors = costModel, schemas.Vectors{vec.Key(retrieval.Texts(m)[0]): c.vector()}
 				writes.SaveMemory(nil, m)
 				if ids = append(ids, m.ID); i > 0 {
 					writes.SaveEdge(schemas.Edge{From: ids[len(ids)-2], To: m.ID, Relation: schemas.RelatedTo})

@@ -15,6 +15,7 @@ import (
 	"gyrus/gate"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
+	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/schemas"
 )
@@ -71,7 +72,7 @@ func (f *filler) add(c *engine.Change, n int, sentence string, at time.Time, las
 		kind = schemas.Routine
 	}
 	m := change.NewMemory(f.workspace.ID, c.Actor, kind, text.Shorten(sentence, 60), sentence, at)
-	m.Tags, m.Fingerprint, m.LastUsedAt = []string{fmt.Sprint("tag-", n%20)}, int64(schemas.TextKey(sentence)), c.Now
+	m.Tags, m.Fingerprint, m.LastUsedAt = []string{fmt.Sprint("tag-", n%20)}, int64(vec.Key(sentence)), c.Now
 	if n%50 > 0 {
 		m.Status = schemas.Active
 	}
@@ -101,9 +102,9 @@ func (f *filler) withVectors(m *schemas.Memory) *schemas.Memory {
 			blend[i] += share * other[i]
 			squares += float64(blend[i] * blend[i])
 		}
-		vector := schemas.Quantize(blend)
+		vector := vec.Quantize(blend)
 		vector.Scale /= float32(math.Sqrt(squares))
-		m.Vectors[schemas.TextKey(text)] = vector
+		m.Vectors[vec.Key(text)] = vector
 	}
 	return m
 }

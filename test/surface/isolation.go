@@ -10,6 +10,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/enginetest"
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -124,7 +125,7 @@ var anyID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 func (c attempt) apartFrom(o *Organization, known ...schemas.ID) {
 	holds := func(text, sent string) bool {
 		return strings.Contains(text, o.Secret) || slices.ContainsFunc(anyID.FindAllString(text, -1), func(id string) bool {
-			return o.IDs[id] && !strings.Contains(sent, id) && !slices.Contains(known, schemas.ParseID(id))
+			return o.IDs[id] && !strings.Contains(sent, id) && !slices.Contains(known, parse.ID(id))
 		})
 	}
 	if holds(c.Text, c.args) || strings.Contains(c.Text, o.Label) && !strings.Contains(c.args, o.Label) {

@@ -19,6 +19,7 @@ import (
 	"gyrus/internal/brave/bravetest"
 	"gyrus/internal/hub/hubtest"
 	"gyrus/internal/llm/llmtest"
+	"gyrus/internal/parse"
 	"gyrus/internal/registry/registrytest"
 	"gyrus/schemas"
 )
@@ -186,7 +187,7 @@ func (o *Organization) thing(name string) string {
 	return o.known[name]
 }
 
-func isID(text string) bool { return schemas.ParseID(text) != schemas.ID{} }
+func isID(text string) bool { return parse.ID(text) != schemas.ID{} }
 
 func (o *Organization) name() string { return o.Label + "-" + strings.ToLower(rand.Text()[:10]) }
 

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"gyrus/engine/enginetest"
+	"gyrus/internal/fault"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -193,7 +194,7 @@ func fromRPC(a Answer) Answer {
 	case message.Error != nil && message.Error.Code != internalError:
 		a.Status = http.StatusBadRequest
 	case message.Error != nil || message.Result.IsError:
-		a.Status = cmp.Or(message.Result.StructuredContent.Code.HTTPStatus(), http.StatusInternalServerError)
+		a.Status = cmp.Or(fault.HTTPStatus(message.Result.StructuredContent.Code), http.StatusInternalServerError)
 	}
 	return a
 }

@@ -17,6 +17,7 @@ import (
 	"gyrus/engine/accounts"
 	"gyrus/engine/enginetest"
 	"gyrus/internal/auth"
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -78,7 +79,7 @@ func (o *Organization) makeMemory(kind string) any {
 		id := o.make("moment")
 		return o.api("PUT", rest+"/memories/"+id, object{"title": o.Secret, "body": o.text()})["id"]
 	case "conflict":
-		edge := schemas.Edge{From: schemas.ParseID(o.make("moment")), To: schemas.ParseID(o.thing("memory")), Relation: schemas.Contradicts, Open: true}
+		edge := schemas.Edge{From: parse.ID(o.make("moment")), To: parse.ID(o.thing("memory")), Relation: schemas.Contradicts, Open: true}
 		return enginetest.Must(edge.From, o.Engine.Update(o.tb.Context(), o.Workspace, engine.Worker("gate"), func(c *engine.Change) error {
 			err := c.Load(o.tb.Context(), edge.From, edge.To)
 			c.Decide("create", edge.From, "They may disagree.")

@@ -8,6 +8,7 @@ import (
 
 	"gyrus/bench/history"
 	"gyrus/gate"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -69,7 +70,7 @@ func (p *printer) replay(h history.History, kind schemas.Kind) {
 // nearestInMeaning returns the stored claims in the order of the embedder.
 func (p *printer) nearestInMeaning(c markedClaim, stored []markedClaim) (all []neighbour) {
 	for at, old := range stored {
-		all = append(all, neighbour{at: at, score: float64(p.vector(c.text).Cosine(p.vector(old.text)))})
+		all = append(all, neighbour{at: at, score: float64(vec.Cosine(p.vector(c.text), p.vector(old.text)))})
 	}
 	slices.SortStableFunc(all, func(a, b neighbour) int { return cmp.Compare(b.score, a.score) })
 	return all
@@ -81,7 +82,7 @@ func (p *printer) vector(words string) schemas.Vector {
 		if err != nil {
 			log.Fatal("embedding a claim: ", err)
 		}
-		p.vectors[words] = schemas.Quantize(embedded[0])
+		p.vectors[words] = vec.Quantize(embedded[0])
 	}
 	return p.vectors[words]
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/input"
 
 	"gyrus/engine/enginetest"
+	"gyrus/internal/parse"
 	"gyrus/internal/pgtest"
 	"gyrus/schemas"
 	"gyrus/test/browser"
@@ -170,7 +171,7 @@ func (u *tour) memories() {
 	u.Click("Save")
 	u.Sees("Sessions are stored in Redis.", "infra", "A person's")
 	page := u.URL()
-	id := schemas.ParseID(page[strings.LastIndex(page, "/")+1:])
+	id := parse.ID(page[strings.LastIndex(page, "/")+1:])
 
 	u.Click("Edit")
 	u.Look("edit")

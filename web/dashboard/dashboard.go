@@ -7,6 +7,7 @@ import (
 
 	"gyrus/engine/review"
 	"gyrus/engine/upkeep"
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -38,7 +39,7 @@ func Register(site *web.Site, r *review.Service, u *upkeep.Service) {
 
 // memory returns the memory whose id is in the path, and moves the request to its workspace.
 func (d *dashboard) memory(r *web.Request, needed schemas.Level) (*schemas.Memory, error) {
-	m, workspace, err := d.Engine.Memory(r.Context(), r.Caller, schemas.ParseID(r.PathValue("id")), needed)
+	m, workspace, err := d.Engine.Memory(r.Context(), r.Caller, parse.ID(r.PathValue("id")), needed)
 	if schemas.CodeOf(err) == schemas.NotFound {
 		err = schemas.Errorf(schemas.NotFound, "this memory has been forgotten, or is in a workspace that you are not a member of")
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -64,7 +65,7 @@ func (d *dashboard) search(r *web.Request) (view memoriesView, err error) {
 	for _, hit := range found.Results {
 		ids = append(ids, hit.ID)
 	}
-	cards, err := d.review.Cards(r.Context(), r.Workspace, ids, schemas.ParseAsOf(args.AsOf))
+	cards, err := d.review.Cards(r.Context(), r.Workspace, ids, parse.AsOf(args.AsOf))
 	view.Places = map[schemas.ID]*schemas.Place{}
 	for _, hit := range found.Results {
 		if card, exists := cards[hit.ID]; exists {
@@ -93,7 +94,7 @@ func (d *dashboard) showMemory(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	view := memoryView{Memory: m, AsOf: schemas.ParseAsOf(r.FormValue("as_of")), Strength: plotStrength(m, d.Engine.Now())}
+	view := memoryView{Memory: m, AsOf: parse.AsOf(r.FormValue("as_of")), Strength: plotStrength(m, d.Engine.Now())}
 	if view.AsOf.IsZero() && r.FormValue("as_of") != "" {
 		return schemas.Errorf(schemas.Invalid, "as_of must be a date, such as 2024-03-10")
 	}

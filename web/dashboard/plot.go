@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"gyrus/internal/lifecycle"
 	"gyrus/schemas"
 )
 
@@ -30,22 +31,22 @@ type strengthPlot struct {
 
 func plotStrength(m *schemas.Memory, now time.Time) strengthPlot {
 	const steps, shortest = 24, 90 * day
-	p := strengthPlot{Now: m.StrengthAt(now), From: m.LastUsedAt, Until: now.Add(shortest)}
+	p := strengthPlot{Now: lifecycle.Strength(m, now), From: m.LastUsedAt, Until: now.Add(shortest)}
 	if p.From.After(now) {
 		p.From = now
 	}
 	height := func(strength float64) float64 { return round(plotTop + plotHeight*(1-strength)) }
-	if m.HalfLifeDays() > 0 && m.BaseStrength > schemas.ArchiveBelow {
-		faded := m.LastUsedAt.Add(time.Duration(m.HalfLifeDays() * math.Log2(m.BaseStrength/schemas.ArchiveBelow) * float64(day)))
+	if lifecycle.HalfLifeDays(m) > 0 && m.BaseStrength > lifecycle.ArchiveBelow {
+		faded := m.LastUsedAt.Add(time.Duration(lifecycle.HalfLifeDays(m) * math.Log2(m.BaseStrength/lifecycle.ArchiveBelow) * float64(day)))
 		if faded.After(p.Until) {
 			p.Until = faded
 		}
 		if m.Status == schemas.Active && !m.BackedByPerson() {
-			p.FadesAt, p.Floor = faded, height(schemas.ArchiveBelow)
+			p.FadesAt, p.Floor = faded, height(lifecycle.ArchiveBelow)
 		}
 	}
 	point := func(t time.Time) (x, y float64) {
-		return round(plotLeft + plotWidth*t.Sub(p.From).Hours()/p.Until.Sub(p.From).Hours()), height(m.StrengthAt(t))
+		return round(plotLeft + plotWidth*t.Sub(p.From).Hours()/p.Until.Sub(p.From).Hours()), height(lifecycle.Strength(m, t))
 	}
 	curve := func(from, until time.Time) string {
 		points := make([]string, steps+1)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 	"gyrus/test/gyrustest"
 )
@@ -20,7 +21,7 @@ func (u *tour) writeByHand(title, body string) schemas.ID {
 	u.Fill("title", title)
 	u.Fill("body", body)
 	u.Click("Save")
-	return schemas.ParseID(u.URL()[strings.LastIndex(u.URL(), "/")+1:])
+	return parse.ID(u.URL()[strings.LastIndex(u.URL(), "/")+1:])
 }
 
 func (u *tour) undoSaysWhatItDoes() {

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
@@ -152,14 +153,14 @@ func (d *dashboard) createKey(r *web.Request) error {
 }
 
 func (d *dashboard) revokeKey(r *web.Request) error {
-	if _, err := d.Engine.Revoke(r.Context(), r.Caller, schemas.ParseID(r.PathValue("id"))); err != nil {
+	if _, err := d.Engine.Revoke(r.Context(), r.Caller, parse.ID(r.PathValue("id"))); err != nil {
 		return err
 	}
 	return r.Done(keysPath, "The key is revoked.")
 }
 
 func (d *dashboard) switchMCP(r *web.Request) error {
-	key, err := d.Engine.SwitchMCP(r.Context(), r.Caller, schemas.ParseID(r.PathValue("id")), r.FormValue("on") == "true")
+	key, err := d.Engine.SwitchMCP(r.Context(), r.Caller, parse.ID(r.PathValue("id")), r.FormValue("on") == "true")
 	if err != nil {
 		return err
 	}

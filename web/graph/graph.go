@@ -11,6 +11,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/objects"
+	"gyrus/internal/auth"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -97,7 +98,7 @@ func (p *pages) show(r *web.Request) error {
 		return err
 	}
 	return r.Render(p.plain, "entity.html", detail.Entity.Name, map[string]any{
-		"Detail": detail, "Timeline": timeline(history.Claims), "CanManage": r.Caller.LevelIn(r.Workspace).Allows(schemas.Manage),
+		"Detail": detail, "Timeline": timeline(history.Claims), "CanManage": auth.Allows(auth.LevelIn(r.Caller, r.Workspace), schemas.Manage),
 	})
 }
 

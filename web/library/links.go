@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gyrus/engine/files"
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -39,7 +40,7 @@ func addresses(r *web.Request) func(files.Destination) string {
 
 // openPassage leads from a search hit or a citation to the reader that suits the memory.
 func (l *library) openPassage(r *web.Request) error {
-	m, workspace, err := l.engine.Memory(r.Context(), r.Caller, schemas.ParseID(r.PathValue("id")), schemas.Read)
+	m, workspace, err := l.engine.Memory(r.Context(), r.Caller, parse.ID(r.PathValue("id")), schemas.Read)
 	if err != nil {
 		return err
 	}

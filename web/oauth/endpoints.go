@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"gyrus/engine/oauth"
-	"gyrus/schemas"
+	"gyrus/internal/fault"
 	"gyrus/web"
 )
 
@@ -63,7 +63,7 @@ func (e Endpoints) serve(success int, answer func(*http.Request) (any, error)) h
 			status, result = http.StatusBadRequest, refusal
 		} else if err != nil {
 			e.Log.ErrorContext(r.Context(), "an OAuth request failed", "path", r.URL.Path, "error", err)
-			status, result = http.StatusInternalServerError, oauth.Error{Code: "server_error", Description: schemas.Public(err).Message}
+			status, result = http.StatusInternalServerError, oauth.Error{Code: "server_error", Description: fault.Public(err).Message}
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Cache-Control", "no-store")

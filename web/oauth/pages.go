@@ -7,6 +7,7 @@ import (
 
 	"gyrus/engine/clients"
 	"gyrus/engine/oauth"
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -86,7 +87,7 @@ func (p pages) showApps(r *web.Request) error {
 }
 
 func (p pages) revoke(r *web.Request) error {
-	app, err := p.site.Engine.Revoke(r.Context(), r.Caller, schemas.ParseID(r.PostFormValue("id")))
+	app, err := p.site.Engine.Revoke(r.Context(), r.Caller, parse.ID(r.PostFormValue("id")))
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,8 @@ import (
 	"sync"
 
 	"gyrus/engine/commands"
-	"gyrus/schemas"
+	"gyrus/internal/auth"
+	"gyrus/internal/fault"
 )
 
 // Where the routes and their description are.
@@ -51,7 +52,7 @@ func (a *API) ServeDocument(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (a *API) call(route Route, r *http.Request) (json.RawMessage, error) {
-	caller := schemas.CredentialFrom(r.Context()).Caller()
+	caller := auth.CredentialFrom(r.Context()).Caller()
 	// Checked here too, so that a large body is not read in vain.
 	if err := route.Command.CheckToolset(caller); err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func answer(w http.ResponseWriter, result []byte, err error) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if err != nil {
-		schemas.Public(err).Answer(w)
+		fault.Answer(w, err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")

@@ -3,6 +3,7 @@ package tools
 import (
 	"strings"
 
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -33,7 +34,7 @@ func (p *pages) createServer(r *web.Request) error {
 	}
 	tools, err := p.hub.Sync(r.Context(), r.Caller, schemas.ServerArgs{ID: server.ID.String()})
 	if err != nil {
-		return r.Done(serverPath(r, server), "Added, but not synced. "+web.Reword(schemas.Public(err).Message))
+		return r.Done(serverPath(r, server), "Added, but not synced. "+web.Reword(fault.Public(err).Message))
 	}
 	return r.Done(serverPath(r, server), "Added, with "+web.Count(len(tools), "tool", "tools")+".")
 }

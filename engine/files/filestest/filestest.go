@@ -10,6 +10,7 @@ import (
 	"gyrus/engine/enginetest"
 	"gyrus/engine/objects"
 	"gyrus/engine/vault"
+	"gyrus/internal/fault"
 	"gyrus/schemas"
 )
 
@@ -86,6 +87,6 @@ func Refused[T any](_ T, err error) func(testing.TB, schemas.Code) schemas.Error
 		if schemas.CodeOf(err) != code {
 			tb.Fatalf("got the error %v, want one of code %s", err, code)
 		}
-		return *schemas.Public(err)
+		return *fault.Public(err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/upkeep"
+	"gyrus/internal/parse"
 	"gyrus/schemas"
 )
 
@@ -32,7 +33,7 @@ type Result struct {
 // that id or name. It refuses one that was ever written to. The caller is a person.
 func Fill(ctx context.Context, e *engine.Engine, u *upkeep.Service, person schemas.Caller, idOrName string) (Result, error) {
 	workspace, err := e.Authorize(ctx, person, idOrName, schemas.Manage)
-	if schemas.CodeOf(err) == schemas.NotFound && schemas.ParseID(idOrName) == (schemas.ID{}) {
+	if schemas.CodeOf(err) == schemas.NotFound && parse.ID(idOrName) == (schemas.ID{}) {
 		workspace, err = e.CreateWorkspace(ctx, person, schemas.CreateWorkspaceArgs{Name: idOrName})
 	}
 	if err != nil {

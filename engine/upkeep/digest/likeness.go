@@ -8,6 +8,7 @@ import (
 
 	"gyrus/internal/extract"
 	"gyrus/internal/text"
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -35,7 +36,7 @@ func (s Scale) likeness(a, b *Note) (likeness float64, shared []string) {
 	var cosine float32
 	for _, v := range a.vectors {
 		for _, w := range b.vectors {
-			cosine = max(cosine, v.Cosine(w))
+			cosine = max(cosine, vec.Cosine(v, w))
 		}
 	}
 	return (overlap + s.Closeness(cosine)) / 2, shared

@@ -11,6 +11,7 @@ import (
 
 	"gyrus/internal/extract"
 	"gyrus/internal/text"
+	"gyrus/internal/vec"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
@@ -85,7 +86,7 @@ func currentVectors(m *schemas.Memory) []schemas.Vector {
 	current := maps.Clone(m.Vectors)
 	for _, claim := range m.Claims {
 		if claim.Retired() {
-			delete(current, schemas.TextKey(claim.Text))
+			delete(current, vec.Key(claim.Text))
 		}
 	}
 	var vectors []schemas.Vector

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -36,7 +37,7 @@ func (c *composer) pearls() []schemas.BriefingItem {
 		// A bare event is no pearl, unless it is someone's news.
 		if value >= 1 || n.Text.Speaker != "" && q.score >= 3.5 {
 			// The draw, which is fixed for a week, lets pearls of like value take turns.
-			draw := float64(schemas.TextKey(n.Prose()+c.Period.From.String())%1000) / 1000
+			draw := float64(vec.Key(n.Prose()+c.Period.From.String())%1000) / 1000
 			q.score = value + q.score/4 + draw
 			candidates = append(candidates, q)
 		}

@@ -2,7 +2,10 @@
 // integers, so all builds and processors give identical results.
 package cosine
 
-import "gyrus/schemas"
+import (
+	"gyrus/internal/vec"
+	"gyrus/schemas"
+)
 
 // Missing is the result for a vector that is absent or of another size. It is below every cosine.
 const Missing float32 = -2
@@ -35,7 +38,7 @@ const block = 128
 func (q *Query) scanPlain(vectors []schemas.Vector, picks []int32, out []float32) {
 	for i, pick := range picks {
 		if v := vectors[pick]; len(v.Values) == len(q.Values) && len(v.Values) > 0 {
-			out[i] = v.Cosine(q.Vector)
+			out[i] = vec.Cosine(v, q.Vector)
 		} else {
 			out[i] = Missing
 		}

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -36,7 +37,7 @@ func TestEveryKernelGivesThePlainResult(t *testing.T) {
 		for i := range picks {
 			picks[i], want[i] = rng.Int32N(int32(len(vectors))), Missing
 			if picks[i] >= 2 && size > 0 {
-				want[i] = vectors[picks[i]].Cosine(query.Vector)
+				want[i] = vec.Cosine(vectors[picks[i]], query.Vector)
 			}
 		}
 		got := make([]float32, len(picks))
