@@ -83,8 +83,9 @@ func (w *workspace) distanceScores(table *kernel.Table, head span, vectors kerne
 	const lastRow = kernel.TileRows - 1
 	// A tile of tokens needs only a band of the table, which moves left as the tile moves down.
 	rows, band := kernel.RoundUp(tokens, kernel.TileRows), kernel.RoundUp(others+lastRow, kernel.TileColumns)
-	w.table = newMatrix(w.table.Values, head.size, kernel.RoundUp(rows-kernel.TileRows+band, kernel.TileColumns))
-	table.Read(w.table, head.start, head.size, distanceZero-(rows-1), w.table.Stride)
+	columns := kernel.RoundUp(rows-kernel.TileRows+band, kernel.TileColumns)
+	w.table = newMatrix(w.table.Values, head.size, kernel.Spaced(columns))
+	table.Read(w.table, head.start, head.size, distanceZero-(rows-1), columns)
 
 	// Each row of a tile wants its band from one column further left than the
 	// row above, so the rows are written one value further apart than they are read.

@@ -28,6 +28,13 @@ func Resize[T any](buffer []T, n int) []T {
 	return buffer[:n]
 }
 
+// Spaced returns a stride for rows of n values. Rows that are a power of two
+// apart compete for the same few places in the processor's cache.
+func Spaced(n int) int {
+	const lineValues = 16
+	return RoundUp(n, TileColumns) + lineValues
+}
+
 // Matrix is a view of float32 values: each row starts Stride after the last.
 type Matrix struct {
 	Values []float32
@@ -69,21 +76,7 @@ func multiply(out Matrix, a []float32, rowStep, depthStep int, b Matrix, rows, d
 func Add(sum, x []float32) { floats.add(sum, x[:len(sum)]) }
 
 // AddTransposed adds x, which is columns×rows, to sum, which is rows×columns.
-func AddTransposed(sum, x Matrix, rows, columns int) {
-	column := 0
-	for ; column+4 <= columns; column += 4 {
-		a, b, c, d := x.Row(column, rows), x.Row(column+1, rows), x.Row(column+2, rows), x.Row(column+3, rows)
-		for row := range a {
-			to := (*[4]float32)(sum.Values[row*sum.Stride+column:])
-			to[0], to[1], to[2], to[3] = to[0]+a[row], to[1]+b[row], to[2]+c[row], to[3]+d[row]
-		}
-	}
-	for ; column < columns; column++ {
-		for row, value := range x.Row(column, rows) {
-			sum.Values[row*sum.Stride+column] += value
-		}
-	}
-}
+func AddTransposed(sum, x Matrix, rows, columns int) { floats.addTransposed(sum, x, rows, columns) }
 
 // GELU applies the activation to x, whose length is a multiple of Align.
 func GELU(x []float32) { floats.gelu(x) }
@@ -116,13 +109,14 @@ type floatSteps struct {
 	tile        func(out []float32, outStride int, a []float32, rowStep, depthStep int, b []float32, bStride, depth int)
 	tileColumns int
 
-	add      func(sum, x []float32)
-	gelu     func(x []float32)
-	softmax  func(m Matrix, rows, columns int, scale float32)
-	norm     func(x []float32, n *Norm)
-	quantize func(into []int32, x []float32) (step, zero float32)
-	rescale  func(out []float32, d *Dense, step, zero float32)
-	unpack   func(out Matrix, words []int32, width int, scales []float32, columns int)
+	add           func(sum, x []float32)
+	addTransposed func(sum, x Matrix, rows, columns int)
+	gelu          func(x []float32)
+	softmax       func(m Matrix, rows, columns int, scale float32)
+	norm          func(x []float32, n *Norm)
+	quantize      func(into []int32, x []float32) (step, zero float32)
+	rescale       func(out []float32, d *Dense, step, zero float32)
+	unpack        func(out Matrix, words []int32, width int, scales []float32, columns int)
 }
 
 // The versions in use. The last of each list is the fastest.

@@ -124,6 +124,20 @@ func TestMultiply(t *testing.T) {
 	})
 }
 
+func TestAddTransposedChangesOnlyItsPart(t *testing.T) {
+	withEachVersion(t, func(t *testing.T, source *rand.Rand) {
+		const size = 30
+		rows, columns := 1+source.IntN(size), 1+source.IntN(size)
+		sum, x := Matrix{random(source, size*size, 1), size}, Matrix{random(source, size*size, 1), size}
+		want := slices.Clone(sum.Values)
+		for i := range rows * columns {
+			want[i/columns*size+i%columns] += x.Values[i%columns*size+i/columns]
+		}
+		AddTransposed(sum, x, rows, columns)
+		checkClose(t, sum.Values, want, 0)
+	})
+}
+
 func TestStepsAgreeWithPlainGo(t *testing.T) {
 	withEachVersion(t, func(t *testing.T, source *rand.Rand) {
 		const rows, width = 5, 2 * Align

@@ -10,7 +10,7 @@ var (
 	plainIntegers = integerStep{name: "plain Go", tile: plainIntegerTile}
 	plainFloats   = floatSteps{
 		tile: plainTile, tileColumns: 1,
-		add: plainAdd, gelu: plainGELU, softmax: plainSoftmax, norm: plainNorm,
+		add: plainAdd, addTransposed: plainAddTransposed, gelu: plainGELU, softmax: plainSoftmax, norm: plainNorm,
 		quantize: plainQuantize, rescale: plainRescale, unpack: plainUnpack,
 	}
 )
@@ -60,6 +60,22 @@ func plainTile(out []float32, outStride int, a []float32, rowStep, depthStep int
 func plainAdd(sum, x []float32) {
 	for i, value := range x {
 		sum[i] += value
+	}
+}
+
+func plainAddTransposed(sum, x Matrix, rows, columns int) {
+	column := 0
+	for ; column+4 <= columns; column += 4 {
+		a, b, c, d := x.Row(column, rows), x.Row(column+1, rows), x.Row(column+2, rows), x.Row(column+3, rows)
+		for row := range a {
+			to := (*[4]float32)(sum.Values[row*sum.Stride+column:])
+			to[0], to[1], to[2], to[3] = to[0]+a[row], to[1]+b[row], to[2]+c[row], to[3]+d[row]
+		}
+	}
+	for ; column < columns; column++ {
+		for row, value := range x.Row(column, rows) {
+			sum.Values[row*sum.Stride+column] += value
+		}
 	}
 }
 

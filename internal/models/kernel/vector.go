@@ -14,7 +14,7 @@ import (
 // Each step calls leaveVectors before any scalar float arithmetic, which stalls
 // on Intel's processors while the upper halves of the registers are in use.
 var vectorFloats = floatSteps{
-	add: vectorAdd, gelu: vectorGELU, softmax: vectorSoftmax, norm: vectorNorm,
+	add: vectorAdd, addTransposed: plainAddTransposed, gelu: vectorGELU, softmax: vectorSoftmax, norm: vectorNorm,
 	quantize: vectorQuantize, rescale: vectorRescale, unpack: vectorUnpack,
 }
 
@@ -87,14 +87,11 @@ func vectorNorm(x []float32, n *Norm) {
 		a, b := load(at(x, i)), load(at(x, i+lanes))
 		sum1, sum2, squares1, squares2 = sum1.Add(a), sum2.Add(b), a.MulAdd(a, squares1), b.MulAdd(b, squares2)
 	}
-	var sums, squares [lanes]float32
-	sum1.Add(sum2).StoreArray(&sums)
-	squares1.Add(squares2).StoreArray(&squares)
+	var sums, squares [4]float32
+	fourSums(sum1.Add(sum2)).StoreArray(&sums)
+	fourSums(squares1.Add(squares2)).StoreArray(&squares)
 	leaveVectors()
-	for i := 1; i < lanes; i++ {
-		sums[0], squares[0] = sums[0]+sums[i], squares[0]+squares[i]
-	}
-	scale, shift := n.standardize(sums[0], squares[0])
+	scale, shift := n.standardize(sums[0]+sums[1]+sums[2]+sums[3], squares[0]+squares[1]+squares[2]+squares[3])
 	scales, shifts, gain, bias := repeat(scale), repeat(shift), n.Gain[:len(x)], n.Bias[:len(x)]
 	for i := 0; i < len(x); i += lanes {
 		load(at(x, i)).MulAdd(scales, shifts).MulAdd(load(at(gain, i)), load(at(bias, i))).StoreArray(at(x, i))
@@ -116,14 +113,11 @@ func vectorRange(x []float32) (low, high float32) {
 		a, b, c, d := load(at(x0, i)), load(at(x1, i)), load(at(x2, i)), load(at(x3, i))
 		lowest, highest = lowest.Min(a.Min(b).Min(c.Min(d))), highest.Max(a.Max(b).Max(c.Max(d)))
 	}
-	var lows, highs [lanes]float32
-	lowest.StoreArray(&lows)
-	highest.StoreArray(&highs)
+	var depths, highs [4]float32
+	fourHighest(repeat(0).Sub(lowest)).StoreArray(&depths)
+	fourHighest(highest).StoreArray(&highs)
 	leaveVectors()
-	for i := range lanes {
-		low, high = min(low, lows[i]), max(high, highs[i])
-	}
-	return low, high
+	return -max(depths[0], depths[1], depths[2], depths[3]), max(highs[0], highs[1], highs[2], highs[3])
 }
 
 func vectorFill(into []int32, x []float32, factor, shift float32) {
@@ -151,15 +145,15 @@ func vectorRescale(out []float32, d *Dense, step, zero float32) {
 	leaveVectors()
 }
 
-// vectorUnpack goes down the columns, so that all the rows are fetched from memory at once.
 func vectorUnpack(out Matrix, words []int32, width int, scales []float32, columns int) {
-	for column := 0; column < columns; column += lanes {
-		for row, from := 0, column; row < len(scales); row, from = row+wordValues, from+width {
-			word, to := loadWords(at(words, from)), row*out.Stride+column
-			word.ShiftAllLeft(24).ShiftAllRight(24).ConvertToFloat32().Mul(repeatAt(scales, row)).StoreArray(at(out.Values, to))
-			word.ShiftAllLeft(16).ShiftAllRight(24).ConvertToFloat32().Mul(repeatAt(scales, row+1)).StoreArray(at(out.Values, to+out.Stride))
-			word.ShiftAllLeft(8).ShiftAllRight(24).ConvertToFloat32().Mul(repeatAt(scales, row+2)).StoreArray(at(out.Values, to+2*out.Stride))
-			word.ShiftAllRight(24).ConvertToFloat32().Mul(repeatAt(scales, row+3)).StoreArray(at(out.Values, to+3*out.Stride))
+	for row := 0; row < len(scales); row += wordValues {
+		s0, s1, s2, s3 := repeatAt(scales, row), repeatAt(scales, row+1), repeatAt(scales, row+2), repeatAt(scales, row+3)
+		for column := 0; column < columns; column += lanes {
+			word, to := loadWords(at(words, row/wordValues*width+column)), row*out.Stride+column
+			word.ShiftAllLeft(24).ShiftAllRight(24).ConvertToFloat32().Mul(s0).StoreArray(at(out.Values, to))
+			word.ShiftAllLeft(16).ShiftAllRight(24).ConvertToFloat32().Mul(s1).StoreArray(at(out.Values, to+out.Stride))
+			word.ShiftAllLeft(8).ShiftAllRight(24).ConvertToFloat32().Mul(s2).StoreArray(at(out.Values, to+2*out.Stride))
+			word.ShiftAllRight(24).ConvertToFloat32().Mul(s3).StoreArray(at(out.Values, to+3*out.Stride))
 		}
 	}
 	leaveVectors()

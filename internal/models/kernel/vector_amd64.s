@@ -47,3 +47,33 @@ TEXT ·floatTileAVX2(SB), NOSPLIT, $0-112
 TEXT ·floatTileAVX512(SB), NOSPLIT, $0-112
 	TILE(64, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z8, Z9, Z10)
 	RET
+
+#define ADD_ROW(v) VADDPS (DI), v, v; VMOVUPS v, (DI); LEAQ (DI)(R8*4), DI
+
+// Each step reads four values of eight rows of x, with rows 4 to 7 in the
+// registers' upper halves, and transposes both halves at once.
+TEXT ·addEightTransposed(SB), NOSPLIT, $0-40
+	MOVQ sum+0(FP), DI
+	MOVQ sumStride+8(FP), R8
+	MOVQ x+16(FP), SI
+	MOVQ xStride+24(FP), R9
+	MOVQ rows+32(FP), CX
+	SHLQ $2, R9
+	LEAQ (R9)(R9*2), DX
+
+step:
+	LEAQ (SI)(R9*4), BX
+	VMOVUPS (SI), X0; VINSERTF128 $1, (BX), Y0, Y0
+	VMOVUPS (SI)(R9*1), X1; VINSERTF128 $1, (BX)(R9*1), Y1, Y1
+	VMOVUPS (SI)(R9*2), X2; VINSERTF128 $1, (BX)(R9*2), Y2, Y2
+	VMOVUPS (SI)(DX*1), X3; VINSERTF128 $1, (BX)(DX*1), Y3, Y3
+	VUNPCKLPS Y1, Y0, Y4; VUNPCKHPS Y1, Y0, Y5
+	VUNPCKLPS Y3, Y2, Y6; VUNPCKHPS Y3, Y2, Y7
+	VUNPCKLPD Y6, Y4, Y0; VUNPCKHPD Y6, Y4, Y1
+	VUNPCKLPD Y7, Y5, Y2; VUNPCKHPD Y7, Y5, Y3
+	ADD_ROW(Y0); ADD_ROW(Y1); ADD_ROW(Y2); ADD_ROW(Y3)
+	ADDQ $16, SI
+	SUBQ $4, CX
+	JNZ step
+	VZEROUPPER
+	RET

@@ -14,6 +14,8 @@ func load(p *[lanes]float32) vector              { return archsimd.LoadFloat32x4
 func loadWords(p *[lanes]int32) archsimd.Int32x4 { return archsimd.LoadInt32x4Array(p) }
 func repeat(x float32) vector                    { return archsimd.BroadcastFloat32x4(x) }
 func leaveVectors()                              {}
+func fourSums(v vector) vector                   { return v }
+func fourHighest(v vector) vector                { return v }
 
 func floatVersions() []floatSteps {
 	neon := vectorFloats
