@@ -25,13 +25,16 @@ func (s *search) followCorrections(ctx context.Context, hits []Hit) ([]Hit, erro
 	if !s.AsOf.IsZero() || len(text.Words(s.Query)) < 2 && !text.IsUnspaced(s.Query) {
 		return hits, nil
 	}
-	retired, err := s.retiredMatches(ctx)
+	tooWeak := func(points float64) bool {
+		return len(hits) >= s.Limit && points+correctionPoints < hits[s.Limit-1].points
+	}
+	retired, err := s.retiredMatches(ctx, tooWeak)
 	if err != nil {
 		return nil, fmt.Errorf("looking for retired claims: %w", err)
 	}
 	for _, old := range retired {
 		points := old.points + correctionPoints
-		if len(hits) >= s.Limit && points < hits[s.Limit-1].points {
+		if tooWeak(old.points) {
 			continue
 		}
 		ref, err := s.currentSuccessor(ctx, old.claim.SupersededBy)
@@ -61,7 +64,8 @@ func (s *search) followCorrections(ctx context.Context, hits []Hit) ([]Hit, erro
 }
 
 // retiredMatches returns hits for the retired claims that match the query best, scored as current ones are.
-func (s *search) retiredMatches(ctx context.Context) ([]Hit, error) {
+// Those that are too weak to matter are not read.
+func (s *search) retiredMatches(ctx context.Context, tooWeak func(points float64) bool) ([]Hit, error) {
 	query := Query{Terms: s.question.terms, Vector: s.Vector, Filter: Filter{Former: true}, Depth: correctedMax}
 	pool, err := s.Index.Candidates(ctx, s.Scope, query)
 	if err != nil {
@@ -71,7 +75,7 @@ func (s *search) retiredMatches(ctx context.Context) ([]Hit, error) {
 	for _, c := range ranked {
 		c.Score = c.Signals.Dot(s.weights)
 	}
-	ranked = slices.DeleteFunc(ranked, func(c *Scored) bool { return c.unrelated || !c.Kind.HasClaims() })
+	ranked = slices.DeleteFunc(ranked, func(c *Scored) bool { return c.unrelated || !c.Kind.HasClaims() || tooWeak(float64(c.Score)) })
 	slices.SortFunc(ranked, byScore)
 	hits, err := s.read(ctx, ranked[:min(len(ranked), correctedMax)])
 	return slices.DeleteFunc(hits, func(h Hit) bool { return h.claim == nil }), err

@@ -142,26 +142,28 @@ func (f *follower) catchUp(ctx context.Context, feed Feed, scope Scope) error {
 
 // follow applies the changes after a stamp to a table. Applying one twice does no harm.
 func (f *follower) follow(ctx context.Context, feed Feed, workspace schemas.ID, after int64, t *table) (int64, error) {
-	const batchSize = 64
-	type change struct {
-		id  schemas.ID
-		doc Document
-	}
-	var batch []change
-	flush := func() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		for _, c := range batch {
-			t.put(c.id, c.doc)
-		}
-		batch = batch[:0]
-	}
+	const batchSize = 128
 	var analyzer text.Analyzer
+	add := func(memories []*schemas.Memory) {
+		for _, m := range memories {
+			doc := Derive(&analyzer, m, f.model)
+			f.mu.Lock()
+			t.put(m.ID, doc)
+			f.mu.Unlock()
+		}
+	}
+	// One batch is added while the next is read.
+	var adding sync.WaitGroup
+	var batch []*schemas.Memory
 	stamp, err := feed.Changes(ctx, workspace, after, func(m *schemas.Memory) {
-		if batch = append(batch, change{m.ID, Derive(&analyzer, m, f.model)}); len(batch) == batchSize {
-			flush()
+		if batch = append(batch, m); len(batch) == batchSize {
+			full := batch
+			batch = nil
+			adding.Wait()
+			adding.Go(func() { add(full) })
 		}
 	})
-	flush()
+	adding.Wait()
+	add(batch)
 	return stamp, err
 }

@@ -126,7 +126,9 @@ func (s *search) likeness(a, b *Hit) float64 {
 // addReplacing adds the memories that the judge found likely to replace one of the first hits.
 func (s *search) addReplacing(ctx context.Context, hits []Hit) ([]Hit, error) {
 	const nearest = 6
-	for i := 0; i < min(lookedUpMax, len(hits)) && s.AsOf.IsZero() && !s.overview; i++ {
+	// near has the memories that are nearest to each of the first hits. They are read together.
+	near := make([][]schemas.ID, min(lookedUpMax, len(hits)))
+	for i := 0; i < len(near) && s.AsOf.IsZero() && !s.overview; i++ {
 		older := hits[i]
 		if older.claim == nil || older.isFormer() || !older.Relevant {
 			continue
@@ -135,17 +137,17 @@ func (s *search) addReplacing(ctx context.Context, hits []Hit) ([]Hit, error) {
 		if err != nil {
 			return nil, err
 		}
-		var ids []schemas.ID
 		for _, ref := range found[0] {
-			if !slices.Contains(ids, ref.MemoryID) && !slices.ContainsFunc(hits, func(h Hit) bool { return h.Memory.ID == ref.MemoryID }) {
-				ids = append(ids, ref.MemoryID)
-			}
+			near[i] = append(near[i], ref.MemoryID)
 		}
-		if err := s.load(ctx, ids); err != nil {
-			return nil, err
-		}
+	}
+	if err := s.load(ctx, slices.Concat(near...)); err != nil {
+		return nil, err
+	}
+	for i, ids := range near {
 		for _, id := range ids {
-			if m := s.visible(id); m == nil || s.probabilityOfReplacing(&older, m) < likelyReplaced {
+			listed := slices.ContainsFunc(hits, func(h Hit) bool { return h.Memory.ID == id })
+			if m := s.visible(id); listed || m == nil || s.probabilityOfReplacing(&hits[i], m) < likelyReplaced {
 				continue
 			}
 			if h, ok := s.hitOf(id); ok {
