@@ -122,7 +122,7 @@ func (c *Comparer) Compare(ctx context.Context, judge Judge, pairs []Pair) ([]Ju
 
 // decide turns the judge's answer into a finding, unless an exact comparison forbids it.
 func (c *Comparer) decide(r reading, answer Logits) Judgment {
-	replaces, known := probabilities(answer)
+	replaces, known := Probabilities(answer)
 	if c.sameWords(r.Pair) {
 		// Only the titles or the days can tell the claims apart.
 		if known >= sameWordsAt && !r.onOtherDays() {
@@ -145,7 +145,8 @@ func (c *Comparer) decide(r reading, answer Logits) Judgment {
 	return Judgment{schemas.New, unrelated.Reason, 1 - replaces, replaces}
 }
 
-func probabilities(logits Logits) (replaces, known float64) {
+// Probabilities returns how likely the judge finds it that the incoming claim replaces the stored one, and that it is known.
+func Probabilities(logits Logits) (replaces, known float64) {
 	var odds [3]float64
 	for i, logit := range logits {
 		odds[i] = math.Exp(float64(logit))

@@ -31,6 +31,8 @@ LINEAR_LAYERS = [
     "intermediate.dense",
     "output.dense",
 ]
+# The layers, counted from 0, after which an exit estimates the log-odds of "new".
+EXITS = [3, 5, 7]
 HEAD = ["pooler.dense.weight", "pooler.dense.bias", "classifier.weight", "classifier.bias"]
 
 
@@ -59,7 +61,7 @@ def by_key(scores: Tensor) -> Tensor:
 
 
 class Judge(nn.Module):
-    """Reads batches of encoded pairs, and gives a logit for each of LABELS."""
+    """Reads batches of encoded pairs, and gives a logit for each of LABELS and the log-odds at each of EXITS."""
 
     def __init__(self, device: torch.device, dtype: torch.dtype) -> None:
         super().__init__()
@@ -73,6 +75,8 @@ class Judge(nn.Module):
             outputs, inputs = weights[name + ".weight"].shape
             adapter[name + ".lora_A"] = (2 * torch.rand(RANK, inputs) - 1) / math.sqrt(inputs)
             adapter[name + ".lora_B"] = torch.zeros(outputs, RANK)
+        for layer in EXITS:
+            adapter[self.layers[layer] + "exit"] = torch.zeros(self.config["hidden_size"] + 1)
         self.adapter = {name: nn.Parameter(tensor.to(device)) for name, tensor in adapter.items()}
         self.trained = nn.ParameterList(self.adapter.values())
         self.dropout_masks = functional.dropout(torch.ones(1 << 23, dtype=dtype, device=device), DROPOUT)
@@ -92,7 +96,7 @@ class Judge(nn.Module):
     def scale(name: str) -> float:
         return LORA_SCALE if name.endswith("lora_B") else 1.0
 
-    def forward(self, pairs: list[list[int]]) -> Tensor:
+    def forward(self, pairs: list[list[int]]) -> tuple[Tensor, Tensor]:
         n = max(map(len, pairs))
         tokens = torch.tensor([pair + [0] * (n - len(pair)) for pair in pairs], device=self.device)
         padding = torch.zeros(tokens.shape, dtype=self.dtype, device=self.device).masked_fill(tokens == 0, -1e4)[
@@ -100,6 +104,8 @@ class Judge(nn.Module):
         ]
         x = self.norm("deberta.embeddings.LayerNorm", self.base["deberta.embeddings.word_embeddings.weight"][tokens])
         distances = self.distances(n)
+        shares = ((tokens != 0) / (tokens != 0).sum(1, keepdim=True)).to(self.dtype)[:, None]
+        exits = []
         for layer in self.layers:
             attended = self.attend(layer + "attention.self.", x, distances, padding)
             if layer == self.layers[-1]:  # Only the first token is classified.
@@ -110,10 +116,11 @@ class Judge(nn.Module):
             )
             wide = functional.gelu(self.linear(layer + "intermediate.dense", x))
             x = self.norm(layer + "output.LayerNorm", self.add(x, self.linear(layer + "output.dense", wide)))
+            if (weights := self.adapter.get(layer + "exit")) is not None:
+                exits.append((shares @ x)[:, 0].float() @ weights[:-1] + weights[-1])
         pooler, pooler_bias, classifier, classifier_bias = (self.adapter[name] for name in HEAD)
-        return functional.linear(
-            functional.gelu(functional.linear(x[:, 0].float(), pooler, pooler_bias)), classifier, classifier_bias
-        )
+        pooled = functional.gelu(functional.linear(x[:, 0].float(), pooler, pooler_bias))
+        return functional.linear(pooled, classifier, classifier_bias), torch.stack(exits, 1)
 
     def add(self, x: Tensor, change: Tensor) -> Tensor:
         """Adds a layer's output, with dropout in training. Masks are cut from a stock, as drawing them is slow."""

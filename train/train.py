@@ -14,6 +14,7 @@ from model import LABELS, Judge, encode
 BATCH = 32
 LEARNING_RATE = 7e-4
 LABEL_SMOOTHING = 0.02
+EXIT_WEIGHT = 0.25
 
 
 @dataclass
@@ -42,11 +43,19 @@ def batches(examples: list[Example]) -> list[list[Example]]:
 
 
 def loss_of(judge: Judge, batch: list[Example]) -> torch.Tensor:
-    log_odds = judge([example.tokens for example in batch]).log_softmax(-1)
+    logits, exits = judge([example.tokens for example in batch])
+    log_odds = logits.log_softmax(-1)
     allowed = torch.tensor([example.allowed for example in batch], device=judge.device)
     missed = -log_odds.masked_fill(~allowed, -1e9).logsumexp(-1).mean()
     loss: torch.Tensor = (1 - LABEL_SMOOTHING) * missed - LABEL_SMOOTHING * log_odds.mean()
-    return loss
+    return loss + EXIT_WEIGHT * exit_loss(exits, allowed)
+
+
+def exit_loss(exits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:
+    """The exits learn whether a pair is new. One that may or may not be teaches them nothing."""
+    may_be_new, may_be_other = allowed[:, 2:], allowed[:, :2].any(1, keepdim=True)
+    losses = torch.nn.functional.softplus(torch.where(may_be_new, -exits, exits))
+    return (losses * (may_be_new != may_be_other)).mean()
 
 
 def train(judge: Judge, examples: list[Example], rate: float) -> None:

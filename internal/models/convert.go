@@ -64,7 +64,6 @@ func (c *converter) convertWeights(path, adapter string) error {
 	if c.tensors, err = readTensors(file, info.Size()); err != nil {
 		return err
 	}
-	names := slices.Sorted(maps.Keys(c.tensors))
 	if adapter != "" {
 		if err := addAdapter(c.tensors, adapter); err != nil {
 			return fmt.Errorf("adding the adapter: %w", err)
@@ -75,7 +74,7 @@ func (c *converter) convertWeights(path, adapter string) error {
 			return err
 		}
 	}
-	for _, name := range names {
+	for _, name := range slices.Sorted(maps.Keys(c.tensors)) {
 		if err := c.convertTensor(name); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -89,7 +88,7 @@ func (c *converter) convertTensor(name string) error {
 	switch {
 	case name == sectionWords:
 		return c.convertWords(t)
-	case name == tensorDistances:
+	case name == tensorDistances, strings.Contains(name, ".lora_"):
 		return nil
 	case isWeight && len(t.Shape) == 2 && name != sectionClassifier && c.tensors[layer+".bias"] != nil:
 		return c.convertDense(layer)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 
 	"gyrus/internal/models/kernel"
 )
@@ -27,7 +26,7 @@ type encoder struct {
 func newEncoder(p *pack) (*encoder, error) {
 	e, l := &encoder{spec: p.Spec, pack: p}, &loader{pack: p}
 	hidden := e.spec.Hidden
-	e.network = l.network(e.spec.isDeberta() || e.spec.Pooling.firstOnly())
+	e.network = l.network(e.spec.Pooling.firstOnly())
 	e.wordScales = load[float32](l, sectionWords+scalesSuffix, int(p.Sections[sectionWords].Bytes)/hidden)
 	if e.spec.isDeberta() {
 		e.pooler = l.dense("pooler.dense", hidden, hidden)
@@ -60,6 +59,10 @@ func (e *encoder) forward(batch []*sequence) error {
 			return err
 		}
 	}
+	if e.spec.isDeberta() {
+		e.classify(w, batch, w.states, spans)
+		return checkNumbers(batch)
+	}
 	states, spans := e.network.run(w, w.states, spans)
 	for i, seq := range batch {
 		first := 0
@@ -67,12 +70,15 @@ func (e *encoder) forward(batch []*sequence) error {
 			first = seq.prefix
 		}
 		seq.state = e.spec.Pooling.pool(kernel.Matrix{Values: states[spans[i].start*width:], Stride: width}, first, spans[i].size, e.spec.Hidden)
-		if math.IsNaN(float64(dot(seq.state, seq.state))) {
+	}
+	return checkNumbers(batch)
+}
+
+func checkNumbers(batch []*sequence) error {
+	for _, seq := range batch {
+		if math.IsNaN(float64(dot(seq.state, seq.state) + dot(seq.logits, seq.logits))) {
 			return errors.New("the model's output is not a number")
 		}
-	}
-	if e.pooler != nil {
-		e.classify(batch, w.dense(&w.update, e.pooler, states, width))
 	}
 	return nil
 }
@@ -103,15 +109,4 @@ func (e *encoder) lookUp(w *workspace, seq *sequence, x []float32) error {
 		kernel.Add(row, e.firstType)
 	}
 	return nil
-}
-
-// classify turns the pooler's row for each sequence into its logits.
-func (e *encoder) classify(batch []*sequence, pooled []float32) {
-	kernel.GELU(pooled)
-	for i, seq := range batch {
-		seq.logits = slices.Clone(e.biases)
-		for label := range seq.logits {
-			seq.logits[label] += dot(e.weights[label*e.spec.Hidden:][:e.spec.Hidden], pooled[i*e.network.width:])
-		}
-	}
 }

@@ -61,6 +61,18 @@ func (l *loader) distances(name string) *kernel.Table {
 	}
 }
 
+func (l *loader) exit(name string) *exit {
+	if _, ok := l.pack.Sections[name]; !ok {
+		return nil
+	}
+	hidden := l.pack.Spec.Hidden
+	values := load[float32](l, name, hidden+1)
+	if l.err != nil {
+		return nil
+	}
+	return &exit{weights: values[:hidden], bias: values[hidden]}
+}
+
 func (l *loader) network(firstOnly bool) *network {
 	spec := l.pack.Spec
 	hidden, wide, headSize := spec.Hidden, spec.Intermediate, spec.Hidden/spec.Heads
@@ -81,6 +93,7 @@ func (l *loader) network(firstOnly bool) *network {
 			expand:          l.dense(name+"intermediate.dense", hidden, wide),
 			contract:        l.dense(name+"output.dense", wide, hidden),
 			outputNorm:      l.norm(name + "output.LayerNorm"),
+			exit:            l.exit(name + "exit"),
 		})
 	}
 	return n

@@ -20,6 +20,7 @@ type layer struct {
 	query, key, value, attended, expand, contract *kernel.Dense
 	attentionNorm, outputNorm                     *kernel.Norm
 	distanceQueries, distanceKeys                 *kernel.Table // nil except in DeBERTa
+	exit                                          *exit         // nil except in some of the judge's layers
 }
 
 // span is a run of rows or columns.

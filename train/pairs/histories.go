@@ -1,14 +1,13 @@
 package main
 
+// This file finds pairs in labelled histories.
+
 import (
-	"cmp"
-	"context"
-	"log"
 	"slices"
 
 	"gyrus/bench/history"
 	"gyrus/gate"
-	"gyrus/internal/vec"
+	"gyrus/internal/models"
 	"gyrus/schemas"
 )
 
@@ -20,71 +19,80 @@ type markedClaim struct {
 	gone bool
 }
 
-// histories pairs each claim with those that it replaces or repeats, and with some near ones that it leaves alone.
-func (p *printer) histories(pattern string) error {
-	histories, err := history.Read(pattern)
-	for _, h := range histories {
-		p.replay(h, schemas.Fact)
-		p.replay(h, schemas.Routine)
-	}
-	return err
-}
-
-func (p *printer) replay(h history.History, kind schemas.Kind) {
-	var stored []markedClaim
-	var index neighbours
-	for _, note := range h.Notes {
-		if note.Kind != kind {
-			continue
-		}
-		incoming := markedClaims(note)
-		for i, c := range incoming {
-			for at, old := range stored {
-				switch sign := history.Relation(old.marks, c.marks); {
-				case old.gone:
-				case sign == history.Replaces:
-					p.print(old.claim, c.claim, row{Labels: []string{replaces}, Source: h.Name})
-					stored[at].gone = true
-				case sign == history.Repeats:
-					p.print(old.claim, c.claim, row{Labels: []string{known}, Source: h.Name})
-					incoming[i].gone = true
-				}
-			}
-			isMarked := func(n neighbour) bool { return stored[n.at].gone || history.Relation(stored[n.at].marks, c.marks) != 0 }
-			byWords, byMeaning := slices.DeleteFunc(index.nearest(c.claim), isMarked), slices.DeleteFunc(p.nearestInMeaning(c, stored), isMarked)
-			// News of one thing is most easily mistaken for news of another, so a correction gets more neighbours.
-			isCorrection := slices.ContainsFunc(c.marks, func(m history.Mark) bool { return m.Sign == history.Replaces })
-			for rank, n := range slices.Concat(byWords[:min(len(byWords), 2)], byMeaning[:min(len(byMeaning), 6)]) {
-				if n.overlap >= 0.3 || p.random.IntN(3+rank) == 0 || isCorrection && p.random.IntN(2) == 0 {
-					p.print(stored[n.at].claim, c.claim, row{Labels: []string{fresh}, Source: h.Name})
-				}
-			}
-		}
-		for _, c := range incoming {
-			index.add(c.claim)
-		}
-		stored = append(stored, incoming...)
-	}
-}
-
-// nearestInMeaning returns the stored claims in the order of the embedder.
-func (p *printer) nearestInMeaning(c markedClaim, stored []markedClaim) (all []neighbour) {
-	for at, old := range stored {
-		all = append(all, neighbour{at: at, score: float64(vec.Cosine(p.vector(c.text), p.vector(old.text)))})
-	}
-	slices.SortStableFunc(all, func(a, b neighbour) int { return cmp.Compare(b.score, a.score) })
-	return all
-}
-
-func (p *printer) vector(words string) schemas.Vector {
-	if _, made := p.vectors[words]; !made {
-		embedded, err := p.models.Embed(context.Background(), []string{words})
+// readHistoryPairs returns the pairs of each history in the files that match some patterns.
+func readHistoryPairs(set *models.Set, patterns []string) (byHistory [][]foundPair, err error) {
+	for _, pattern := range patterns {
+		histories, err := history.Read(pattern)
 		if err != nil {
-			log.Fatal("embedding a claim: ", err)
+			return nil, err
 		}
-		p.vectors[words] = vec.Quantize(embedded[0])
+		for _, h := range histories {
+			var pairs []foundPair
+			for _, kind := range []schemas.Kind{schemas.Fact, schemas.Routine} {
+				r := replay{name: h.Name}
+				for _, note := range h.Notes {
+					if note.Kind != kind {
+						continue
+					}
+					if err := r.write(set, markedClaims(note)); err != nil {
+						return nil, err
+					}
+				}
+				pairs = append(pairs, r.pairs...)
+			}
+			byHistory = append(byHistory, pairs)
+		}
 	}
-	return p.vectors[words]
+	return byHistory, nil
+}
+
+// replay follows the notes of one kind in a history.
+type replay struct {
+	name    string
+	stored  []markedClaim
+	vectors []schemas.Vector
+	index   neighbours
+	pairs   []foundPair
+}
+
+// write pairs each claim of a note with those that it replaces or repeats, and with near ones that it leaves alone.
+func (r *replay) write(set *models.Set, incoming []markedClaim) error {
+	var plain []claim
+	for _, c := range incoming {
+		plain = append(plain, c.claim)
+	}
+	vectors, err := embed(set, plain)
+	if err != nil {
+		return err
+	}
+	for i, c := range incoming {
+		for at, old := range r.stored {
+			pair := foundPair{source: r.name, stored: old.claim, incoming: c.claim}
+			switch sign := history.Relation(old.marks, c.marks); {
+			case old.gone:
+			case sign == history.Replaces:
+				pair.labels, r.stored[at].gone = []string{replaces}, true
+			case sign == history.Repeats:
+				pair.labels, incoming[i].gone = []string{known}, true
+			}
+			if pair.labels != nil {
+				r.pairs = append(r.pairs, pair)
+			}
+		}
+		isMarked := func(n neighbour) bool {
+			return r.stored[n.at].gone || history.Relation(r.stored[n.at].marks, c.marks) != 0
+		}
+		byWords := slices.DeleteFunc(r.index.nearest(c.claim), isMarked)
+		byMeaning := slices.DeleteFunc(nearestInMeaning(vectors[i], r.vectors), isMarked)
+		for _, n := range distinct(slices.Concat(byWords[:min(len(byWords), 2)], byMeaning[:min(len(byMeaning), 3)])) {
+			r.pairs = append(r.pairs, foundPair{source: r.name, stored: r.stored[n.at].claim, incoming: c.claim})
+		}
+	}
+	for _, c := range plain {
+		r.index.add(c)
+	}
+	r.stored, r.vectors = append(r.stored, incoming...), append(r.vectors, vectors...)
+	return nil
 }
 
 func markedClaims(note history.Note) (marked []markedClaim) {

@@ -10,10 +10,11 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"slices"
+	"strings"
 
 	"gyrus/gate"
 	"gyrus/internal/models"
-	"gyrus/schemas"
 )
 
 // The labels. A pair may have two, when its source only rules the third out.
@@ -33,8 +34,9 @@ type row struct {
 	Labels   []string `json:"labels"`
 	Source   string   `json:"source"`
 	Epoch    int      `json:"epoch"`
-	// Key names a pair from a real source in train/labels.tsv.
-	Key string `json:"key,omitempty"`
+	// Key names a pair in train/labels.tsv, and Doubt has the present judge's chances of "replaces" and "known".
+	Key   string    `json:"key,omitempty"`
+	Doubt []float64 `json:"doubt,omitempty"`
 }
 
 // printer writes each distinct pair once in an epoch.
@@ -44,13 +46,14 @@ type printer struct {
 	out    *json.Encoder
 	seen   map[[2]string]bool
 	err    error
+}
 
-	models  *models.Set
-	vectors map[string]schemas.Vector
+func asPair(stored, incoming claim) gate.Pair {
+	return gate.Pair{Stored: stored.text, StoredTitle: stored.title, Incoming: incoming.text, IncomingTitle: incoming.title}
 }
 
 func (p *printer) print(stored, incoming claim, r row) {
-	pair := gate.Pair{Stored: stored.text, StoredTitle: stored.title, Incoming: incoming.text, IncomingTitle: incoming.title}
+	pair := asPair(stored, incoming)
 	question := pair.Question()
 	if p.seen[question] || new(gate.Comparer).Repeats(pair) {
 		return
@@ -60,34 +63,52 @@ func (p *printer) print(stored, incoming claim, r row) {
 	p.err = errors.Join(p.err, p.out.Encode(r))
 }
 
+// How many unlabelled neighbours of one real source and of one history are trained on as compatible, in each epoch.
+const sourceSample, historySample = 25, 25
+
+var (
+	list      = flag.String("list", "train/sources.tsv", "the list of real sources")
+	folder    = flag.String("sources", "", "the folder with a clone of each of them, named OWNER+NAME")
+	histories = flag.String("histories", "train/data/*.history bench/recall/testdata/histories/fit-*.history", "patterns of labelled histories")
+	paws      = flag.String("paws", "", "the PAWS development set, as JSON lines with stored, incoming and label")
+	doubted   = flag.Int("doubted", 0, "try this many unlabelled pairs of each source and history, and print only those that the judge doubts")
+	epochs    = flag.Int("epochs", 3, "how often to print the data, each time with other titles and other compatible neighbours")
+)
+
 func main() {
-	folder := flag.String("sources", "", "the folder with a clone of each repository in train/sources.tsv, named OWNER+NAME")
-	paws := flag.String("paws", "", "the PAWS development set, as JSON lines with stored, incoming and label")
-	unlabelled := flag.Bool("unlabelled", false, "print all pairs from the real sources that train/labels.tsv lacks, to find hard ones among them")
-	epochs := flag.Int("epochs", 3, "how often to print the data, each time with other titles and other compatible neighbours")
 	flag.Parse()
-	if *folder == "" || *paws == "" {
+	if *folder == "" || *paws == "" && *doubted == 0 {
 		log.Fatal("-sources and -paws are both needed")
 	}
-	p := &printer{random: rand.New(rand.NewPCG(1, 2)), out: json.NewEncoder(os.Stdout)}
-	p.models, p.vectors = models.Open(context.Background(), models.Config{}), map[string]schemas.Vector{}
-	<-p.models.Settled()
-	pairs, err := readRealPairs(*folder)
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	set := models.Open(context.Background(), models.Config{})
+	<-set.Settled()
+	inSources, err := readRealPairs(set, *list, *folder)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	if *unlabelled {
-		p.seen = map[[2]string]bool{}
-		p.unlabelled(pairs)
-		*epochs = 0
+	inHistories, err := readHistoryPairs(set, strings.Fields(*histories))
+	if err != nil {
+		return err
 	}
-	for p.epoch = 0; p.epoch < *epochs; p.epoch++ {
-		p.seen = map[[2]string]bool{}
-		p.realNotes(pairs)
-		err = errors.Join(err, p.groups("train/data/*.pairs"), p.sentences("train/data/*.jsonl"), p.paws(*paws),
-			p.histories("train/data/*.history"), p.histories("bench/recall/testdata/histories/fit-*.history"))
+	all := slices.Concat(inSources, inHistories)
+	if err := addLabels(all); err != nil {
+		return err
 	}
-	if err := errors.Join(err, p.err); err != nil {
-		log.Fatal(err)
+	p := &printer{random: rand.New(rand.NewPCG(1, 2)), out: json.NewEncoder(os.Stdout), seen: map[[2]string]bool{}}
+	if *doubted > 0 {
+		return errors.Join(p.doubted(set, all, *doubted), p.err)
 	}
+	for p.epoch = range *epochs {
+		clear(p.seen)
+		p.found(inSources, sourceSample)
+		p.found(inHistories, historySample)
+		err = errors.Join(err, p.groups("train/data/*.pairs"), p.sentences("train/data/*.jsonl"), p.relations("train/data/relations.txt"), p.paws(*paws))
+	}
+	return errors.Join(err, p.err)
 }

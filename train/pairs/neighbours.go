@@ -50,3 +50,13 @@ func (n *neighbours) nearest(c claim) []neighbour {
 	slices.SortStableFunc(all, func(a, b neighbour) int { return cmp.Compare(b.score, a.score) })
 	return all
 }
+
+// distinct keeps the first mention of each neighbour.
+func distinct(all []neighbour) (kept []neighbour) {
+	for _, n := range all {
+		if !slices.ContainsFunc(kept, func(other neighbour) bool { return other.at == n.at }) {
+			kept = append(kept, n)
+		}
+	}
+	return kept
+}

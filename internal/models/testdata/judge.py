@@ -5,6 +5,7 @@ Needs torch and transformers. Run it whenever judge.safetensors changes.
 
 import hashlib
 import json
+import math
 from pathlib import Path
 
 import torch
@@ -15,6 +16,7 @@ from transformers import AutoModelForSequenceClassification
 
 BASE = "cross-encoder/nli-deberta-v3-xsmall"
 SIDE_TOKENS = 126
+EXIT_AT = 4.0
 FOLDER = Path(__file__).parent
 ADAPTER = FOLDER.parent / "judge.safetensors"
 
@@ -52,7 +54,7 @@ def load_judge() -> torch.nn.Module:
     weights = model.state_dict()
     adapter = {name: tensor.float() for name, tensor in load_file(ADAPTER).items()}
     for name, tensor in adapter.items():
-        if ".lora_" not in name:
+        if name in weights:
             weights[name].copy_(tensor)
     for layer in (name.removesuffix(".lora_A") for name in adapter if name.endswith(".lora_A")):
         weights[layer + ".weight"] += adapter[layer + ".lora_B"] @ adapter[layer + ".lora_A"]
@@ -62,7 +64,7 @@ def load_judge() -> torch.nn.Module:
 def main() -> None:
     tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json"))
     first, separator = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
-    model = load_judge()
+    model, adapter = load_judge(), load_file(ADAPTER)
 
     def ids(text: str) -> list[int]:
         return list(tokenizer.encode(text, add_special_tokens=False).ids)
@@ -70,7 +72,13 @@ def main() -> None:
     def logits(stored: str, incoming: str) -> list[float]:
         tokens = [first, *ids(stored)[:SIDE_TOKENS], separator, *ids(incoming)[:SIDE_TOKENS], separator]
         with torch.no_grad():
-            return [round(float(logit), 4) for logit in model(torch.tensor([tokens])).logits[0]]
+            output = model(torch.tensor([tokens]), output_hidden_states=True)
+        for layer, states in enumerate(output.hidden_states[1:]):
+            if (weights := adapter.get(f"deberta.encoder.layer.{layer}.exit")) is not None:
+                log_odds = float(states[0].mean(0) @ weights[:-1].float() + weights[-1])
+                if log_odds >= EXIT_AT:
+                    return [round(logit, 4) for logit in (-math.log(2), -math.log(2), log_odds)]
+        return [round(float(logit), 4) for logit in output.logits[0]]
 
     reference = {
         "Adapter": hashlib.sha256(ADAPTER.read_bytes()).hexdigest(),
