@@ -30,6 +30,8 @@ func resolve(sentence, previous string) (resolved string, ok bool) {
 		return sentence, false
 	case personalPronouns[pronoun] && !aPerson.MatchString(name):
 		return sentence, false // After "The loan is paid off", "she" is not the loan.
+	case strings.HasPrefix(pronoun, "the") && !strings.HasSuffix(name, "s") && !strings.Contains(name, " and "):
+		return sentence, false // Nor is it "they".
 	case possessives[pronoun]:
 		name += "'s"
 	case pronoun == "it's" && strings.HasPrefix(rest, "been "):
@@ -45,6 +47,8 @@ func resolve(sentence, previous string) (resolved string, ok bool) {
 
 var (
 	aPerson = regexp.MustCompile(`^(?:[Tt]he user|\p{Lu}[\p{L}.-]*(?: \p{Lu}[\p{L}.'-]*)*)$`)
+	// contraction finds a subject with its verb, as in "I've".
+	contraction = regexp.MustCompile(`['’](?:ve|m|re|ll|d)\b`)
 	// secondVerb finds where a sentence goes on to say another thing of its subject.
 	secondVerb = regexp.MustCompile(`,? and (?:is|has|uses|runs|listens|lives|works|requires|depends|speaks|prefers|owns|expires|belongs|drives) `)
 	// entangled finds what may reach over both halves of a sentence, or hide a third subject.
@@ -89,7 +93,7 @@ func referent(words []string, thing bool) string {
 		}
 	}
 	name := strings.TrimRight(strings.Join(subject, " "), ".!")
-	if len(subject) > 7 || len(name) > contextMax || strings.ContainsAny(name, ",;") {
+	if len(subject) > 7 || len(name) > contextMax || strings.ContainsAny(name, ",;") || contraction.MatchString(name) {
 		return ""
 	}
 	return name

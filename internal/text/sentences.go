@@ -73,7 +73,7 @@ func endsSentence(before, marks, after string) bool {
 	case len(word) == 1 && word != lower: // an initial, unless a common word follows
 		following, _, _ := strings.Cut(rest[:min(len(rest), 8)], " ")
 		return openers[following]
-	case softAbbreviations[lower]:
+	case softAbbreviations[lower], len(word) == 3 && word[1] == '.' && word != lower: // as in "D.C."
 		return unicode.IsUpper(next)
 	}
 	return true

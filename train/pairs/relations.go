@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"gyrus/internal/text"
 )
@@ -75,8 +73,8 @@ func (p *printer) another(w world, kind string, others ...string) string {
 
 func phrase(phrasing, subject, value string) string {
 	sentence := strings.NewReplacer("{s}", subject, "{o}", value).Replace(phrasing)
-	if first, size := utf8.DecodeRuneInString(sentence); strings.HasPrefix(sentence, "the ") {
-		return string(unicode.ToUpper(first)) + sentence[size:]
+	if rest, ok := strings.CutPrefix(sentence, "the "); ok {
+		return "The " + rest
 	}
 	return sentence
 }
