@@ -19,6 +19,7 @@ var bodies = []struct {
 	{"", "I've been hired by Solvik. They pay well.", []string{"I've been hired by Solvik.", "I've been hired by Solvik. They pay well."}},
 	{"", "The backups run nightly. They take an hour.", []string{"The backups run nightly.", "The backups take an hour."}},
 	{"", "Washington, D.C. is a city. Ana supports Burnley F.C. Tom does not.", []string{"Washington, D.C. is a city.", "Ana supports Burnley F.C.", "Tom does not."}},
+	{"", "Das Fest ist am 3. Juli. Es kommen 40. Alle helfen.", []string{"Das Fest ist am 3. Juli.", "Es kommen 40.", "Alle helfen."}},
 	{"", "Ana owns the importer. It runs nightly.", []string{"Ana owns the importer.", "The importer runs nightly."}},
 	{"", "## Staging\n- Port: 5432\n- Host: db1\n\n## Production\n- Port: 5433", []string{"Staging: Port: 5432", "Staging: Host: db1", "Production: Port: 5433"}},
 	{"", "Build it with:\n```sh\nmake all. Then\n\nmake test\n```", []string{"Build it with:\n```sh\nmake all. Then\n\nmake test\n```"}},

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,7 +10,7 @@ import (
 var (
 	// abbreviations end in a full stop that does not end the sentence.
 	abbreviations = Set(`mr mrs ms dr prof sr jr st mt vs e.g i.e cf approx ca fig figs vol dept incl excl est
-		ave blvd rd gen col lt sgt capt rev hon z.b bzw d.h ggf nr sra p.ex al resp u.s u.k ph.d`)
+		ave blvd rd gen col lt sgt capt rev hon z.b bzw d.h ggf nr sra dra p.ex al resp u.s u.k ph.d`)
 	// softAbbreviations end a sentence only if a capital follows.
 	softAbbreviations = Set(`etc inc ltd co corp no a.m p.m min max sec hr hrs ft lb lbs oz pp ver ext
 		jan feb mar apr jun jul aug sep sept oct nov dec mon tue wed thu fri sat sun`)
@@ -70,6 +71,8 @@ func endsSentence(before, marks, after string) bool {
 		return false
 	case len(word) <= 2 && word == strings.TrimSpace(before) && IsDigit(word[0]): // a step's number
 		return false
+	case len(word) <= 2 && IsDigit(word[0]) && germanMonth.MatchString(rest): // as in "am 3. Juli"
+		return false
 	case len(word) == 1 && word != lower: // an initial, unless a common word follows
 		following, _, _ := strings.Cut(rest[:min(len(rest), 8)], " ")
 		return openers[following]
@@ -78,6 +81,9 @@ func endsSentence(before, marks, after string) bool {
 	}
 	return true
 }
+
+// germanMonth finds a month after its day. A few also start English sentences, but seldom after a small number.
+var germanMonth = regexp.MustCompile(`^(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember)\b`)
 
 // openers are common first words of a sentence.
 var openers = Set("The It We I He She They This That Our My Its In A")

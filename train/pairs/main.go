@@ -64,7 +64,7 @@ func (p *printer) print(stored, incoming claim, r row) {
 }
 
 // How many unlabelled neighbours of one real source and of one history are trained on as compatible, in each epoch.
-const sourceSample, historySample = 25, 25
+const sourceSample, historySample = 25, 60
 
 var (
 	list      = flag.String("list", "train/sources.tsv", "the list of real sources")
