@@ -25,7 +25,7 @@ func BenchmarkHistories(b *testing.B) {
 
 // TestHistories notices a judge, a threshold or a search for candidates that has become much worse.
 func TestHistories(t *testing.T) {
-	n := replayAll(t, *historiesPattern, 2)
+	n := replayAll(t, "../recall/testdata/histories/tune-*.history", 2)
 	if 10*(n["superseded"]+n["flagged"]) < 6*n["corrections"] || n["corrections"] == 0 {
 		t.Errorf("want 60%% of the corrections caught, got %v", n)
 	}
