@@ -28,6 +28,7 @@ type span struct{ start, size int }
 
 // workspace is the memory that one batch needs. Nothing in it outlives the batch.
 type workspace struct {
+	sharing
 	states, wide, update, attended, bands []float32
 	input                                 kernel.Input
 	queries, scores, table, head          kernel.Matrix
@@ -57,24 +58,28 @@ func (n *network) runLayer(w *workspace, l *layer, x []float32, sequences []span
 	part := func(i int) kernel.Matrix { return kernel.Matrix{Values: w.wide[i*size:], Stride: n.width} }
 	queries, keys, values := part(0), part(1), part(2)
 	w.input.Set(x, n.width)
-	l.key.Apply(keys.Values, &w.input)
-	l.value.Apply(values.Values, &w.input)
+	w.share(func(_ *workspace, half int) {
+		l.key.Apply(keys.Values, &w.input, half, halves)
+		l.value.Apply(values.Values, &w.input, half, halves)
+	})
 	wanted := sequences
 	if firstOnly {
 		x, wanted = n.keepFirstTokens(x, sequences)
 		w.input.Set(x, n.width)
 	}
-	l.query.Apply(queries.Values, &w.input)
+	w.share(func(_ *workspace, half int) { l.query.Apply(queries.Values, &w.input, half, halves) })
 
 	w.attended = kernel.Resize(w.attended, len(x))
 	clear(w.attended)
 	attended := kernel.Matrix{Values: w.attended, Stride: n.width}
-	for i, all := range sequences {
-		for _, head := range n.heads {
-			w.attend(l, head, attended.From(wanted[i].start, head.start), queries.From(wanted[i].start, head.start),
-				keys.From(all.start, head.start), values.From(all.start, head.start), wanted[i].size, all.size)
+	w.share(func(scratch *workspace, half int) {
+		for i, all := range sequences {
+			for _, head := range n.heads[len(n.heads)*half/halves : len(n.heads)*(half+1)/halves] {
+				scratch.attend(l, head, attended.From(wanted[i].start, head.start), queries.From(wanted[i].start, head.start),
+					keys.From(all.start, head.start), values.From(all.start, head.start), wanted[i].size, all.size)
+			}
 		}
-	}
+	})
 	kernel.Add(x, w.dense(&w.update, l.attended, w.attended, n.width))
 	l.attentionNorm.Apply(x)
 
@@ -99,7 +104,7 @@ func (w *workspace) dense(buffer *[]float32, layer *kernel.Dense, x []float32, w
 	rows, outputs := len(x)/width, len(layer.Bias)
 	w.input.Set(x, width)
 	*buffer = newMatrix(*buffer, rows, outputs).Values
-	layer.Apply(*buffer, &w.input)
+	w.share(func(_ *workspace, half int) { layer.Apply(*buffer, &w.input, half, halves) })
 	return (*buffer)[:rows*outputs]
 }
 
@@ -107,7 +112,7 @@ func (w *workspace) dense(buffer *[]float32, layer *kernel.Dense, x []float32, w
 // Scores have a row for each key and a column for each query, so that the
 // softmax takes many queries at once.
 func (w *workspace) attend(l *layer, head span, out, queries, keys, values kernel.Matrix, wanted, tokens int) {
-	columns := kernel.RoundUp(wanted, kernel.TileColumns)
+	columns := kernel.Spaced(wanted)
 	w.queries = newMatrix(w.queries.Values, head.size, columns)
 	clear(w.queries.Values)
 	kernel.AddTransposed(w.queries, queries, head.size, wanted)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -24,11 +25,24 @@ var errClosed = fmt.Errorf("closed: %w", ErrUnavailable)
 // A lane runs a fixed number of batches at once, first come first served.
 type lane chan struct{}
 
-// runner shares the processor among callers. Each batch runs on one core, so
+// quietAfter is how long after a caller's last batch the background takes every core again.
+const quietAfter = 2 * time.Second
+
+type backgroundKey struct{}
+
+// InBackground marks a context's calls as work that nobody waits for. While
+// other calls are made, it leaves a core to them, and they never queue behind it.
+func InBackground(ctx context.Context) context.Context {
+	return context.WithValue(ctx, backgroundKey{}, true)
+}
+
+// runner shares the processor among callers. Each batch has one core, so
 // that memory is bounded by the number of cores and not by that of callers.
 type runner struct {
 	// Queries have a lane of their own, so that they do not wait for bulk work.
-	general, queries lane
+	general, queries, background lane
+	// lastCall is when a batch outside the background last began, in Unix nanoseconds.
+	lastCall atomic.Int64
 
 	mu     sync.RWMutex // held for reading while a batch runs
 	closed bool
@@ -47,20 +61,28 @@ var cores = sync.OnceValue(func() int {
 })
 
 func newRunner() *runner {
-	return &runner{general: make(lane, cores()), queries: make(lane, cores())}
+	return &runner{general: make(lane, cores()), queries: make(lane, cores()), background: make(lane, cores())}
 }
 
 // run fills in the outputs of every sequence.
 func (r *runner) run(ctx context.Context, lane lane, enc *encoder, groups [][]sequence) error {
+	if ctx.Value(backgroundKey{}) != nil {
+		lane = r.background
+	}
 	batches := planBatches(groups, cap(lane))
 	if len(batches) == 1 {
 		return r.runBatch(ctx, lane, enc, batches[0])
 	}
 	var next atomic.Int64
 	workers, ctx := errgroup.WithContext(ctx)
-	for range min(len(batches), cap(lane)) {
+	for worker := range min(len(batches), cap(lane)) {
+		spare := lane == r.background && worker > 0 && worker == cap(lane)-1
 		workers.Go(func() error {
-			for i := next.Add(1); i <= int64(len(batches)); i = next.Add(1) {
+			for !spare || time.Since(time.Unix(0, r.lastCall.Load())) > quietAfter {
+				i := next.Add(1)
+				if i > int64(len(batches)) {
+					break
+				}
 				if err := r.runBatch(ctx, lane, enc, batches[i-1]); err != nil {
 					return err
 				}
@@ -87,6 +109,14 @@ func (r *runner) runBatch(ctx context.Context, lane lane, enc *encoder, batch []
 	if r.closed {
 		return errClosed
 	}
+	taken := int32(1)
+	if lane == r.background {
+		taken = int32(cores()) // No helper may take the core that it leaves free.
+	} else {
+		r.lastCall.Store(time.Now().UnixNano())
+	}
+	coresTaken.Add(taken)
+	defer coresTaken.Add(-taken)
 	return enc.forward(batch)
 }
 

@@ -103,20 +103,22 @@ func byteRange(low, high float32) (step, zero float32) {
 	return step, float32(math.Ceil(float64(-low / step)))
 }
 
-// Apply writes the layer's outputs for each row of in, up to a whole tile of rows.
-func (d *Dense) Apply(out []float32, in *Input) {
+// Apply writes one of some equal parts of the layer's outputs for each row of in, up to a whole tile of rows.
+// Different parts may run at the same time.
+func (d *Dense) Apply(out []float32, in *Input, part, parts int) {
 	outputs, rows, words := len(d.Bias), len(in.steps), in.rowWords
+	first, end := outputs/Align*part/parts*Align, outputs/Align*(part+1)/parts*Align
 	// The tiles check no bounds.
 	out, weights := out[:rows*outputs], d.Words[:outputs*words]
-	for column := 0; column < outputs; column += Align {
+	for column := first; column < end; column += Align {
 		for row := 0; row < rows; row += TileRows {
 			// The weights come from main memory. Each tile asks for a quarter of the next ones.
-			ahead := min(column+Align, outputs-Align) + row/TileRows%4*panelOutputs
+			ahead := min(column+Align, end-Align) + row/TileRows%4*panelOutputs
 			integers.tile(&out[row*outputs+column], outputs, &in.words[row*words], &weights[column*words], words, &weights[ahead*words])
 		}
 	}
 	for row := range rows {
-		floats.rescale(out[row*outputs:][:outputs], d, in.steps[row], in.zeros[row]-integers.offset)
+		floats.rescale(out[row*outputs:][first:end], d, first, in.steps[row], in.zeros[row]-integers.offset)
 	}
 }
 

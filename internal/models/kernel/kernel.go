@@ -115,7 +115,7 @@ type floatSteps struct {
 	softmax       func(m Matrix, rows, columns int, scale float32)
 	norm          func(x []float32, n *Norm)
 	quantize      func(into []int32, x []float32) (step, zero float32)
-	rescale       func(out []float32, d *Dense, step, zero float32)
+	rescale       func(out []float32, d *Dense, first int, step, zero float32)
 	unpack        func(out Matrix, words []int32, width int, scales []float32, columns int)
 }
 

@@ -56,7 +56,8 @@ func apply(d *Dense, x []float32, width int) []float32 {
 	var in Input
 	in.Set(x, width)
 	out := make([]float32, RoundUp(len(x)/width, TileRows)*len(d.Bias))
-	d.Apply(out, &in)
+	d.Apply(out, &in, 1, 2)
+	d.Apply(out, &in, 0, 2)
 	return out
 }
 

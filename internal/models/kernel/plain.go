@@ -135,9 +135,9 @@ func plainQuantize(into []int32, x []float32) (step, zero float32) {
 	return step, zero
 }
 
-func plainRescale(out []float32, d *Dense, step, zero float32) {
+func plainRescale(out []float32, d *Dense, first int, step, zero float32) {
 	for i, bits := range out {
-		out[i] = (float32(int32(math.Float32bits(bits)))-zero*d.Sums[i])*(step*d.Scales[i]) + d.Bias[i]
+		out[i] = (float32(int32(math.Float32bits(bits)))-zero*d.Sums[first+i])*(step*d.Scales[first+i]) + d.Bias[first+i]
 	}
 }
 

@@ -134,10 +134,10 @@ func vectorFill(into []int32, x []float32, factor, shift float32) {
 	leaveVectors()
 }
 
-func vectorRescale(out []float32, d *Dense, step, zero float32) {
+func vectorRescale(out []float32, d *Dense, first int, step, zero float32) {
 	zero = -zero
 	steps, zeros := repeat(step), repeat(zero)
-	sums, scales, bias := d.Sums[:len(out)], d.Scales[:len(out)], d.Bias[:len(out)]
+	sums, scales, bias := d.Sums[first:][:len(out)], d.Scales[first:][:len(out)], d.Bias[first:][:len(out)]
 	for i := 0; i < len(out); i += lanes {
 		products := loadWords((*[lanes]int32)(unsafe.Pointer(at(out, i)))).ConvertToFloat32()
 		load(at(sums, i)).MulAdd(zeros, products).MulAdd(load(at(scales, i)).Mul(steps), load(at(bias, i))).StoreArray(at(out, i))

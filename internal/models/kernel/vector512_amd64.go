@@ -126,10 +126,10 @@ func vectorFill512(into []int32, x []float32, factor, shift float32) {
 	leaveVectors()
 }
 
-func vectorRescale512(out []float32, d *Dense, step, zero float32) {
+func vectorRescale512(out []float32, d *Dense, first int, step, zero float32) {
 	zero = -zero
 	steps, zeros := repeat512(step), repeat512(zero)
-	sums, scales, bias := d.Sums[:len(out)], d.Scales[:len(out)], d.Bias[:len(out)]
+	sums, scales, bias := d.Sums[first:][:len(out)], d.Scales[first:][:len(out)], d.Bias[first:][:len(out)]
 	for i := 0; i < len(out); i += lanes512 {
 		products := loadWords512((*[lanes512]int32)(unsafe.Pointer(at512(out, i)))).ConvertToFloat32()
 		load512(at512(sums, i)).MulAdd(zeros, products).MulAdd(load512(at512(scales, i)).Mul(steps), load512(at512(bias, i))).StoreArray(at512(out, i))
