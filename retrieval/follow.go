@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"gyrus/internal/text/names"
 	"gyrus/schemas"
 )
 
@@ -15,8 +16,8 @@ const (
 	stepsMax = 3
 	// beam is how many chains are followed at each step, and perName how many entries the index gives for a name.
 	beam, perName = 4, 12
-	// factBeam takes the place of beam among short facts, which have few names each.
-	factBeam = 8
+	// perFactName takes the place of perName for a nested question.
+	perFactName = 16
 	// branchesMax bounds the names that one step looks up.
 	branchesMax = 32
 )
@@ -29,14 +30,19 @@ type chain struct {
 	link link
 	// covered is the query's terms that any entry on the way has.
 	covered termSet
-	// answered counts the hops of a nested question that the way has answered.
-	answered int
 	// points is on the scale of scores.
 	points float32
+
+	// The rest is set only for a chain of short facts that answers a nested question.
+	// facts counts those, and answered the question's hops.
+	facts, answered int
+	signals         FactSignals
+	// penalty is the part of its points that is for facts that may have been replaced.
+	penalty float32
 }
 
 func (c *chain) passes(memory schemas.ID) bool {
-	return c != nil && (c.Memory == memory || c.from.passes(memory))
+	return c != nil && c.Scored != nil && (c.Memory == memory || c.from.passes(memory))
 }
 
 // follows reports whether a chain has already followed a name, or a longer form of it.
@@ -55,7 +61,8 @@ func (c *chain) path() []schemas.PathStep {
 // walk follows names from the best hits of a search.
 type walk struct {
 	*search
-	weights *StepWeights
+	weights     *StepWeights
+	factWeights *FactSignals
 	// asked numbers the query's terms.
 	asked  map[string]int
 	nested nested
@@ -63,6 +70,12 @@ type walk struct {
 	// entries has every entry met so far, and reached the best chain that ends at each memory.
 	entries map[entryKey]*Scored
 	reached map[stop]*chain
+	// names has those of each text that was read.
+	names map[string][]names.Name
+	// replacedBy has, for a fact that may have been replaced, the memory that may have done so.
+	replacedBy map[*Scored]schemas.ID
+	// onFactChain, if set, is given each chain of facts.
+	onFactChain func(*chain)
 }
 
 // stop is where a chain ends.
@@ -82,25 +95,36 @@ func (s *search) followNames(ctx context.Context, ranked []*Scored) ([]*Scored, 
 	if !s.Follow || len(ranked) == 0 || s.Limit == 1 {
 		return ranked, nil
 	}
-	w := walk{
-		search: s, weights: cmp.Or(s.StepWeights, &DefaultStepWeights), best: ranked[0].Score,
-		asked: map[string]int{}, entries: map[entryKey]*Scored{}, reached: map[stop]*chain{},
-	}
-	for i, term := range s.pool.Terms {
-		w.asked[term.Text] = i
-	}
-	frontier, err := w.start(ctx, ranked)
-	for step := 0; err == nil && step < stepsMax; step++ {
-		frontier, err = w.step(ctx, frontier, step)
-	}
-	var chains []*chain
-	if err == nil {
-		chains, err = w.bestChains(ctx)
-	}
+	w := s.newWalk(ranked)
+	chains, err := w.run(ctx, ranked)
 	if err != nil {
 		return nil, fmt.Errorf("following names: %w", err)
 	}
 	return w.rank(ranked, chains), nil
+}
+
+func (s *search) newWalk(ranked []*Scored) *walk {
+	w := &walk{
+		search: s, weights: cmp.Or(s.StepWeights, &DefaultStepWeights), factWeights: cmp.Or(s.FactWeights, &DefaultFactWeights), best: ranked[0].Score,
+		asked: map[string]int{}, entries: map[entryKey]*Scored{}, reached: map[stop]*chain{},
+		names: map[string][]names.Name{}, replacedBy: map[*Scored]schemas.ID{},
+	}
+	for i, term := range s.pool.Terms {
+		w.asked[term.Text] = i
+	}
+	return w
+}
+
+// run returns the chains that may be among the hits, best first.
+func (w *walk) run(ctx context.Context, ranked []*Scored) ([]*chain, error) {
+	frontier, err := w.start(ctx, ranked)
+	for step := 0; err == nil && step < stepsMax; step++ {
+		frontier, err = w.step(ctx, frontier, step)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return w.bestChains(ctx)
 }
 
 // start returns the chains of one entry: the best hits, and the short facts with the query's name that may answer its first hop.
@@ -108,43 +132,54 @@ func (w *walk) start(ctx context.Context, ranked []*Scored) (chains []*chain, er
 	if w.isDone(&chain{Scored: ranked[0], covered: ranked[0].has, points: w.best}) {
 		return nil, nil
 	}
-	var facts []sighting
 	if ranked[0].Length <= factTermsMax {
-		if w.nested, err = w.readNested(ctx); err != nil {
+		if w.nested, err = w.readNested(ctx, ranked[0]); err != nil {
 			return nil, err
 		}
 	}
+	facts := make([][]sighting, len(w.nested.starts))
 	for i, c := range ranked {
 		if w.isFormer(c.Entry) {
 			continue
 		}
 		w.entries[entryKey{c.Memory, c.Number}] = c
-		if s := sight(c, c.Matches, w.nested.name); s.count > 0 && isFact(s) {
-			facts = append(facts, s)
+		at := slices.IndexFunc(w.nested.starts, func(b branch) bool { return sight(c, c.Matches, b.numbers).count > 0 })
+		if s := (sighting{Scored: c}); at >= 0 && isFact(s) {
+			facts[at] = append(facts[at], s)
 		} else if i < beam && !c.unrelated {
-			chains = append(chains, &chain{Scored: c, covered: c.has, points: c.Score, answered: len(w.nested.asks)})
+			chains = append(chains, &chain{Scored: c, covered: c.has, points: c.Score})
 		}
 	}
-	if len(facts) > 0 {
-		chains = append(slices.DeleteFunc(chains, func(c *chain) bool { return c.Length <= factTermsMax }),
-			w.answer(&chain{points: w.best}, facts, StepWeights{factFirst: 1, factBestHitCovers: ranked[0].coverage, factCommonStart: logs[min(len(facts), len(logs)-1)]})...)
+	var steps []factStep
+	for at, sighted := range facts {
+		steps = append(steps, w.factSteps(&w.nested.starts[at], w.leadsOf(sighted[:min(len(sighted), 2*perFactName)]), len(sighted))...)
 	}
-	return w.keepBest(chains), nil
+	if len(steps) > 0 {
+		chains = slices.DeleteFunc(chains, func(c *chain) bool { return c.Length <= factTermsMax })
+	}
+	ofFacts, err := w.takeFactSteps(ctx, steps)
+	return w.keepBest(append(chains, ofFacts...)), err
 }
 
-// keepBest notes the chains that are the best yet to their memories, and returns the first few of those.
+// keepBest notes the chains that are the best yet to their memories, and returns the few of those that are worth following.
 func (w *walk) keepBest(chains []*chain) (frontier []*chain) {
 	slices.SortStableFunc(chains, byPoints)
-	width := beam
-	if w.nested.name != nil {
-		width = factBeam
-	}
+	var ofFacts []*chain
 	for _, c := range chains {
 		key := stop{c.Memory, c.answered}
-		if other := w.reached[key]; other == nil || other.points < c.points {
-			if w.reached[key] = c; len(frontier) < width && !w.isDone(c) {
-				frontier = append(frontier, c)
-			}
+		if other := w.reached[key]; other != nil && other.points >= c.points {
+			continue
+		}
+		if w.reached[key] = c; c.facts > 0 {
+			ofFacts = append(ofFacts, c)
+		} else if len(frontier) < beam && !w.isDone(c) {
+			frontier = append(frontier, c)
+		}
+	}
+	followed := map[schemas.ID]bool{}
+	for _, c := range ofFacts {
+		if (followed[c.Memory] || len(followed) < factBeam) && c.points > ofFacts[0].points-factsBehind {
+			followed[c.Memory], frontier = true, append(frontier, c)
 		}
 	}
 	return frontier
@@ -158,14 +193,15 @@ func byPoints(a, b *chain) int {
 // A message is not followed: its conversation is what leads on from it.
 func (w *walk) isDone(c *chain) bool {
 	const coveredMax, behindMax = 0.95, 8
-	finished := c.answered == len(w.nested.asks) && w.scorer.weigh(c.covered) > coveredMax
-	return finished || c.points < w.best-behindMax || c.Speaker != "" && !c.alone
+	return w.scorer.weigh(c.covered) > coveredMax || c.points < w.best-behindMax || isMessage(c.Scored)
 }
+
+func isMessage(c *Scored) bool { return c.Speaker != "" && !c.alone }
 
 // bestChains returns the chains that may be among the hits, best first.
 func (w *walk) bestChains(ctx context.Context) ([]*chain, error) {
 	chains := slices.SortedFunc(maps.Values(w.reached), byPoints)
-	chains = chains[:min(len(chains), 2*w.Limit+extraRead)]
+	chains = chains[:min(len(chains), 4*w.Limit+extraRead)]
 	var unchecked []schemas.ID
 	for _, c := range chains {
 		if c.link.short != "" {
@@ -173,7 +209,7 @@ func (w *walk) bestChains(ctx context.Context) ([]*chain, error) {
 		}
 	}
 	err := w.load(ctx, unchecked)
-	return slices.DeleteFunc(chains, func(c *chain) bool { return c.from == nil || c.link.short != "" && !w.holds(c) }), err
+	return slices.DeleteFunc(chains, func(c *chain) bool { return c.from == nil || c.link.short != "" && !w.holds(c.Scored, c.link) }), err
 }
 
 // rank lifts each entry to the points of the best chain through it, and adds those that only a chain found.
@@ -203,5 +239,9 @@ func (w *walk) rank(ranked []*Scored, chains []*chain) []*Scored {
 		lift(c, points)
 	}
 	slices.SortFunc(ranked, byScore)
-	return ranked
+	// The answer goes through the newer of two facts, so the older would only mislead. A packet has it among its conflicts.
+	return slices.DeleteFunc(ranked, func(c *Scored) bool {
+		later, replaced := w.replacedBy[c]
+		return replaced && chains[0].points > w.best && chains[0].passes(later) && !chains[0].passes(c.Memory)
+	})
 }

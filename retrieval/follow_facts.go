@@ -1,149 +1,160 @@
 package retrieval
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"gyrus/internal/text/names"
-	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
 const (
-	// factTermsMax is the length up to which an entry says one thing, so that its vector stands for that.
-	factTermsMax = 24
-	// A question with more than hopsMax hops is not read as a chain of facts.
-	hopsMax = 6
+	// factsRead is how many of the index's facts a step reads from the store, and factBeam how many it leads on from.
+	factsRead, factBeam = 16, 8
+	// Neither takes a fact that is more than factsBehind points behind the step's best.
+	factsBehind = 6
+	// asksPerFact is the most hops of a question that one fact answers.
+	asksPerFact = 3
+	// chainPoints is what a chain gains on the single hits, which share their odds among many.
+	chainPoints = 2
+	// replacedPoints is what a fact costs if the judge found it likely that another with the name replaces it.
+	replacedPoints = -3
 )
 
-// nested is a question that leads from one name through several facts.
-type nested struct {
-	// name is the numbers of the name's terms.
-	name []int32
-	asks []ask
+// factStep is one way for a chain to go on: by a branch to a fact.
+type factStep struct {
+	*lead
+	branch *branch
+	// having is about how many entries have the branch's name.
+	having int
+	// guess is the points that the chain is likely to reach, before the fact's text is read.
+	guess float32
 }
 
-// ask is a hop as the index knows it.
-type ask struct {
-	before, after termSet
-	vector        schemas.Vector
+// factSteps returns a step along a branch to each fact that its chain has not passed.
+func (w *walk) factSteps(b *branch, leads []lead, having int) (steps []factStep) {
+	for i := range leads {
+		if step := (factStep{&leads[i], b, having, float32(math.Inf(-1))}); !b.from.passes(step.Memory) {
+			w.answer(step, factWording{asked: step.has}, func(c chain) { step.guess = max(step.guess, c.points) })
+			steps = append(steps, step)
+		}
+	}
+	return steps
 }
 
-// readNested reads the hops around the query's rarest name. It finds none unless there are several.
-func (w *walk) readNested(ctx context.Context) (found nested, err error) {
-	var anchor names.Name
-	fewest := math.MaxInt
-	for _, name := range names.In(w.Query) {
-		var numbers []int32
-		entries := math.MaxInt
-		for _, term := range w.analyzer.Terms(name.Key) {
-			if number, asked := w.asked[term]; asked {
-				numbers, entries = append(numbers, int32(number)), min(entries, w.pool.Terms[number].Entries)
+// takeFactSteps reads the facts of the most promising steps, and returns the chains that those make.
+func (w *walk) takeFactSteps(ctx context.Context, steps []factStep) (chains []*chain, err error) {
+	slices.SortStableFunc(steps, func(a, b factStep) int { return cmp.Compare(b.guess, a.guess) })
+	var chosen []schemas.ID
+	for _, step := range steps {
+		if len(chosen) < factsRead && step.guess > steps[0].guess-factsBehind && !slices.Contains(chosen, step.Memory) {
+			chosen = append(chosen, step.Memory)
+		}
+	}
+	if err := w.load(ctx, chosen); err != nil {
+		return nil, err
+	}
+	steps = slices.DeleteFunc(steps, func(step factStep) bool {
+		return !slices.Contains(chosen, step.Memory) || !w.holds(step.Scored, step.branch.link)
+	})
+	for _, step := range steps {
+		var penalty float32
+		if at := slices.IndexFunc(steps, func(other factStep) bool { return w.isReplacedBy(step.Memory, other.Memory) }); at >= 0 {
+			penalty, w.replacedBy[step.Scored] = replacedPoints, steps[at].Memory
+		}
+		w.answer(step, w.readWording(step.Scored, step.branch.link), func(c chain) {
+			c.penalty, c.points = c.penalty+penalty, c.points+penalty
+			if chains = append(chains, &c); w.onFactChain != nil {
+				w.onFactChain(&c)
 			}
-		}
-		if entries > 0 && entries < fewest {
-			anchor, found.name, fewest = name, numbers, entries
-		}
+		})
 	}
-	hops := hopsOf(w.Query, anchor.Span)
-	if found.name == nil || len(hops) < 2 || len(hops) > hopsMax {
-		return nested{}, nil
-	}
-	for _, h := range hops {
-		a := ask{before: w.termsOf(h.before), after: w.termsOf(h.after)}
-		if w.EmbedPhrase != nil && len(w.Vector.Values) > 0 {
-			if a.vector, err = w.EmbedPhrase(ctx, h.String()); err != nil {
-				return nested{}, fmt.Errorf("embedding a part of the query: %w", err)
-			}
-		}
-		found.asks = append(found.asks, a)
-	}
-	return found, nil
+	return chains, nil
 }
 
-func (w *walk) termsOf(words []string) (terms termSet) {
-	for _, term := range w.analyzer.Terms(strings.Join(words, " ")) {
-		if number, asked := w.asked[term]; asked {
-			terms.add(number)
-		}
+// isReplacedBy reports whether the judge found it likely that one loaded memory replaces all that another says.
+// What a person stands behind does not give way on a guess.
+func (w *walk) isReplacedBy(id, later schemas.ID) bool {
+	m := w.memories[id]
+	if len(m.Claims) != 1 {
+		return false
 	}
-	return terms
+	older := Hit{Memory: m, claim: &m.Claims[0]}
+	return !m.Pinned && !older.backedByPerson() && w.probabilityOfReplacing(&older, w.memories[later]) >= likelyReplaced
 }
 
-// sighting is an entry that has a name count times, the first of them at a place.
-type sighting struct {
-	*Scored
-	count int
-	first int32
-}
-
-func isFact(s sighting) bool { return s.Length <= factTermsMax }
-
-// answer returns the chains in which each of some facts with one name answers the
-// next ask after those of a chain. The signals that all have in common are given.
-func (w *walk) answer(from *chain, facts []sighting, common StepWeights) (chains []*chain) {
-	asks := w.nested.asks[from.answered:]
-	meanings := closerThanOthers(facts, asks[0].vector)
-	for i, fact := range facts {
-		own := asks[0]
-		// A question may spend two hops on one fact, as in "the database that holds the data of".
-		if len(asks) > 1 && w.wordsOf(fact, asks[1].before.or(asks[1].after).not(own.before.or(own.after))) > 0 {
-			double := common
-			double[factTakesTwo] = 1
-			both := ask{before: own.before.or(asks[1].before), after: own.after.or(asks[1].after)}
-			chains = append(chains, w.answered(from, fact, both, 2, meanings[i], double))
+// answer yields a chain for each number of the question's next hops that a step's fact may answer. A question
+// may spend two hops on one fact, as in "the name of the owner of", or one on two, as in "the birth country of".
+func (w *walk) answer(step factStep, said factWording, yield func(chain)) {
+	from := step.branch.from
+	shared := w.measureFactStep(step, said)
+	for taken := 1 - min(from.answered, 1); taken <= asksPerFact && from.answered+taken <= len(w.nested.asks); taken++ {
+		c := chain{
+			Scored: step.Scored, link: step.branch.link, covered: from.covered.or(step.has),
+			facts: from.facts + 1, answered: from.answered + taken, signals: shared, penalty: from.penalty,
 		}
-		chains = append(chains, w.answered(from, fact, own, 1, meanings[i], common))
-	}
-	return chains
-}
-
-// answered returns the chain in which a fact answers some asks, given as one.
-func (w *walk) answered(from *chain, fact sighting, a ask, asks int, meaning float32, signals StepWeights) *chain {
-	c := &chain{Scored: fact.Scored, covered: from.covered.or(fact.has), answered: from.answered + asks}
-	signals[factHasWord], signals[factMeaning] = min(w.wordsOf(fact, a.before.or(a.after)), 1), meaning
-	signals[factOpensWith], signals[factEnds] = 2/float32(2+fact.first), flag(c.answered == len(w.nested.asks))
-	signals[factLength] = logs[fact.Length]
-	for _, m := range fact.Matches {
-		// "The service that Billing needs" is not one that needs Billing.
-		if a.after.holds(int(m.Term)) {
-			signals[factSameOrder] = 2*flag(m.At > fact.first) - 1
+		if from.facts > 0 {
+			c.from = from
 		}
+		c.signals[factTakesNone] += flag(taken == 0)
+		c.signals[factTakesMore] += float32(max(taken-1, 0))
+		w.measureHops(&c.signals, step.lead, said, c.answered-max(taken, 1), c.answered)
+		c.points = w.best + chainPoints + c.penalty + dot(c.signals[:], w.factWeights[:])
+		yield(c)
 	}
-	c.points = from.points + signals.dot(w.weights)
-	return c
 }
 
-// wordsOf counts the terms of a set that a fact has. One that many entries have counts for less.
-func (w *walk) wordsOf(fact sighting, terms termSet) (sum float32) {
-	const rare = 4
-	for term, count := range w.pool.Terms {
-		if terms.holds(term) && fact.has.holds(term) && !slices.Contains(w.nested.name, int32(term)) {
-			sum += float32(min(Rarity(count.Entries, w.pool.Entries), rare) / rare)
+// measureFactStep returns the signals of a step's chain, with those of its fact that do not depend on the hops.
+func (w *walk) measureFactStep(step factStep, said factWording) FactSignals {
+	b, signals := step.branch, step.signals
+	commonness, doubtful := float32(math.Log(float64(max(step.having, 1)))), flag(b.doubtful && b.short == "")
+	if b.from.facts == 0 {
+		signals[factChain], signals[factCommonStart], signals[factDoubtfulStart] = 1, commonness, doubtful
+	} else {
+		signals[factLater], signals[factCommonName], signals[factDoubtful] = 1, commonness, doubtful
+	}
+	signals[factShortName], signals[factLaterName] = flag(b.short != ""), flag(b.place > 0)
+	signals[factAdds] = w.scorer.weigh(step.has.not(b.from.covered))
+	signals[factSubject], signals[factInLongerName], signals[factOnlyInTitle] = flag(said.subject), flag(said.inLongerName), flag(said.onlyInTitle)
+	signals[factUnasked] = logs[min(1+said.unasked, len(logs)-1)]
+	for i, x := range b.from.signals {
+		signals[i] += x
+	}
+	signals[factEndsInName] = flag(said.hasOtherName)
+	return signals
+}
+
+// measureHops adds how well a fact answers the hops from first until end.
+func (w *walk) measureHops(signals *FactSignals, l *lead, said factWording, first, end int) {
+	asks := w.nested.asks
+	var usual float32
+	for hop := range asks {
+		usual += l.closeness[hop] / float32(len(asks))
+	}
+	elsewhere, count := said.asked, float32(end-first)
+	for hop := first; hop < end; hop++ {
+		elsewhere = elsewhere.not(asks[hop].terms)
+		signals[factCloseness] += l.closeness[hop] / count
+		signals[factCloserFact] += l.standout[hop] / count
+		signals[factCloserHop] += (l.closeness[hop] - usual) / count
+		signals[factSharedHop] += flag(count > 1 && said.asked.not(asks[hop].terms) != said.asked)
+	}
+	words := w.countRare(said.asked.not(elsewhere))
+	signals[factHasWord] += min(words, 1)
+	signals[factWords] += min(words, 3)
+	signals[factWordElsewhere] += min(w.countRare(elsewhere), 1)
+	if said.read {
+		signals[factSameRole] += float32((2*flag(said.acts == asks[first].acts) - 1) * min(words, 1))
+	}
+}
+
+// countRare counts some of the query's terms. One that many entries have counts for less, and its name's for nothing.
+func (w *walk) countRare(terms termSet) (sum float32) {
+	for term, rarity := range w.nested.rarities {
+		if terms.holds(term) {
+			sum += rarity
 		}
 	}
 	return sum
-}
-
-// closerThanOthers returns by how many deviations each fact is closer to a vector than the facts are on average.
-func closerThanOthers(facts []sighting, vector schemas.Vector) []float32 {
-	scores := make([]float32, len(facts))
-	var sum, squares, count float64
-	for i, fact := range facts {
-		if len(vector.Values) > 0 && len(vector.Values) == len(fact.Vector.Values) {
-			scores[i] = vec.Cosine(vector, fact.Vector)
-			sum, squares, count = sum+float64(scores[i]), squares+float64(scores[i]*scores[i]), count+1
-		}
-	}
-	mean := sum / count
-	deviation := math.Sqrt(max(squares/count-mean*mean, 0)) + 0.005
-	for i, cosine := range scores {
-		if cosine != 0 {
-			scores[i] = float32((float64(cosine) - mean) / deviation)
-		}
-	}
-	return scores
 }

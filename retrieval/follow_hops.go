@@ -26,11 +26,9 @@ var (
 // hopsOf returns the hops of a question about the name at a span, from the name outwards.
 func hopsOf(question string, name text.Span) (hops []hop) {
 	before, after := wordsIn(question[:name.Start]), wordsIn(question[name.End:])
-	if last := len(before) - 1; last >= 0 && before[last] == "the" {
-		before = before[:last]
-	}
+	before = withoutArticle(before)
 	// "Billing's owner's manager"
-	possessive := strings.HasPrefix(question[name.End:], "'s") || strings.HasPrefix(question[name.End:], "’s")
+	possessive := isPossessive(question[name.End:])
 	if possessive && len(after) > 0 {
 		after = after[1:]
 	}
@@ -61,6 +59,26 @@ func hopsOf(question string, name text.Span) (hops []hop) {
 	})
 }
 
+// acts reports whether the name that a hop's words stand around is the one that does something. It is in
+// "the service that X needs" and "the book written by X", and not in "the owner of X" or "X is owned by".
+func (h hop) acts() bool {
+	if n := len(h.before); n > 0 && binders[h.before[n-1]] {
+		return h.before[n-1] == "by"
+	}
+	return slices.ContainsFunc(h.after, isContent) && !slices.Contains(h.after, "by")
+}
+
+func withoutArticle(words []string) []string {
+	if last := len(words) - 1; last >= 0 && words[last] == "the" {
+		return words[:last]
+	}
+	return words
+}
+
+func isPossessive(rest string) bool {
+	return strings.HasPrefix(rest, "'s") || strings.HasPrefix(rest, "’s")
+}
+
 func wordsIn(s string) (words []string) {
 	for _, span := range text.Words(s) {
 		words = append(words, strings.ReplaceAll(text.Fold(span.Of(s)), "’", "'"))
@@ -73,7 +91,10 @@ func isContent(word string) bool { return !text.IsStopWord(word) && !binders[wor
 // lacksVerb reports whether the verb of a noun phrase comes after what it is about, as in "the service that Billing needs".
 func lacksVerb(words []string) bool {
 	relative := slices.IndexFunc(words, func(word string) bool { return relatives[word] })
-	return !binders[words[len(words)-1]] && (relative < 0 || !slices.ContainsFunc(words[relative+1:], isContent))
+	last := words[len(words)-1]
+	// "The team owning Billing" has its verb, and "the building Ana works in" does not.
+	isParticiple := len(words) > 2 && strings.HasSuffix(last, "ing")
+	return !binders[last] && !isParticiple && (relative < 0 || !slices.ContainsFunc(words[relative+1:], isContent))
 }
 
 // cutVerb returns the first verb of some words, with the small words and the "its data" after it, and the rest.

@@ -30,6 +30,8 @@ type link struct {
 	subject, doubtful bool
 	// asked is set for a name of the query's own.
 	asked bool
+	// place counts the other names that come before it in a fact.
+	place int
 }
 
 // linksOf returns the names in a text that the query does not have, the nearest to its words first.
@@ -52,7 +54,7 @@ func (w *walk) linksOf(title, passage string) []link {
 	if strings.HasPrefix(passage, title+"\n") {
 		body = len(title) + 1
 	}
-	found := names.In(passage)
+	found := w.namesIn(passage)
 	for _, name := range found {
 		if name.Sure || name.Start >= body {
 			subject := name.Start <= body+len("The ")
@@ -101,6 +103,13 @@ func (w *walk) askedLinks(c *Scored) (links []link) {
 		}
 	}
 	return links
+}
+
+// sighting is an entry that has a name count times, the first of them at a place.
+type sighting struct {
+	*Scored
+	count int
+	first int32
 }
 
 // sight finds where an entry with some matches has all of a name's terms close together.

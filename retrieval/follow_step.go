@@ -2,8 +2,8 @@ package retrieval
 
 import (
 	"context"
-	"math"
 	"slices"
+	"strings"
 
 	"gyrus/internal/text/names"
 	"gyrus/internal/wording"
@@ -23,15 +23,34 @@ func (w *walk) step(ctx context.Context, frontier []*chain, step int) ([]*chain,
 	if err != nil || len(branches) == 0 {
 		return nil, err
 	}
-	pool, err := w.Index.Candidates(ctx, w.Scope, w.queryFor(branches))
+	query := w.queryFor(branches)
+	pool, err := w.Index.Candidates(ctx, w.Scope, query)
 	if err != nil {
 		return nil, err
 	}
 	var next []*chain
-	for _, b := range branches {
-		next = append(next, w.extend(b, &pool, step)...)
+	var steps []factStep
+	found := map[string]*named{}
+	for i := range branches {
+		b := &branches[i]
+		key := strings.Join(b.terms, " ")
+		if found[key] == nil {
+			found[key] = w.findNamed(b, &pool, query.Depth)
+		}
+		entries := found[key]
+		if b.from.facts > 0 {
+			steps = append(steps, w.factSteps(b, entries.leads, entries.having)...)
+		}
+		for _, s := range entries.sighted {
+			if !b.from.passes(s.Memory) && (b.from.facts == 0 || !isFact(s)) {
+				signals := w.measureStep(*b, s, step, entries.having)
+				points := b.from.points + dot(signals[:], w.weights[:])
+				next = append(next, &chain{Scored: s.Scored, from: b.from, link: b.link, covered: b.from.covered.or(s.has), points: points})
+			}
+		}
 	}
-	return w.keepBest(next), nil
+	ofFacts, err := w.takeFactSteps(ctx, steps)
+	return w.keepBest(append(next, ofFacts...)), err
 }
 
 // branches reads the names in the entries of a frontier, as their memories now stand.
@@ -44,11 +63,13 @@ func (w *walk) branches(ctx context.Context, frontier []*chain, step int) (branc
 		return nil, err
 	}
 	for i, c := range frontier {
-		if !w.holds(c) {
+		if !w.holds(c.Scored, c.link) {
 			continue
 		}
-		links := w.linksOf(w.textOf(c))
-		if step == 0 && i == 0 && c.answered == len(w.nested.asks) {
+		var links []link
+		if c.facts > 0 {
+			links = w.factLinks(c)
+		} else if links = w.linksOf(w.textOf(c.Scored)); step == 0 && i == 0 {
 			links = append(links, w.askedLinks(c.Scored)...)
 		}
 		for _, l := range links {
@@ -57,25 +78,37 @@ func (w *walk) branches(ctx context.Context, frontier []*chain, step int) (branc
 			}
 		}
 	}
-	return w.withAliases(ctx, branches[:min(len(branches), branchesMax)])
+	return w.withAliases(ctx, firstNames(branches))
 }
 
-// textOf returns the title and the passage of a chain's loaded entry.
-func (w *walk) textOf(c *chain) (title, passage string) {
+// firstNames keeps the branches of the first branchesMax names.
+func firstNames(branches []branch) []branch {
+	kept := map[[2]string]bool{}
+	return slices.DeleteFunc(branches, func(b branch) bool {
+		key := [2]string{b.name, b.short}
+		if len(kept) < branchesMax {
+			kept[key] = true
+		}
+		return !kept[key]
+	})
+}
+
+// textOf returns the title and the passage of a loaded entry.
+func (w *walk) textOf(c *Scored) (title, passage string) {
 	title, body := wording.TextAt(w.memories[c.Memory], w.AsOf)
 	spans := splitBody(body)
 	span := spans[min(max(c.Number, 0), len(spans)-1)]
 	return title, body[span.start:span.end]
 }
 
-// holds reports whether a chain's loaded entry may be shown, and has the name that led to it.
+// holds reports whether a loaded entry may be shown, and has the name of the link that led to it.
 // Terms do not tell "Priya" alone from the first name of another Priya.
-func (w *walk) holds(c *chain) bool {
+func (w *walk) holds(c *Scored, l link) bool {
 	if m := w.visible(c.Memory); m == nil || !w.passesFilter(m) {
 		return false
 	}
-	return c.link.short == "" || !slices.ContainsFunc(names.In(titled(w.textOf(c))), func(n names.Name) bool {
-		return n.Short == c.link.short && n.Key != names.Key(c.link.name)
+	return l.short == "" || !slices.ContainsFunc(w.namesIn(titled(w.textOf(c))), func(n names.Name) bool {
+		return n.Short == l.short && n.Key != names.Key(l.name)
 	})
 }
 
@@ -102,6 +135,9 @@ func (w *walk) withAliases(ctx context.Context, branches []branch) ([]branch, er
 // queryFor returns the query for the entries that have the branches' names, and numbers their terms.
 func (w *walk) queryFor(branches []branch) Query {
 	query := Query{Vector: w.Vector, Filter: w.filter, Depth: perName}
+	if len(w.nested.asks) > 0 {
+		query.Depth = perFactName
+	}
 	for _, term := range w.pool.Terms {
 		query.Terms = append(query.Terms, Term{Text: term.Text})
 	}
@@ -116,38 +152,33 @@ func (w *walk) queryFor(branches []branch) Query {
 	return query
 }
 
-// extend returns a chain for each entry of a pool that has a branch's name.
-func (w *walk) extend(b branch, pool *Pool, step int) (chains []*chain) {
-	var sighted []sighting
-	having := 0
+// named is the entries of a pool that have one name.
+type named struct {
+	sighted []sighting
+	// leads is empty unless the question is nested.
+	leads []lead
+	// having is about how many of the workspace's entries have the name.
+	having int
+}
+
+// findNamed returns the entries that have a branch's name, in a pool with up to depth for each name.
+func (w *walk) findNamed(b *branch, pool *Pool, depth int) *named {
+	var found named
 	for i := range pool.Candidates {
-		candidate := &pool.Candidates[i]
-		s := sight(nil, candidate.Matches, b.numbers)
-		if having += min(s.count, 1); s.count > 0 && !b.from.passes(candidate.Memory) {
-			s.Scored = w.measured(candidate)
-			sighted = append(sighted, s)
+		if s := sight(nil, pool.Candidates[i].Matches, b.numbers); s.count > 0 {
+			s.Scored = w.measured(&pool.Candidates[i])
+			found.sighted = append(found.sighted, s)
 		}
 	}
-	if having >= perName {
+	if found.having = len(found.sighted); found.having >= depth {
 		// There may be more than the index gave, but no more than have the name's rarest term.
 		rarest := slices.MinFunc(b.numbers, func(x, y int32) int { return pool.Terms[x].Entries - pool.Terms[y].Entries })
-		having = max(pool.Terms[rarest].Entries, perName)
+		found.having = max(pool.Terms[rarest].Entries, depth)
 	}
-	commonness := float32(math.Log(float64(max(having, 1))))
-	if b.from.answered < len(w.nested.asks) {
-		facts := slices.DeleteFunc(slices.Clone(sighted), func(s sighting) bool { return !isFact(s) })
-		chains = w.answer(b.from, facts, StepWeights{factLater: 1, factCommonName: commonness, factDoubtful: flag(b.doubtful)})
-		sighted = slices.DeleteFunc(sighted, isFact)
+	if len(w.nested.asks) > 0 {
+		found.leads = w.leadsOf(found.sighted)
 	}
-	for _, s := range sighted {
-		signals := w.measureStep(b, s, step)
-		signals[stepCommonName] = commonness
-		chains = append(chains, &chain{Scored: s.Scored, covered: b.from.covered.or(s.has), answered: len(w.nested.asks), points: b.from.points + signals.dot(w.weights)})
-	}
-	for _, c := range chains {
-		c.from, c.link = b.from, b.link
-	}
-	return chains
+	return &found
 }
 
 // measured returns a candidate with the signals that it has for the query itself.

@@ -1,5 +1,7 @@
 package retrieval
 
+import "math"
+
 // The signals of a step from one entry to another, by a name that both have.
 const (
 	// stepCost is 1 for every step, and stepLater counts the steps before it.
@@ -22,27 +24,6 @@ const (
 	stepDoubtful
 	// stepBetweenFacts is 1 if both entries are short.
 	stepBetweenFacts
-
-	// The rest take the place of those for a fact that answers a hop of a nested question.
-	// The first four are 1 for the first hop, for a later one, for the last, and for two at once.
-	factFirst
-	factLater
-	factEnds
-	factTakesTwo
-	// factHasWord is 1 if the fact has a rare word of the hop, and factMeaning is its margin over the others with the name.
-	factHasWord
-	factMeaning
-	// factSameOrder is 1 if a word that follows the name in the hop does so in the fact, and -1 if it comes before.
-	factSameOrder
-	factOpensWith
-	factCommonName
-	factDoubtful
-	// factLength is the logarithm of its terms.
-	factLength
-	// factBestHitCovers is, for the first hop, the share of the query that the best hit has by itself.
-	factBestHitCovers
-	// factCommonStart is, for the first hop, the logarithm of the number of facts with the name.
-	factCommonStart
 	stepSignals
 )
 
@@ -53,23 +34,21 @@ type StepWeights [stepSignals]float32
 var DefaultStepWeights = StepWeights{
 	stepCost: -4, stepLater: -1, stepMissing: 1.5, stepAdds: 8, stepAddsAny: 1, stepMeaning: 7.5,
 	stepCommonName: -1, stepOpensWith: 2, stepRepeats: -0.5, stepNear: 3, stepSubject: 1, stepDoubtful: -1.5, stepBetweenFacts: -0.5,
-	factFirst: 7, factLater: 0, factEnds: 3, factTakesTwo: -3, factHasWord: 2, factMeaning: 0.9,
-	factSameOrder: 2, factOpensWith: 3, factCommonName: -0.3, factDoubtful: -0.5, factLength: -1, factBestHitCovers: -2, factCommonStart: -3,
 }
 
-func (s *StepWeights) dot(weights *StepWeights) (sum float32) {
-	for i, x := range s {
+func dot(signals, weights []float32) (sum float32) {
+	for i, x := range signals {
 		sum += float32(x * weights[i])
 	}
 	return sum
 }
 
 // measureStep measures the step along a branch to an entry.
-func (w *walk) measureStep(b branch, c sighting, step int) StepWeights {
+func (w *walk) measureStep(b branch, c sighting, step, having int) StepWeights {
 	adds := w.scorer.weigh(c.has.not(b.from.covered))
 	return StepWeights{
 		stepCost: 1, stepLater: float32(step), stepMissing: 1 - w.scorer.weigh(b.from.covered), stepAdds: adds, stepAddsAny: flag(adds > 0),
-		stepMeaning:   c.closeness - w.scorer.typical,
+		stepMeaning: c.closeness - w.scorer.typical, stepCommonName: float32(math.Log(float64(max(having, 1)))),
 		stepOpensWith: 2 / float32(2+c.first), stepRepeats: logs[min(c.count, 8)],
 		stepNear: b.near, stepSubject: flag(b.subject), stepDoubtful: flag(b.doubtful),
 		stepBetweenFacts: flag(isFact(c) && b.from.Length <= factTermsMax),

@@ -26,6 +26,8 @@ type Searcher struct {
 	Weights *Signals
 	// StepWeights replace DefaultStepWeights when set.
 	StepWeights *StepWeights
+	// FactWeights replace DefaultFactWeights when set.
+	FactWeights *FactSignals
 	// EmbedPhrase, if set, returns the vector of a few words of a query.
 	EmbedPhrase func(ctx context.Context, phrase string) (schemas.Vector, error)
 	// Aliases, if set, returns the other names that have been given to each of some entities.

@@ -50,6 +50,10 @@ func readHops(path string, kind schemas.Kind) (c corpus, err error) {
 	for i, p := range file.Passages {
 		c.items = append(c.items, item{id: strconv.Itoa(i), kind: kind, title: p.Title, body: p.Text})
 		for _, old := range p.Replaces {
+			// The gate does not notice every correction, so one outdated fact in three stays current.
+			if old%3 == 0 {
+				continue
+			}
 			c.items[old].claims = []schemas.Claim{{ID: 1, Text: c.items[old].body, End: len(c.items[old].body), Until: time.Unix(1, 0)}}
 		}
 	}

@@ -83,7 +83,7 @@ func Locate(s, key string) (text.Span, bool) {
 	words := text.Words(s)
 	for i, first := range words {
 		for _, last := range words[i:min(len(words), i+1+strings.Count(key, " "))] {
-			span := text.Span{Start: first.Start, End: last.Start + len(withoutPossessive(last.Of(s)))}
+			span := text.Span{Start: first.Start, End: last.Start + len(WithoutPossessive(last.Of(s)))}
 			spelt := Key(span.Of(s))
 			if spelt == key {
 				return span, true

@@ -140,12 +140,13 @@ func isCodeName(code string) bool {
 		!strings.Contains(code, "://") && !strings.HasSuffix(code, ":") && !isVersion(code)
 }
 
-func withoutPossessive(word string) string {
+// WithoutPossessive returns a word without the "'s" at its end.
+func WithoutPossessive(word string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s")
 }
 
 func newToken(s string, span text.Span) token {
-	word := withoutPossessive(span.Of(s))
+	word := WithoutPossessive(span.Of(s))
 	t := token{Span: text.Span{Start: span.Start, End: span.Start + len(word)}, word: word, folded: text.Fold(word)}
 	t.possessive = t.End != span.End
 	if len(word) > 80 || strings.Contains(word, "://") || word == "" {
