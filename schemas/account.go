@@ -6,6 +6,8 @@ import "time"
 type SignInArgs struct {
 	Name     string `json:"name" validate:"notblank,max=100"`
 	Password string `json:"password" validate:"required,max=200"`
+	// Browser is the mark that the browser got at an earlier sign-in, or empty.
+	Browser string `json:"-"`
 }
 
 // RedeemArgs use up a one-time link, and choose the name and password to sign in with.
@@ -19,6 +21,8 @@ type RedeemArgs struct {
 type ChangePasswordArgs struct {
 	Current  string `json:"current" validate:"required,max=200"`
 	Password string `json:"password" validate:"min=10,max=200"`
+	// Browser is the mark that the browser got at an earlier sign-in, or empty.
+	Browser string `json:"-"`
 }
 
 // Membership is one person of an organization, seen from one of its workspaces.

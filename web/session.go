@@ -18,6 +18,7 @@ const (
 	sessionCookie   = "gyrus_session"
 	workspaceCookie = "gyrus_workspace"
 	noticeCookie    = "gyrus_notice"
+	browserCookie   = "gyrus_browser"
 	csrfField       = "csrf"
 	csrfHeader      = "X-CSRF-Token"
 )
@@ -38,10 +39,19 @@ func (r *Request) setCookie(name, value string, lifetime time.Duration) {
 	})
 }
 
-// StartSession gives the browser a session's secret.
+// StartSession gives the browser a session's secret, and a mark that outlasts the session.
 func (r *Request) StartSession(secret string) {
+	const markLifetime = 365 * 24 * time.Hour
 	r.setCookie(sessionCookie, secret, accounts.SessionLifetime)
+	if mark, err := r.site.Accounts.BrowserMark(r.Context(), secret); err != nil {
+		r.site.Engine.Log.WarnContext(r.Context(), "marking a browser as known failed", "error", err)
+	} else {
+		r.setCookie(browserCookie, mark, markLifetime)
+	}
 }
+
+// BrowserMark is the mark that the browser got at its last sign-in, or empty.
+func (r *Request) BrowserMark() string { return cookieValue(r.Request, browserCookie) }
 
 // UseSession makes a request to the REST API one of a session's.
 func UseSession(r *http.Request, secret string) {

@@ -56,6 +56,13 @@ func localPath(address, fallback string) string {
 func (r *Request) Address() string {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	ip := peer.Addr().Unmap()
+	// Gyrus has no TLS, so under an HTTPS address a proxy is in front. That adds its client's address last.
+	if (ip.IsLoopback() || ip.IsPrivate()) && strings.HasPrefix(r.site.Engine.PublicURL, "https:") {
+		hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
+		if client, err := netip.ParseAddr(strings.TrimSpace(hops[len(hops)-1])); err == nil {
+			ip = client.Unmap()
+		}
+	}
 	network, _ := ip.Prefix(min(ip.BitLen(), 64))
 	return network.String()
 }
@@ -72,7 +79,7 @@ func (s *Site) showSignIn(r *Request) error {
 }
 
 func (s *Site) signIn(r *Request) error {
-	args := schemas.SignInArgs{Name: r.PostFormValue("name"), Password: r.PostFormValue("password")}
+	args := schemas.SignInArgs{Name: r.PostFormValue("name"), Password: r.PostFormValue("password"), Browser: r.BrowserMark()}
 	secret, err := s.Accounts.SignIn(r.Context(), args, r.Address())
 	if err != nil {
 		return err

@@ -162,3 +162,21 @@ func TestPagesCountAgainstTheLimits(t *testing.T) {
 		t.Error("no Retry-After")
 	}
 }
+
+func TestBehindAProxyAStrangerLocksOutOnlyThemselves(t *testing.T) {
+	v := newVisitor(t, limits.Config{})
+	v.PublicURL = "https://memory.example.com"
+	try := func(password, forwardedFor string) int {
+		request := httptest.NewRequest(http.MethodPost, "/sign-in", strings.NewReader(url.Values{"name": {"Ana"}, "password": {password}}.Encode()))
+		request.RemoteAddr, request.Header = "127.0.0.1:5000", http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Forwarded-For": {forwardedFor}}
+		answer := httptest.NewRecorder()
+		v.site.ServeHTTP(answer, request)
+		return answer.Code
+	}
+	for range 10 {
+		try("wrong", "198.51.100.7")
+	}
+	if stranger, owner := try(password, "203.0.113.9, 198.51.100.7"), try(password, "203.0.113.9"); stranger != http.StatusTooManyRequests || owner != http.StatusSeeOther {
+		t.Errorf("the stranger gets %d, and the owner %d", stranger, owner)
+	}
+}

@@ -24,6 +24,7 @@ const SessionLifetime = 30 * 24 * time.Hour
 
 // A name's password may be tried this often in a window: from one address, and
 // from all together. The first bound keeps one stranger from locking its owner out.
+// A browser that the owner has signed in with before has only a bound of its own.
 const (
 	attemptsPerAddress = 10
 	attemptsInAll      = 100
@@ -61,28 +62,39 @@ func (a *Accounts) newLogin(ctx context.Context, user schemas.ID, password strin
 
 // verify returns the user whose name and password were tried from an address.
 // An unknown name fails like a wrong password, and takes as long.
-func (a *Accounts) verify(ctx context.Context, name, password, address string) (schemas.ID, error) {
-	if err := a.throttle(ctx, name, address, attemptsPerAddress); err != nil {
-		return schemas.ID{}, err
-	}
-	if err := a.throttle(ctx, name, anywhere, attemptsInAll); err != nil {
-		return schemas.ID{}, err
-	}
-	login, err := a.engine.DB.LoginByName(ctx, name)
+func (a *Accounts) verify(ctx context.Context, args schemas.SignInArgs, address string) (schemas.ID, error) {
+	login, err := a.engine.DB.LoginByName(ctx, args.Name)
 	if err != nil && schemas.CodeOf(err) != schemas.NotFound {
 		return schemas.ID{}, err
 	}
-	hash, err := a.hash(ctx, password, login.Salt)
+	bounds := []bound{{address, attemptsPerAddress}, {anywhere, attemptsInAll}}
+	if err == nil && knows(login, args.Browser) {
+		bounds = []bound{{args.Browser, attemptsPerAddress}}
+	}
+	for _, b := range bounds {
+		if err := a.throttle(ctx, args.Name, b.place, b.attempts); err != nil {
+			return schemas.ID{}, err
+		}
+	}
+	hash, err := a.hash(ctx, args.Password, login.Salt)
 	if err != nil {
 		return schemas.ID{}, err
 	}
 	if subtle.ConstantTimeCompare(hash, login.Hash) != 1 {
 		return schemas.ID{}, schemas.Errorf(schemas.Unauthorized, "the name or the password is wrong")
 	}
-	if err := a.engine.DB.ClearAttempts(ctx, name, address); err != nil {
-		return schemas.ID{}, err
+	for _, b := range bounds {
+		if err := a.engine.DB.ClearAttempts(ctx, args.Name, b.place); err != nil {
+			return schemas.ID{}, err
+		}
 	}
-	return login.UserID, a.engine.DB.ClearAttempts(ctx, name, anywhere)
+	return login.UserID, nil
+}
+
+// bound is how often a name's password may be tried from a place.
+type bound struct {
+	place    string
+	attempts int
 }
 
 // throttle counts a try before it is checked, so that many at once get no more than their share.
@@ -103,7 +115,7 @@ func (a *Accounts) SignIn(ctx context.Context, args schemas.SignInArgs, address 
 	if err := validate.Struct(args); err != nil {
 		return "", err
 	}
-	user, err := a.verify(ctx, args.Name, args.Password, address)
+	user, err := a.verify(ctx, args, address)
 	if err != nil {
 		return "", err
 	}
@@ -145,7 +157,7 @@ func (a *Accounts) ChangePassword(ctx context.Context, caller schemas.Caller, ar
 	if err := validate.Struct(args); err != nil {
 		return "", err
 	}
-	user, err := a.verify(ctx, caller.Name, args.Current, address)
+	user, err := a.verify(ctx, schemas.SignInArgs{Name: caller.Name, Password: args.Current, Browser: args.Browser}, address)
 	if schemas.CodeOf(err) == schemas.Unauthorized || err == nil && user != caller.ID {
 		err = schemas.Errorf(schemas.Invalid, "the current password is wrong")
 	}

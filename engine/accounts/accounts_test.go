@@ -101,6 +101,28 @@ func TestWrongPasswordsAreThrottled(t *testing.T) {
 	f.want("")(f.signIn("Ana", password, "yet another place"))
 }
 
+func TestStrangersCannotLockOutAKnownBrowser(t *testing.T) {
+	f := newFixture(t)
+	mark := enginetest.Must(f.people.BrowserMark(t.Context(), f.session))(t)
+	try := func(password, mark string) (string, error) {
+		return f.people.SignIn(t.Context(), schemas.SignInArgs{Name: "Ana", Password: password, Browser: mark}, "proxy")
+	}
+	for range 100 {
+		for _, place := range []string{"proxy", "*"} {
+			if _, _, err := f.DB.CountAttempt(t.Context(), "ana", place, f.Now(), time.Hour); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	f.want("")(try(password, mark))
+	f.want(schemas.Limited)(try(password, ""))
+	f.want(schemas.Limited)(try(password, "x"+mark))
+	for range 10 {
+		f.want(schemas.Unauthorized)(try("wrong", mark))
+	}
+	f.want(schemas.Limited)(try(password, mark))
+}
+
 func TestAPasswordLinkWorksOnce(t *testing.T) {
 	f := newFixture(t)
 	link, secondLink := f.passwordLink(), f.passwordLink()

@@ -172,6 +172,7 @@ func (d *dashboard) switchMCP(r *web.Request) error {
 
 func (d *dashboard) changePassword(r *web.Request) error {
 	args := schemas.ChangePasswordArgs{Current: r.PostFormValue("current"), Password: r.PostFormValue("password")}
+	args.Browser = r.BrowserMark()
 	secret, err := d.Accounts.ChangePassword(r.Context(), r.Caller, args, r.Address())
 	if err != nil {
 		return err
