@@ -3,6 +3,7 @@ package markdown
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode"
@@ -26,7 +27,7 @@ var (
 	// dialect leaves every block where it stands.
 	dialect = sync.OnceValue(func() goldmark.Markdown { return newDialect() })
 	// readerDialect also links bare addresses, and moves footnotes to the end.
-	readerDialect = sync.OnceValue(func() goldmark.Markdown { return newDialect(extension.Linkify, extension.Footnote) })
+	readerDialect = sync.OnceValue(func() goldmark.Markdown { return newDialect(extension.Linkify, extension.Footnote, unusedFootnotes{}) })
 )
 
 func newDialect(more ...goldmark.Extender) goldmark.Markdown {
@@ -61,6 +62,9 @@ var kindWikilink, kindTag = ast.NewNodeKind("Wikilink"), ast.NewNodeKind("Tag")
 type wikilinkNode struct {
 	ast.BaseInline
 	target, fragment string
+	embeds           bool
+	// width is the one that an embed asks for, in pixels, or empty.
+	width string
 }
 
 func (*wikilinkNode) Kind() ast.NodeKind              { return kindWikilink }
@@ -85,12 +89,22 @@ func (wikilinkParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast
 	place, alias, _ := strings.Cut(string(rest[:end]), "|")
 	place = strings.TrimSuffix(place, `\`) // In a table the bar is escaped.
 	target, fragment, _ := strings.Cut(place, "#")
-	node := &wikilinkNode{target: strings.TrimSpace(target), fragment: fragment}
-	if line[0] == '!' && strings.Trim(alias, "0123456789x") == "" {
-		alias = "" // In an embed, this is a size.
+	node := &wikilinkNode{target: strings.TrimSpace(target), fragment: fragment, embeds: line[0] == '!'}
+	if node.embeds {
+		alias, node.width = cutSize(alias)
 	}
 	node.AppendChild(node, literal(cmp.Or(strings.TrimSpace(alias), strings.TrimSpace(place))))
 	return node
+}
+
+var size = regexp.MustCompile(`(?:^|\|)\s*(\d{1,5})(?:x\d+)?\s*$`)
+
+// cutSize takes the size off the words of an embed, as in "Plan|300" or "300x200", and returns its width.
+func cutSize(words string) (rest, width string) {
+	if found := size.FindStringSubmatch(words); found != nil {
+		return strings.TrimSuffix(words, found[0]), found[1]
+	}
+	return words, ""
 }
 
 // literal is a node of text that is escaped but not interpreted.

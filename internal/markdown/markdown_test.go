@@ -102,12 +102,48 @@ func TestAPassageIsMarkedHoweverTheNoteIsSaved(t *testing.T) {
 	}
 }
 
+func TestAFootnoteThatNothingRefersToIsShown(t *testing.T) {
+	for _, note := range []string{"Text.\n\n[^lost]: See [[Ana]].\n", "Text.[^used]\n\n[^lost]: See [[Ana]].\n[^used]: Used.\n[^empty]:\n"} {
+		_, html := markdown.Render(note, text.Span{}, address)
+		if !strings.Contains(html, `<p>[^lost]: See <a href="/to/Ana"`) || strings.Contains(html, `<li id="fn:1">`) != strings.Contains(note, "used") {
+			t.Errorf("%q gave %s", note, html)
+		}
+	}
+}
+
+func TestEmbedsShowPictures(t *testing.T) {
+	_, html := markdown.Render(`![[a.png|300]] ![[a.png|A "plan"|20x10]] ![Map|40](a.png) [[a.png]] ![[Note]] ![](data:image/png;base64,AA==) ![](data:image/svg+xml;base64,AA==)`,
+		text.Span{}, func(link markdown.Link, _ string) markdown.Target {
+			return markdown.Target{Href: "/" + link.Target, Exists: true, Picture: link.Target == "a.png"}
+		})
+	for _, want := range []string{
+		`<img src="/a.png" alt="a.png" loading="lazy" width="300">`, `alt="A &#34;plan&#34;" loading="lazy" width="20">`, `alt="Map" loading="lazy" width="40">`,
+		`<a href="/a.png">a.png</a>`, `<a href="/Note">Note</a>`, `<img src="data:image/png;base64,AA=="`, "picture not shown",
+	} {
+		if !strings.Contains(html, want) {
+			t.Errorf("%s is missing from\n%s", want, html)
+		}
+	}
+}
+
+func TestRetargetChangesOnlyLinks(t *testing.T) {
+	const note = "---\nsee:\n\n    - \"[[WIKI]]\"\n---\n[[WIKI]] ![[WIKI#Top|old]] [[ WIKI |x]] [[Older]] `[[Old]]` [a](FILE#top \"Old\") [b](<FILE>) Old\n\n" +
+		"| a |\n|---|\n| [[WIKI\\|b]] |\n\n```\n[[Old]] [a](Old.md)\n```\n\n[ref]: FILE\n\n[^1]: Old.md\n"
+	targets := map[markdown.Link]string{{Target: "Old"}: "New (2)", {Target: "Old.md", Relative: true}: "../New (2).md"}
+	for _, saved := range []string{note, "\ufeff" + strings.ReplaceAll(note, "\n", "\r\n")} {
+		before, want := strings.NewReplacer("WIKI", "Old", "FILE", "Old.md"), strings.NewReplacer("WIKI", "New (2)", "FILE", "../New%20%282%29.md")
+		if got := markdown.Retarget(before.Replace(saved), targets); got != want.Replace(saved) {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
 var element = regexp.MustCompile(`<(\w+)`)
 
 func FuzzNote(f *testing.F) {
 	f.Add(sample)
 	f.Add("1. a\n   - b\n\n[x]: y\n> <div>\n\nh\n===\n- [ ] c")
-	harmless := strings.Fields("a p h1 h2 h3 h4 h5 h6 ul ol li em strong del code pre hr br blockquote table thead tbody tr th td span input mark small sup div")
+	harmless := strings.Fields("a p h1 h2 h3 h4 h5 h6 ul ol li em strong del code pre hr br blockquote table thead tbody tr th td span input mark small sup div img")
 	f.Fuzz(func(t *testing.T, content string) {
 		if !utf8.ValidString(content) {
 			return

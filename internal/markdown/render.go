@@ -3,6 +3,7 @@ package markdown
 import (
 	"bytes"
 	"html"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,13 +19,15 @@ type Target struct {
 	// Href is empty if there is nowhere to go. Hint then says why.
 	Href, Hint string
 	Exists     bool
+	// Picture is set if Href serves a picture, which an embed shows.
+	Picture bool
 }
 
 // Address returns where a link leads. Anchor is the id of the heading, block or page that it names there, if any.
 type Address func(link Link, anchor string) Target
 
 // Render returns a note's properties, with their values as HTML, and the HTML of its body, with some bytes of the note marked.
-// It is safe to show: the note's own HTML is shown as text, and an image is a link, so that nothing is loaded.
+// It is safe to show: the note's own HTML is shown as text, and another site's image is a link, so that nothing is loaded from there.
 func Render(content string, marked text.Span, address Address) ([]Property, string) {
 	properties, body := splitFrontMatter(content)
 	for _, property := range properties {
@@ -51,7 +54,9 @@ func render(source []byte, address Address, adjust func(ast.Node, []byte)) strin
 		adjust(root, source)
 	}
 	for _, node := range slices.Collect(descendants(root)) {
-		if target, isLink := targetOf(node, address); isLink {
+		if target, isLink := targetOf(node, address); isLink && target.Picture && embeds(node) {
+			replacePicture(node, source, target)
+		} else if isLink {
 			replaceLink(node, target)
 		}
 	}
@@ -69,12 +74,35 @@ func targetOf(node ast.Node, address Address) (Target, bool) {
 		return Target{Href: "#" + anchorOf(fragmentOf(node)), Exists: true}, true
 	case inVault:
 		return address(link, anchorOf(fragmentOf(node))), true
+	case isImage && inlinePicture.Match(image.Destination):
+		return Target{Href: string(image.Destination), Picture: true}, true
 	case isImage && strings.HasPrefix(string(image.Destination), "data:"):
 		return Target{Hint: "picture not shown"}, true
 	case isImage:
 		return Target{Href: string(image.Destination), Exists: true}, true
 	}
 	return Target{}, false
+}
+
+// inlinePicture matches an address that holds a picture of pixels. An SVG, which can hold more, is not one.
+var inlinePicture = regexp.MustCompile(`^data:image/(?:png|jpeg|gif|webp);base64,`)
+
+func embeds(node ast.Node) bool {
+	wikilink, isWikilink := node.(*wikilinkNode)
+	return isWikilink && wikilink.embeds || node.Kind() == ast.KindImage
+}
+
+// replacePicture puts the picture at a target in an embed's place.
+func replacePicture(node ast.Node, source []byte, target Target) {
+	words, width := cutSize(wordsOf(node, source))
+	if wikilink, is := node.(*wikilinkNode); is {
+		width = wikilink.width
+	}
+	tag := `<img src="` + html.EscapeString(target.Href) + `" alt="` + html.EscapeString(words) + `" loading="lazy"`
+	if width != "" {
+		tag += ` width="` + width + `"`
+	}
+	node.Parent().ReplaceChild(node.Parent(), node, &wrapperNode{open: tag + ">"})
 }
 
 // replaceLink puts a link to a target in a node's place, or only its words if the target has no address.
