@@ -8,7 +8,6 @@ import (
 
 	"gyrus/internal/parse"
 	"gyrus/internal/text"
-	"gyrus/internal/text/sensitive"
 	"gyrus/schemas"
 )
 
@@ -27,7 +26,7 @@ type message struct {
 }
 
 // citeSessions has each learning from a captured conversation cite the messages whose words it shares,
-// unless it names its sources itself. Like the messages, such a learning is stored without secrets and private text.
+// unless it names its sources itself. Like the messages, such a learning is masked without waiting for approval.
 func (e *Engine) citeSessions(ctx context.Context, workspace schemas.Workspace, learnings []schemas.Learning) ([]schemas.Learning, error) {
 	learnings = slices.Clone(learnings)
 	bySession := map[string][]message{}
@@ -46,7 +45,8 @@ func (e *Engine) citeSessions(ctx context.Context, workspace schemas.Workspace, 
 		}
 		cited := bestSources(l, messages)
 		if len(messages) > 0 && l.SessionID != "" || len(cited) > 0 {
-			cleanLearning(l)
+			masked, _ := withoutSecrets(*l)
+			*l = *masked
 		}
 		if len(cited) > 0 && len(l.SourceRefs) == 0 {
 			l.SessionID = cited[0].SessionID
@@ -98,21 +98,4 @@ func bestSources(l *schemas.Learning, messages []message) (cited []message) {
 		cited = append(cited, best)
 	}
 	return cited
-}
-
-// cleanLearning masks the secrets of a learning and leaves out its private text.
-func cleanLearning(l *schemas.Learning) {
-	clean := func(s string) string {
-		if cleaned := sensitive.Clean(s); cleaned != "" || s == "" {
-			return cleaned
-		}
-		return sensitive.Masked
-	}
-	l.Title, l.Body, l.Excerpt, l.Domain = clean(l.Title), clean(l.Body), clean(l.Excerpt), clean(l.Domain)
-	for _, list := range []*[]string{&l.Claims, &l.Tags, &l.Entities} {
-		*list = slices.Clone(*list)
-		for i, s := range *list {
-			(*list)[i] = clean(s)
-		}
-	}
 }

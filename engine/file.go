@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 
 	"gyrus/engine/files"
 	"gyrus/schemas"
@@ -43,10 +44,24 @@ func (e *Engine) PutFiles(
 // WriteFile applies a draft to a loaded File, which is nil if there is none yet, or leaves it for approval.
 func (e *Engine) WriteFile(ctx context.Context, c *Change, category *files.Category, live *schemas.Memory, draft files.Draft) (schemas.FileResult, error) {
 	result, err := files.Write(ctx, c, category, live, draft)
+	if err == nil && draft.Picture != nil {
+		err = c.DB.SavePicture(ctx, c.Workspace.ID, result.ID, draft.Body, draft.Picture)
+	}
 	if result.Status == schemas.Pending {
 		result.ReviewURL = e.reviewURL(result.ID)
 	}
 	return result, err
+}
+
+// rename applies an edit that gives a live File another title, and makes the links to it follow.
+func (w *writer) rename(ctx context.Context, before *schemas.Memory, d draft) (schemas.WriteResult, error) {
+	decision := w.Decide(d.action, d.ID, d.reason)
+	w.place(d)
+	rewritten, err := files.KeepLinks(ctx, w.Change, before)
+	if rewritten > 0 {
+		decision.Reason += fmt.Sprintf(" Notes whose links were changed to follow it: %d.", rewritten)
+	}
+	return schemas.WriteResult{Reason: decision.Reason}, err
 }
 
 func (e *Engine) reviewURL(id schemas.ID) string { return e.PublicURL + "/inbox/" + id.String() }

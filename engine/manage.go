@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gyrus/engine/change"
+	"gyrus/engine/files"
 	"gyrus/gate"
 	"gyrus/internal/parse"
 	"gyrus/internal/validate"
@@ -216,10 +217,13 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 		return none, schemas.Errorf(schemas.Conflict, "the memory was changed meanwhile, and is now at version %d; read it before you replace it", m.Version)
 	case m.Kind == schemas.File && !w.Actor.Manages:
 		return none, schemas.Errorf(schemas.Forbidden, "editing a File here needs manage access; write it with the tools of its own toolset")
+	case files.Pictures.Holds(m) && given(args.Body, m.Body) != m.Body:
+		return none, schemas.Errorf(schemas.Invalid, "a picture has no text to edit; upload another under the same name")
 	}
 	if err := mayChange(w.Actor, m, "edit"); err != nil {
 		return none, err
 	}
+	masked := maskEdit(m, &args)
 	title, body := wording.TextAt(m, time.Time{})
 	next, added := change.Rewritten(m, given(args.Title, title), given(args.Body, body), w.Now)
 	if args.Tags != nil {
@@ -234,7 +238,7 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 	} else if err := d.check(""); err != nil {
 		return none, err
 	}
-	d.claims, d.action, d.reason, d.whole, d.edited = added, "edit", "Edited.", true, true
+	d.claims, d.action, d.reason, d.whole, d.edited = added, "edit", strings.TrimSpace("Edited. "+masked), true, true
 	needsReview := w.Workspace.ReviewMode == schemas.Review && !w.Actor.Manages && !m.Waits()
 	switch {
 	case next.Title == title && next.Body == body && slices.Equal(next.Tags, m.Tags):
@@ -249,6 +253,8 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 		w.Decide(d.action, m.ID, d.reason) // It passes the gate when it is approved or restored.
 		w.place(d)
 		return none, nil
+	case m.Kind == schemas.File && next.Title != title:
+		return w.rename(ctx, m, d)
 	}
 	w.deferIfLarge(len(added))
 	c, err := w.judge(ctx, d)

@@ -19,7 +19,8 @@ const (
 	personalTextMax = 300
 )
 
-// personalBeside returns the caller's personal workspace, if its memories join those of another. They join only a project's.
+// personalBeside returns the caller's personal workspace, if its memories join those of another.
+// They join only a project's, and not for a tool that is switched off in the personal workspace.
 func (e *Engine) personalBeside(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace) (_ schemas.Workspace, joins bool, _ error) {
 	if !workspace.IsProject {
 		return schemas.Workspace{}, false, nil
@@ -30,8 +31,23 @@ func (e *Engine) personalBeside(ctx context.Context, caller schemas.Caller, work
 	} else if err != nil {
 		return personal, false, fmt.Errorf("finding the personal workspace: %w", err)
 	}
-	personal, err = e.expireDue(ctx, personal)
-	return personal, err == nil && personal.Stamp > 0, err
+	if personal.Stamp == 0 {
+		return personal, false, nil
+	}
+	if err = e.checkSwitch(ctx, caller, personal); schemas.CodeOf(err) == schemas.Forbidden {
+		return personal, false, nil
+	} else if err == nil {
+		personal, err = e.expireDue(ctx, personal)
+	}
+	return personal, err == nil, err
+}
+
+// checkSwitch applies a workspace's tool switches to a call that was made in another.
+func (e *Engine) checkSwitch(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace) error {
+	if caller.Tool == "" {
+		return nil
+	}
+	return e.DB.CheckToolSwitch(ctx, workspace, caller.Tool)
 }
 
 // addPersonalHits adds the best hits of the personal workspace to a project's, each at its score's place.
@@ -128,6 +144,7 @@ func (e *Engine) recordWithPersonal(ctx context.Context, caller schemas.Caller, 
 		home, err := e.Locate(ctx, caller, parse.ID(item.MemoryID), schemas.Write)
 		if err == nil && items[home.ID] == nil && len(homes) == 1 && (home.ID == personal.ID || workspace.ID == personal.ID && home.IsProject) {
 			homes, items[home.ID] = append(homes, home), &schemas.OutcomeArgs{Outcome: args.Outcome}
+			err = e.checkSwitch(ctx, caller, home)
 		}
 		if schemas.CodeOf(err) == schemas.NotFound || err == nil && items[home.ID] == nil {
 			err = schemas.Errorf(schemas.NotFound, "items[%d].memory_id was not found in workspace %q", i, workspace.Name)

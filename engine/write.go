@@ -141,8 +141,9 @@ type draft struct {
 	hiddenBy *schemas.Decision
 }
 
-// newDraft turns a valid learning into a pending memory.
+// newDraft turns a valid learning into a pending memory. One that had a secret is masked, and waits for approval.
 func newDraft(workspace schemas.Workspace, actor Actor, l *schemas.Learning, now time.Time) draft {
+	l, masked := withoutSecrets(*l)
 	kind, _ := parse.Kind(l.Kind)
 	m := change.NewMemory(workspace.ID, actor, kind, l.Title, l.Body, now)
 	m.Excerpt, m.Domain, m.SessionID = l.Excerpt, l.Domain, l.SessionID
@@ -164,7 +165,7 @@ func newDraft(workspace schemas.Workspace, actor Actor, l *schemas.Learning, now
 	for i := range m.Claims {
 		m.Claims[i].From, _ = gate.Began(m.Claims[i])
 	}
-	d := draft{Memory: m, learning: l, claims: m.Claims, held: holdReason(workspace, m, l.Confidence != nil)}
+	d := draft{Memory: m, learning: l, claims: m.Claims, held: cmp.Or(masked, holdReason(workspace, m, l.Confidence != nil))}
 	for _, id := range l.Replaces {
 		d.replaces = append(d.replaces, parse.ClaimID(id))
 	}

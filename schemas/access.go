@@ -82,6 +82,8 @@ type Caller struct {
 	// OwnSelection is set if the client keeps the selection, so that the credential's must not change.
 	OwnSelection bool
 	NoRateLimit  bool
+	// Tool is the built-in tool that is being called, if the tool switches apply to the call.
+	Tool string
 }
 
 // WorkspaceHeader names the workspace for one MCP request, in place of the credential's selection.

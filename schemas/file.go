@@ -8,6 +8,9 @@ const (
 	MaxWindow   = 64 << 10
 )
 
+// MaxPicture is the size in bytes of the largest picture that is stored.
+const MaxPicture = 10 << 20
+
 // FileEntry is a File in a list.
 type FileEntry struct {
 	ID        ID        `json:"id"`

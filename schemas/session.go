@@ -114,6 +114,8 @@ type SessionMemory struct {
 	Status     Status    `json:"status"`
 	Text       string    `json:"text"`
 	OccurredAt time.Time `json:"occurred_at"`
+	// Personal is set for one in the caller's personal workspace.
+	Personal bool `json:"personal,omitempty"`
 }
 
 // ForgottenSession says what forgetting a session erased.

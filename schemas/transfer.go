@@ -7,7 +7,7 @@ type ImportReport struct {
 	// Unchanged counts what the workspace already had.
 	Unchanged int `json:"unchanged"`
 	// Skipped is what was left out, Warnings what was not stored as written or needs
-	// a look, and Retired the lines of an earlier import that their file no longer has.
+	// a look, and Retired what an earlier import took from a line or a file that is gone.
 	Skipped  []Remark `json:"skipped"`
 	Warnings []Remark `json:"warnings"`
 	Retired  []Remark `json:"retired"`

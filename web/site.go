@@ -23,7 +23,7 @@ const WorkspacePath = "/w/{workspace}"
 const (
 	formBytesDefault = 4 << 20
 	// policy lets a page load only the server's own files. formPolicy also keeps its forms at home.
-	policy     = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+	policy     = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 	formPolicy = "; form-action 'self'"
 )
 

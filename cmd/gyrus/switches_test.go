@@ -7,6 +7,8 @@ import (
 
 	"gyrus/engine/enginetest"
 	"gyrus/internal/pgtest"
+	"gyrus/internal/secrets"
+	"gyrus/internal/store"
 	"gyrus/schemas"
 	"gyrus/test/surface"
 	"gyrus/web/rest"
@@ -63,6 +65,28 @@ func TestTheDashboardSharesTheOrganizationsRates(t *testing.T) {
 	} {
 		if got := site.Send(t, owner, test.method, test.path, "application/x-www-form-urlencoded", ""); got.Status != test.want {
 			t.Errorf("%s %s gives %d, want %d", test.method, test.path, got.Status, test.want)
+		}
+	}
+}
+
+func TestThePersonalWorkspaceJoinsOnlyTheToolsThatItAllows(t *testing.T) {
+	site, _ := install(t, "--data", t.TempDir(), "--database-url", pgtest.URL(t))
+	ours := site.First()
+	call := func(tool, args string) surface.Answer {
+		return site.Call(t, ours.Key, surface.Entry{Name: "tool " + tool}, "{"+args+"}")
+	}
+	enginetest.Must(site.Engine.OpenProject(t.Context(), ours.Owner.AsPerson(), schemas.Project{Name: "shop", Folder: "/shop"}))(t)
+	personal := enginetest.Must(site.Engine.OpenProject(t.Context(), ours.Owner.AsPerson(), schemas.Project{}))(t)
+	draft := schemas.DraftArgs{WorkspaceID: "personal", Learning: enginetest.Learning(schemas.Fact, "The user prefers British spelling.")}
+	id := enginetest.Must(site.Engine.Draft(t.Context(), ours.Owner.AsPerson(), draft))(t).ID.String()
+	for _, tool := range []string{"search_memory", "retrieve_memory", "get_workspace_context", "record_outcome"} {
+		args := `"workspace_id": "shop", "query": "Which spelling does the user prefer?", "intent": "answer",
+			"outcome": "success", "items": [{"memory_id": "` + id + `", "assessment": "helpful"}]`
+		for _, on := range []bool{true, false} {
+			enginetest.Must(0, site.Engine.DB.SaveToolSetting(t.Context(), store.ToolSetting{Owner: personal.ID, Tool: tool, Enabled: &on, Config: secrets.Sealed{}}))(t)
+			if got := call(tool, args); strings.Contains(got.Text, id) != on || !got.OK() && tool != "record_outcome" {
+				t.Errorf("with its switch %v in the personal workspace, %s gives %s", on, tool, got)
+			}
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"gyrus/internal/llm"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
+	"gyrus/internal/text/sensitive"
 	"gyrus/schemas"
 )
 
@@ -44,6 +45,7 @@ func (c *Chat) Send(ctx context.Context, caller schemas.Caller, args schemas.Sen
 	}
 	history = slices.DeleteFunc(history, func(e store.Exchange) bool { return e.Answer == "" })
 	slices.Reverse(history)
+	args.Message = sensitive.Mask(args.Message)
 	// The message is stored first, and is answered even if its sender has left by then.
 	asked := store.Exchange{ID: schemas.NewID(), ConversationID: conversation.ID, Message: args.Message, CreatedAt: c.engine.Now()}
 	if err := c.engine.DB.SaveExchange(ctx, asked); err != nil {

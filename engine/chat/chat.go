@@ -14,6 +14,7 @@ import (
 	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
+	"gyrus/internal/text/sensitive"
 	"gyrus/internal/validate"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -46,7 +47,7 @@ func (c *Chat) Create(ctx context.Context, caller schemas.Caller, args schemas.C
 	if err != nil {
 		return schemas.Conversation{}, err
 	}
-	conversation := schemas.Conversation{ID: schemas.NewID(), WorkspaceID: workspace.ID, Title: strings.TrimSpace(args.Title), CreatedAt: c.engine.Now()}
+	conversation := schemas.Conversation{ID: schemas.NewID(), WorkspaceID: workspace.ID, Title: sensitive.Mask(strings.TrimSpace(args.Title)), CreatedAt: c.engine.Now()}
 	return conversation, c.engine.DB.CreateConversation(ctx, conversation, caller.UserID)
 }
 

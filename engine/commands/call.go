@@ -89,6 +89,7 @@ func (t *Table) checkAndRun(ctx context.Context, caller schemas.Caller, c *Comma
 		if err := t.parts.Hub.CheckSwitch(ctx, workspace, c.Name); err != nil {
 			return nil, workspace, err
 		}
+		caller.Tool = c.Name
 	}
 	if err := limits.Charge(ctx, workspace.OrganizationID, c.Access); err != nil {
 		return nil, workspace, err

@@ -1,5 +1,5 @@
 // Package files keeps the reference memories that have a place of their own:
-// notes, documents, objects and relationships.
+// notes, documents, pictures, objects and relationships.
 //
 // A File's title and text are the truth. Its key, names, tags and links are
 // read from them whenever it changes, so an edit, a revert or an import by any
@@ -28,6 +28,8 @@ type Category struct {
 	Read func(key, body string) (Reading, error)
 	// Linkable is set if notes' links may lead to its Files.
 	Linkable bool
+	// IsYAML is set if its Files' text must stay valid YAML.
+	IsYAML bool
 	// Changed, if set, is told of each live File that has been read again, with the key that it had before.
 	Changed func(ctx context.Context, c *change.Change, m *schemas.Memory, keyBefore string) error
 }
@@ -72,7 +74,7 @@ func CategoryOf(m *schemas.Memory) *Category {
 }
 
 func categoryNamed(name string) *Category {
-	for _, category := range []*Category{Notes, Documents, Objects, Relationships} {
+	for _, category := range []*Category{Notes, Documents, Pictures, Objects, Relationships} {
 		if category.Name == name {
 			return category
 		}

@@ -33,21 +33,34 @@ func Resolve(ctx context.Context, db store.Queries, workspace schemas.ID, links 
 		names = append(names, link.Name, aliasOf(link))
 	}
 	found, err := db.FilesNamed(ctx, workspace, slices.Compact(slices.Sorted(slices.Values(names))))
-	named, aliased := map[string][]candidate{}, map[string][]candidate{}
+	known := directoryOf(found)
+	for i, link := range links {
+		links[i].TargetID = known.lead(link)
+	}
+	return err
+}
+
+// directory holds the Files that links may lead to, by their names and by their aliases.
+type directory struct{ named, aliased map[string][]candidate }
+
+func directoryOf(found []store.NamedFile) directory {
+	d := directory{map[string][]candidate{}, map[string][]candidate{}}
 	for _, file := range found {
 		if category := categoryNamed(file.Category); category == nil || !category.Linkable {
 			continue
 		}
-		list := aliased
+		list := d.aliased
 		if LinkName(file.Key) == file.Name {
-			list = named
+			list = d.named
 		}
 		list[file.Name] = append(list[file.Name], candidate{file.ID, file.Key, Fold(Stem(file.Key))})
 	}
-	for i, link := range links {
-		links[i].TargetID = choose(link, named[link.Name], aliased[aliasOf(link)])
-	}
-	return err
+	return d
+}
+
+// lead returns the File that a link leads to, or the zero id.
+func (d directory) lead(link store.Link) schemas.ID {
+	return choose(link, d.named[link.Name], d.aliased[aliasOf(link)])
 }
 
 // aliasOf returns the alias that a link would name. Unlike a file's name, one may hold slashes.

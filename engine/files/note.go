@@ -32,6 +32,7 @@ func readNote(key, body string) (Reading, error) {
 }
 
 // Documents is the category of documents.
-var Documents = &Category{Name: "document", Linkable: true, Key: PathKey, Read: func(key, _ string) (Reading, error) {
-	return Reading{Names: []string{LinkName(key)}}, nil
-}}
+var Documents = &Category{Name: "document", Linkable: true, Key: PathKey, Read: readName}
+
+// readName is the Read of a File that links reach by its name, and that has no links of its own.
+func readName(key, _ string) (Reading, error) { return Reading{Names: []string{LinkName(key)}}, nil }

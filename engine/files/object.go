@@ -20,7 +20,7 @@ const (
 )
 
 // Objects is the category of objects.
-var Objects = &Category{Name: "object", Key: NameKey, Read: ReadObject, Changed: followName}
+var Objects = &Category{Name: "object", Key: NameKey, Read: ReadObject, IsYAML: true, Changed: followName}
 
 // Tidy returns a name with single spaces.
 func Tidy(name string) string { return strings.Join(strings.Fields(name), " ") }

@@ -15,10 +15,10 @@ import (
 	"gyrus/schemas"
 )
 
-// Destination is where a link leads: a note or a document that exists, or else the path that it names.
+// Destination is where a link leads: a note, a document or a picture that exists, or else the path that it names.
 type Destination struct {
-	Path             string
-	Exists, Document bool
+	Path                      string
+	Exists, Document, Picture bool
 	// Anchor is the id of a heading, a block or a page there, or empty.
 	Anchor string
 }
@@ -82,7 +82,7 @@ func Render(
 		if destination.Anchor = anchor; !destination.Exists && destination.Attachment() {
 			return markdown.Target{Hint: "not stored in Gyrus"}
 		}
-		return markdown.Target{Href: address(destination), Exists: destination.Exists}
+		return markdown.Target{Href: address(destination), Exists: destination.Exists, Picture: destination.Picture}
 	})
 	return rendered, nil
 }
@@ -119,7 +119,7 @@ func Destinations(ctx context.Context, db store.Queries, links []store.Link) (ma
 	for _, link := range links {
 		place, exists := places[link.TargetID]
 		destinations[markdown.Link{Target: link.Target, Relative: link.Relative}] = Destination{
-			Path: cmp.Or(place.Key, link.Target), Exists: exists, Document: exists && place.Category != Notes.Name,
+			Path: cmp.Or(place.Key, link.Target), Exists: exists, Document: place.Category == Documents.Name, Picture: place.Category == Pictures.Name,
 		}
 	}
 	return destinations, err

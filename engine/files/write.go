@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"gyrus/engine/change"
-	"gyrus/gate"
 	"gyrus/internal/store"
+	"gyrus/internal/text/sensitive"
 	"gyrus/schemas"
 )
 
@@ -20,6 +20,8 @@ const confidence = 0.9
 // Draft is a write to the File with a title.
 type Draft struct {
 	Title, Body string
+	// Picture is the bytes of one of the Pictures.
+	Picture []byte
 	// Appends adds Body to the File's text, on a new line. Unless it does so Once, a repeat is one more write.
 	Appends, Once bool
 	// Expects is the version that the File must have, 0 for none. Nil accepts any.
@@ -76,16 +78,22 @@ func LoadLive(ctx context.Context, c *change.Change, category *Category, drafts 
 }
 
 // Write applies a draft to a loaded File, which is nil if there is none yet, or leaves it for approval.
+// Its secrets are masked, and the result's Reason then says so.
 func Write(ctx context.Context, c *change.Change, category *Category, live *schemas.Memory, d Draft) (schemas.FileResult, error) {
 	key, err := d.Check(category)
 	if err != nil {
 		return schemas.FileResult{}, err
 	}
+	// A name cannot be masked, since the File is found by it. A person's may be that of a file on disk.
+	if found := sensitive.Find(d.Title); len(found) > 0 && !c.Actor.Person && (live == nil || live.Title != d.Title) {
+		return schemas.FileResult{}, schemas.Errorf(schemas.Invalid, "the %s's name holds what looks like %s; choose another", category.Name, found[0].Name)
+	}
+	masked := category.Mask(&d.Body)
 	body, err := d.outcome(category, live)
 	if err != nil {
 		return schemas.FileResult{}, err
 	}
-	result := schemas.FileResult{Path: key, Status: schemas.Active}
+	result := schemas.FileResult{Path: key, Status: schemas.Active, Reason: masked}
 	if live != nil {
 		result.ID, result.Version = live.ID, live.Version
 		if result.Unchanged = live.Title == d.Title && live.Body == body; result.Unchanged {
@@ -93,7 +101,7 @@ func Write(ctx context.Context, c *change.Change, category *Category, live *sche
 		}
 	}
 	defer c.EndDecision()
-	if held := holdReason(c, live, d); held != "" {
+	if held := holdReason(c, live, d, masked); held != "" {
 		result.Status, result.Reason = schemas.Pending, "It waits for approval. "+held
 		err = propose(ctx, c, category, live, d, &result)
 		return result, err
@@ -147,36 +155,23 @@ func Joined(text, more string) string {
 	return text + "\n" + more
 }
 
-// holdReason says why a draft must wait for approval, or is empty.
-func holdReason(c *change.Change, live *schemas.Memory, d Draft) string {
+// holdReason says why a draft must wait for approval, or is empty. masked is the notice of its secret, if it had one.
+func holdReason(c *change.Change, live *schemas.Memory, d Draft, masked string) string {
 	switch {
 	case d.Hold != "" || c.Actor.Person:
 		return d.Hold
+	case masked != "" && (live == nil || d.Appends || masksIn(d.Body) > masksIn(live.Body)):
+		return masked
 	case c.Workspace.ReviewMode == schemas.Review:
 		return "In this workspace a person approves what agents write."
 	case live != nil && live.Pinned && live.BackedByPerson() && !c.Actor.Manages:
 		return "It changes what a person has pinned."
 	}
-	return gate.Screen(schemas.File, d.Title, addedLines(live, d))
+	return ""
 }
 
-// addedLines returns the lines of a draft that the File does not have, so that what a person let in is not held again.
-func addedLines(live *schemas.Memory, d Draft) string {
-	if live == nil || d.Appends {
-		return d.Body
-	}
-	known := map[string]bool{}
-	for line := range strings.Lines(live.Body) {
-		known[strings.TrimSpace(line)] = true
-	}
-	var added strings.Builder
-	for line := range strings.Lines(d.Body) {
-		if !known[strings.TrimSpace(line)] {
-			added.WriteString(line)
-		}
-	}
-	return added.String()
-}
+// masksIn counts a text's secrets, masked or not. An edit that adds none is not held for those that were there.
+func masksIn(body string) int { return strings.Count(sensitive.Mask(body), sensitive.Masked) }
 
 // add puts a draft into the change as a pending File.
 func add(c *change.Change, category *Category, d Draft) *schemas.Memory {

@@ -206,11 +206,7 @@ func (h *Hub) CheckSwitch(ctx context.Context, workspace schemas.Workspace, tool
 	if off, err := h.off.get(ctx, h.engine.DB); err != nil || !slices.Contains(off, tool) {
 		return err
 	}
-	c, err := h.chain(ctx, workspace, tool)
-	if err == nil && !c.enabled() {
-		err = schemas.Errorf(schemas.Forbidden, "%s is disabled in workspace %q; an admin can enable it under Built-in tools", tool, workspace.Name)
-	}
-	return err
+	return h.engine.DB.CheckToolSwitch(ctx, workspace, tool)
 }
 
 // Disabled names the built-in tools that are off in every workspace that a caller reaches.

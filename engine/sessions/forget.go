@@ -5,61 +5,100 @@ import (
 	"fmt"
 
 	"gyrus/engine"
+	"gyrus/engine/change"
+	"gyrus/internal/auth"
 	"gyrus/schemas"
 )
 
-// Forget purges a session: its Moments, what was written with its id, and what that added to other memories.
-// No later capture or import brings it back. It needs Write, and Manage if a person stands behind any part.
+// Forget purges a session: its Moments, what was written with its id here and in the caller's personal workspace, and what that
+// added to other memories. No later capture or import brings it back. It needs Write, and Manage if a person stands behind any part.
 func (s *Service) Forget(ctx context.Context, caller schemas.Caller, args schemas.SessionArgs) (schemas.ForgottenSession, error) {
 	result := schemas.ForgottenSession{SessionID: args.SessionID}
 	workspace, err := s.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
 	if err != nil {
 		return result, err
 	}
-	err = s.engine.Update(ctx, workspace, engine.ActorOf(caller, workspace), func(c *engine.Change) error {
-		if _, err := c.DB.SessionSummary(ctx, workspace.ID, args.SessionID); err != nil {
-			return err
+	personal, err := s.personalBeside(ctx, caller, workspace)
+	if err != nil {
+		return result, err
+	}
+	if _, err := s.engine.DB.SessionSummary(ctx, workspace.ID, personal.ID, args.SessionID); err != nil {
+		return result, err
+	}
+	// The session's own workspace comes last, so that after a failure the session is still there to be forgotten again.
+	homes := []schemas.Workspace{personal, workspace}
+	if personal.ID == (schemas.ID{}) {
+		homes = homes[1:]
+	}
+	for _, home := range homes {
+		trial := change.New(home, engine.ActorOf(caller, home), s.engine.Now(), s.engine.DB.Queries, change.Rows{})
+		found, err := findTraces(ctx, trial, args.SessionID)
+		if err == nil && len(found.decisions)+len(found.memories) > 0 && !auth.Allows(auth.LevelIn(caller, home), schemas.Write) {
+			err = schemas.Errorf(schemas.Forbidden, "part of it is in workspace %q, where you may only read", home.Name)
 		}
-		if err := erase(ctx, c, args.SessionID); err != nil {
-			return fmt.Errorf("forgetting the session: %w", err)
+		if err != nil {
+			return result, fmt.Errorf("forgetting the session: %w", err)
 		}
-		result.Memories = len(c.Forgotten())
-		return c.DB.MarkForgotten(ctx, workspace.ID, args.SessionID)
-	})
-	return result, err
+	}
+	for _, home := range homes {
+		err := s.engine.Update(ctx, home, engine.ActorOf(caller, home), func(c *engine.Change) error {
+			if err := erase(ctx, c, args.SessionID); err != nil {
+				return err
+			}
+			result.Memories += len(c.Forgotten())
+			return c.DB.MarkForgotten(ctx, home.ID, args.SessionID)
+		})
+		if err != nil {
+			return result, fmt.Errorf("forgetting the session: %w", err)
+		}
+	}
+	return result, nil
 }
 
-func erase(ctx context.Context, c *engine.Change, session string) error {
-	decisions, err := c.DB.DecisionsOfSession(ctx, c.Workspace.ID, session)
-	if err != nil {
-		return err
+// traces are what was written with a session's id in one workspace.
+type traces struct {
+	decisions []*schemas.Decision
+	memories  []schemas.ID
+}
+
+// findTraces loads what a session wrote, and refuses if the change's actor may not forget it.
+func findTraces(ctx context.Context, c *engine.Change, session string) (found traces, err error) {
+	if found.decisions, err = c.DB.DecisionsOfSession(ctx, c.Workspace.ID, session); err != nil {
+		return found, err
 	}
-	ids, err := c.DB.MemoriesOfSession(ctx, c.Workspace.ID, session)
-	if err != nil {
-		return err
+	if found.memories, err = c.DB.MemoriesOfSession(ctx, c.Workspace.ID, session); err != nil {
+		return found, err
 	}
-	touched := append([]schemas.ID{}, ids...)
-	for _, d := range decisions {
+	touched := append([]schemas.ID{}, found.memories...)
+	for _, d := range found.decisions {
 		if d.Action == string(schemas.Merge) {
 			touched = append(touched, d.MemoryID)
 		}
 	}
 	if err := c.Load(ctx, touched...); err != nil {
-		return err
+		return found, err
 	}
 	for _, id := range touched {
 		if m := c.Peek(id); m != nil && (m.Pinned || m.BackedByPerson()) && !c.Actor.Manages {
-			return schemas.Errorf(schemas.Forbidden, "a person stands behind part of it, so this needs a person, or a credential with manage access")
+			return found, schemas.Errorf(schemas.Forbidden, "a person stands behind part of it, so this needs a person, or a credential with manage access")
 		}
 	}
-	for _, d := range decisions {
+	return found, nil
+}
+
+func erase(ctx context.Context, c *engine.Change, session string) error {
+	found, err := findTraces(ctx, c, session)
+	if err != nil {
+		return err
+	}
+	for _, d := range found.decisions {
 		if m := c.Peek(d.MemoryID); m == nil || m.SessionID != session {
 			if err := c.EraseDraft(ctx, d); err != nil {
 				return err
 			}
 		}
 	}
-	for _, id := range ids {
+	for _, id := range found.memories {
 		if c.Peek(id) != nil {
 			if _, err := c.Erase(ctx, id); err != nil {
 				return err

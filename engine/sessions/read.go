@@ -25,7 +25,11 @@ func (s *Service) List(ctx context.Context, caller schemas.Caller, args schemas.
 	if err != nil {
 		return list, err
 	}
-	if list.Sessions, err = s.engine.DB.SessionSummaries(ctx, workspace.ID, args.Cursor, sessionsShown+1); len(list.Sessions) > sessionsShown {
+	personal, err := s.personalBeside(ctx, caller, workspace)
+	if err != nil {
+		return list, err
+	}
+	if list.Sessions, err = s.engine.DB.SessionSummaries(ctx, workspace.ID, personal.ID, args.Cursor, sessionsShown+1); len(list.Sessions) > sessionsShown {
 		list.Sessions, list.NextCursor = list.Sessions[:sessionsShown], list.Sessions[sessionsShown-1].ID
 	}
 	return list, err
@@ -38,16 +42,32 @@ func (s *Service) Get(ctx context.Context, caller schemas.Caller, args schemas.S
 		return detail, err
 	}
 	db := s.engine.DB
-	if detail.Session, err = db.SessionSummary(ctx, workspace.ID, args.SessionID); err != nil {
+	personal, err := s.personalBeside(ctx, caller, workspace)
+	if err != nil {
 		return detail, err
 	}
-	taught, taughtErr := db.TaughtBy(ctx, workspace.ID, args.SessionID, taughtShown)
+	if detail.Session, err = db.SessionSummary(ctx, workspace.ID, personal.ID, args.SessionID); err != nil {
+		return detail, err
+	}
+	taught, taughtErr := db.TaughtBy(ctx, workspace.ID, personal.ID, args.SessionID, taughtShown)
 	moments, momentsErr := db.MessagesAfter(ctx, workspace.ID, args.SessionID, parse.ID(args.Cursor), momentsShown+1)
 	if len(moments) > momentsShown {
 		moments, detail.NextCursor = moments[:momentsShown], moments[momentsShown-1].ID.String()
 	}
 	detail.Taught, detail.Moments = summarize(taught), summarize(moments)
+	for i, m := range taught {
+		detail.Taught[i].Personal = m.WorkspaceID == personal.ID
+	}
 	return detail, cmp.Or(taughtErr, momentsErr)
+}
+
+// personalBeside returns the caller's personal workspace, to which a session of another one may have written too. It is zero if there is none.
+func (s *Service) personalBeside(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace) (schemas.Workspace, error) {
+	personal, err := s.engine.DB.PersonalWorkspace(ctx, caller)
+	if schemas.CodeOf(err) == schemas.NotFound || personal.ID == workspace.ID {
+		return schemas.Workspace{}, nil
+	}
+	return personal, err
 }
 
 func summarize(memories []*schemas.Memory) []schemas.SessionMemory {

@@ -153,6 +153,28 @@ func TestSessions(t *testing.T) {
 		}
 	})
 
+	run("what it wrote to the personal workspace is shown and forgotten too", schemas.Autonomous, func(t *testing.T, f fixture) {
+		personal := enginetest.Must(f.OpenProject(t.Context(), f.Agent, schemas.Project{}))(t)
+		learn := func(session, body string) schemas.ID {
+			args := schemas.DraftArgs{WorkspaceID: personal.Name, Learning: enginetest.Learning(schemas.Fact, body)}
+			args.SessionID = session
+			return enginetest.Must(f.Draft(t.Context(), f.Agent, args))(t).ID
+		}
+		f.capture("p", "I write in Esperanto.")
+		taught, other := learn("p", "The user writes in Esperanto."), learn("other", "The user drinks tea.")
+		if got := f.get("p"); got.Session.Taught != 1 || len(got.Taught) != 1 || !got.Taught[0].Personal {
+			t.Errorf("got %+v", got)
+		}
+		f.Do(f.Person, "pin", taught)
+		if _, err := f.service.Forget(t.Context(), f.Agent, f.args("p")); schemas.CodeOf(err) != schemas.Forbidden || len(f.get("p").Moments) != 1 {
+			t.Errorf("with a pinned part, got %v", err)
+		}
+		gone := enginetest.Must(f.service.Forget(t.Context(), f.Person, f.args("p")))(t)
+		if tables := f.TablesHolding("Esperanto"); gone.Memories != 2 || len(tables) > 0 || f.Read(other).Status != schemas.Active {
+			t.Errorf("got %+v, and %v hold it", gone, tables)
+		}
+	})
+
 	run("an agent cannot forget what a person pinned", schemas.Autonomous, func(t *testing.T, f fixture) {
 		f.capture("s", "Deploys are on Tuesdays.")
 		f.Do(f.Person, "pin", f.learn("s", "Deploys", "Deploys are on Tuesdays.").ID)

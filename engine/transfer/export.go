@@ -16,8 +16,8 @@ import (
 
 // An export is a head, the memories, the rows of store.CarriedTables, and an end.
 const (
-	// format 1 has every version whole. In 2, one may be what sets it apart from the next.
-	format       = 2
+	// format 1 has every version whole. In 2, one may be what sets it apart from the next. 3 adds sessions, pictures and the project.
+	format       = 3
 	headRecord   = "gyrus_export"
 	memoryRecord = "memory"
 	endRecord    = "end"
@@ -35,6 +35,9 @@ type head struct {
 	Name       string             `json:"name"`
 	ReviewMode schemas.ReviewMode `json:"review_mode"`
 	ExportedAt time.Time          `json:"exported_at"`
+	// Project is set if the workspace is a project's, and Personal if it is a user's personal one.
+	Project  schemas.Project `json:"project,omitzero"`
+	Personal bool            `json:"personal,omitempty"`
 }
 
 // end counts the records before it, so that a file that was cut short is noticed.
@@ -76,7 +79,11 @@ func (s *Service) Export(ctx context.Context, caller schemas.Caller, idOrName st
 		return encoder.Encode(record[any]{kind, data})
 	}
 	err = s.engine.DB.Snapshot(ctx, func(q store.Queries) error {
-		err := write(headRecord, head{format, workspace.ID, workspace.Name, workspace.ReviewMode, s.engine.Now()})
+		project, err := q.ProjectOf(ctx, workspace.ID)
+		if err != nil {
+			return err
+		}
+		err = write(headRecord, head{format, workspace.ID, workspace.Name, workspace.ReviewMode, s.engine.Now(), project, workspace.PersonalOf != schemas.ID{}})
 		err = cmp.Or(err, q.EachMemory(ctx, workspace.ID, func(m *schemas.Memory) error {
 			memories++
 			if m.LacksVectors {

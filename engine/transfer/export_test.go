@@ -12,6 +12,9 @@ import (
 
 	. "gyrus/engine/enginetest"
 	"gyrus/engine/files/filestest"
+	"gyrus/engine/sessions"
+	"gyrus/engine/transfer"
+	"gyrus/engine/vault"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -41,8 +44,16 @@ func (f fixture) fill() {
 		Must(f.Objects.Create(ctx, f.Agent, schemas.CreateObjectArgs{Name: name, Type: "party"}))(tb)
 	}
 	Must(f.Objects.Relate(ctx, f.Agent, schemas.RelateArgs{From: "Ana", Name: "works_at", To: "Acme"}))(tb)
+	Must(f.Documents.SavePicture(ctx, f.Person, "", "img/map.gif", []byte(picture)))(tb)
+	f.capture()
 	f.Advance(time.Hour)
 	Must(f.upkeep.MakeBriefing(ctx, f.Person, schemas.BriefingArgs{WorkspaceID: f.Workspace.ID.String()}))(tb)
+}
+
+// capture stores a session of one message, whose id is a UUID as Claude Code's are, and counts the new Moments.
+func (f fixture) capture() int {
+	part := schemas.SessionPart{SessionID: "3f1c2b9e-0d4a-4c55-9a77-5b2e8f6d1c30", Entries: []schemas.Entry{{Key: "1", Kind: schemas.PersonSaid, Text: "Rain is likely."}}}
+	return Must(sessions.New(f.Engine, false).Capture(f.tb.Context(), f.Agent, schemas.CaptureArgs{SessionPart: part}))(f.tb).Moments
 }
 
 var (
@@ -68,6 +79,7 @@ func (f fixture) answers() []string {
 		}
 	}
 	answers = append(answers, f.Note("b"), f.Object("Ana"), Must(f.upkeep.LatestBriefing(ctx, f.Agent, schemas.BriefingArgs{WorkspaceID: f.Workspace.ID.String()}))(tb))
+	answers = append(answers, Must(sessions.New(f.Engine, false).List(ctx, f.Agent, schemas.SessionsArgs{WorkspaceID: f.Workspace.ID.String()}))(tb))
 	var text strings.Builder
 	for _, answer := range answers {
 		Must(0, json.NewEncoder(&text).Encode(answer))(tb)
@@ -85,11 +97,11 @@ func roundTrip(t *testing.T, f fixture) {
 		}
 	}
 	file, want := fileOf(t, "all.jsonl", export), f.answers()
-	f.imports(file, "map[], 10 unchanged, 0 skipped")
+	f.imports(file, "map[], 12 unchanged, 0 skipped")
 	beside, elsewhere := f.fresh(t), newFixture(t)
 	elsewhere.Advance(f.Now().Sub(elsewhere.Now()))
 	for _, copied := range []fixture{beside, elsewhere} {
-		copied.imports(file, "map[memory:10], 0 unchanged, 0 skipped")
+		copied.imports(file, "map[memory:12], 0 unchanged, 0 skipped")
 		for i, got := range copied.answers() {
 			if i >= len(want) || got != want[i] {
 				t.Fatalf("the copy has\n%s\nand the original\n%s", got, want[min(i, len(want)-1)])
@@ -98,9 +110,12 @@ func roundTrip(t *testing.T, f fixture) {
 		if !maps.EqualFunc(copied.exportedVault(), f.exportedVault(), func(a, b string) bool { return slices.Equal(portable(a), portable(b)) }) {
 			t.Errorf("the copy's vault is %q", copied.exportedVault())
 		}
+		if copied.capture() != 0 {
+			t.Error("the copy stored a captured message again")
+		}
 		copied.decisionsStillWork(t)
 		copied.Do(copied.Person, "forget", copied.Note("a").ID)
-		copied.imports(file, "map[], 10 unchanged, 0 skipped")
+		copied.imports(file, "map[], 12 unchanged, 0 skipped")
 		filestest.Equal(t, "after forgetting and another run", copied.Paths(), "b.md")
 	}
 	if elsewhere.Note("b").ID != f.Note("b").ID || beside.Note("b").ID == f.Note("b").ID {
@@ -125,7 +140,7 @@ func damagedExport(t *testing.T, f fixture) {
 	for damaged, cause := range map[string]string{
 		strings.Join(lines[:3], ""): "cut short", export[:len(export)/2]: "not valid JSON", lines[0] + strings.Join(lines[2:], ""): "counts", export + export: "after its end",
 		"# A comment\n" + export: "line 1 is not the head", "[" + lines[0]: "line 1 is not valid JSON", "": "empty",
-		strings.Replace(export, `"format":2`, `"format":3`, 1):            "format 3",
+		strings.Replace(export, `"format":3`, `"format":4`, 1):            "format 4",
 		strings.Replace(export, `"end":24`, `"end":2400`, 1):              "do not fit",
 		strings.Replace(export, `"title":"a.md"`, `"title":"../a.md"`, 1): "inside the vault",
 		strings.Replace(export, `"by_person":false`, `"by_person":7`, 1):  "decision record",
@@ -138,6 +153,27 @@ func damagedExport(t *testing.T, f fixture) {
 	f.Put(f.Agent, "a.md", "Two.")
 	if message := filestest.Refused(empty.try(fileOf(t, "newer.jsonl", f.export())))(t, schemas.Invalid).Message; !strings.Contains(message, "older copy") {
 		t.Errorf("a newer export gave %q", message)
+	}
+}
+
+func TestAnExportKeepsItsProject(t *testing.T) {
+	here, there := newFixture(t), newFixture(t)
+	for _, project := range []schemas.Project{{Name: "shop", Remote: "example.com/acme/shop", Folder: "/shop"}, {}} {
+		original := Must(here.OpenProject(t.Context(), here.Unbound.Person, project))(t)
+		here.Workspace, here.Person = original, vault.In(here.Unbound.Person, original.ID)
+		here.Put(here.Person, "a.md", "One.")
+		file, used, copied, second := fileOf(t, "all.jsonl", here.export()), there.fresh(t), there.fresh(t), there.fresh(t)
+		used.Put(used.Person, "b.md", "Two.")
+		for _, into := range []struct {
+			fixture
+			warnings []string
+		}{{used, []string{"only a new workspace"}}, {copied, nil}, {second, []string{"agents go on using " + copied.Workspace.Name}}} {
+			args := transfer.ImportArgs{Path: file, WorkspaceID: into.Workspace.Name}
+			remarks(t, Must(into.service().Import(t.Context(), there.Unbound.Person, args))(t).Warnings, into.warnings...)
+		}
+		if got := Must(there.OpenProject(t.Context(), there.Unbound.Person, project))(t); got.ID != copied.Workspace.ID {
+			t.Errorf("%+v opens the workspace %s", project, got.Name)
+		}
 	}
 }
 

@@ -32,7 +32,7 @@ type changedFile struct {
 	remark string
 }
 
-// files imports notes and documents.
+// files imports notes, documents or pictures.
 func (im *importer) files(ctx context.Context, entries []entry) error {
 	im.total += len(entries)
 	names := make([]string, len(entries))
@@ -66,7 +66,7 @@ func (im *importer) batch(ctx context.Context, entries []entry) error {
 	if err != nil {
 		return err
 	}
-	var notes, docs []*changedFile
+	changed := map[*files.Category][]*changedFile{}
 	for i, e := range entries {
 		data, err := readFile(e.file)
 		f := &changedFile{entry: e, record: store.Imported{Source: origins[i], Origin: origins[i], Digest: hash(string(data)), Folder: im.folderName()}}
@@ -84,28 +84,59 @@ func (im *importer) batch(ctx context.Context, entries []entry) error {
 			return ctx.Err()
 		case err != nil:
 			im.skip(e.path, err)
-		case files.IsMarkdown(e.path):
-			notes = append(notes, f)
 		default:
-			docs = append(docs, f)
+			changed[categoryOf(e.path)] = append(changed[categoryOf(e.path)], f)
 		}
 	}
-	if err := im.store(ctx, files.Notes, notes); err != nil {
-		return err
-	}
-	if err := im.store(ctx, files.Documents, docs); err != nil {
-		return err
+	for _, category := range []*files.Category{files.Notes, files.Documents, files.Pictures} {
+		if err := im.store(ctx, category, changed[category]); err != nil {
+			return err
+		}
 	}
 	im.advance(len(entries))
 	return nil
 }
 
+func categoryOf(name string) *files.Category {
+	switch {
+	case files.IsMarkdown(name):
+		return files.Notes
+	case files.IsPicture(name):
+		return files.Pictures
+	}
+	return files.Documents
+}
+
+// pictures imports those of some pictures that a note links to. A repository's icons and a folder's photographs stay out.
+func (im *importer) pictures(ctx context.Context, entries []entry) error {
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = files.LinkName(e.path)
+	}
+	linked, err := im.engine.DB.LinkedNames(ctx, im.workspace.ID, names)
+	if err != nil {
+		return fmt.Errorf("finding the pictures that notes show: %w", err)
+	}
+	slices.Sort(linked)
+	return im.files(ctx, slices.DeleteFunc(entries, func(e entry) bool {
+		_, isLinked := slices.BinarySearch(linked, files.LinkName(e.path))
+		if !isLinked {
+			im.skip(e.path, "it is a picture that no note shows")
+		}
+		return !isLinked
+	}))
+}
+
 // read makes the draft of a file from its bytes.
 func (im *importer) read(ctx context.Context, f *changedFile, data []byte) (err error) {
 	var text doctext.Text
-	category := files.Documents
-	if files.IsMarkdown(f.path) {
-		category = files.Notes
+	category := categoryOf(f.path)
+	if category == files.Pictures {
+		f.draft, err = files.PictureDraft(f.path, data)
+		f.draft.Written, f.record.Stored = f.info.ModTime(), hash(f.draft.Body)
+		return err
+	}
+	if category == files.Notes {
 		text.Body, err = doctext.Plain(data)
 	} else if text, err = doctext.Read(ctx, f.path, data); err == nil && isTable(f.path) {
 		text.Body, err = labelRows(text.Body)
@@ -113,9 +144,10 @@ func (im *importer) read(ctx context.Context, f *changedFile, data []byte) (err 
 	if err != nil {
 		return err
 	}
+	masked := category.Mask(&text.Body)
 	f.draft, f.record.Stored = files.Draft{Title: f.path, Body: text.Body, Written: f.info.ModTime()}, hash(text.Body)
-	if _, err = f.draft.Check(category); err == nil && text.Warning != "" {
-		im.warn(f.path, text.Warning)
+	if _, err = f.draft.Check(category); err == nil && text.Warning+masked != "" {
+		im.warn(f.path, text.Warning, masked)
 	}
 	return err
 }

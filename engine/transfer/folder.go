@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"gyrus/engine/files"
 	"gyrus/internal/doctext"
 	"gyrus/schemas"
 )
@@ -25,9 +26,10 @@ type entry struct {
 	info       fs.FileInfo
 }
 
-// folder imports the notes and documents under the root, and then its instructions if those are wanted.
+// folder imports the notes, documents and pictures under the root, and its instructions if those are wanted. It then archives what was deleted there.
 func (im *importer) folder(ctx context.Context) error {
-	var whole, instructions []entry
+	var whole, pictures, instructions []entry
+	seen := newListing()
 	err := filepath.WalkDir(im.root, func(file string, found fs.DirEntry, err error) error {
 		if file == im.root {
 			return err
@@ -37,9 +39,12 @@ func (im *importer) folder(ctx context.Context) error {
 		if err == nil {
 			e.info, err = found.Info()
 		}
-		if err == nil {
+		if err != nil {
+			seen.unreadable = e.path
+		} else {
 			err = im.unwanted(e)
 		}
+		seen.add(im.folderName(), e.path, found.IsDir() && err == nil)
 		switch {
 		case err != nil && found.IsDir():
 			im.skip(e.path+"/", cause(err))
@@ -50,8 +55,12 @@ func (im *importer) folder(ctx context.Context) error {
 			if im.Instructions && isInstructions(e.file) {
 				instructions = append(instructions, e)
 			}
-			if !isHidden(e.path) && !isRuleFolder(file) && isNoteOrDocument(e.path) {
+			switch {
+			case isHidden(e.path) || isRuleFolder(file):
+			case isNoteOrDocument(e.path):
 				whole = append(whole, e)
+			case files.IsPicture(e.path):
+				pictures = append(pictures, e)
 			}
 		}
 		return ctx.Err()
@@ -59,11 +68,17 @@ func (im *importer) folder(ctx context.Context) error {
 	if err != nil {
 		return im.unreadable(cause(err))
 	}
-	err = im.files(ctx, whole)
+	if err = im.files(ctx, whole); err == nil {
+		err = im.pictures(ctx, pictures)
+	}
 	for i := 0; err == nil && i < len(instructions); i++ {
 		err = im.instructions(ctx, instructions[i])
 	}
-	return err
+	// A folder with nothing to import may be a drive that is not mounted.
+	if err != nil || len(whole)+len(instructions) == 0 {
+		return err
+	}
+	return im.archiveDeleted(ctx, seen)
 }
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.Contains(name, "/.") }
@@ -91,7 +106,7 @@ func (im *importer) unwanted(e entry) error {
 		return errors.New("it holds instructions for agents, which --instructions takes")
 	case isJSON(name):
 		return errors.New("a JSON or JSONL file is imported by its own path")
-	case !isNoteOrDocument(name):
+	case !isNoteOrDocument(name) && !files.IsPicture(name):
 		return errors.New("it is not " + formats)
 	case strings.Contains(e.path, `\`):
 		return errors.New("its path has a backslash")

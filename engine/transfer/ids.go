@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gyrus/internal/parse"
+	"gyrus/internal/store"
 	"gyrus/schemas"
 )
 
@@ -38,16 +39,16 @@ func (r renaming) of(id schemas.ID) schemas.ID {
 	return id
 }
 
-// namesOurs reports whether a key's values are ids of things in the workspace.
-func namesOurs(key string) bool {
-	if slices.Contains([]string{"session_id", "author_id", "actor_id"}, key) {
+// namesOurs reports whether a key's values, in a kind of record, are ids of things in the workspace.
+func namesOurs(kind, key string) bool {
+	if slices.Contains([]string{"session_id", "author_id", "actor_id"}, key) || kind == store.SessionRecord && key == "id" {
 		return false
 	}
-	return slices.Contains([]string{"id", "from", "to", "thread", "source_refs"}, key) || strings.HasSuffix(key, "_id") || strings.HasSuffix(key, "_ids")
+	return slices.Contains([]string{"id", "from", "to", "thread", "source_refs", "drawn_until"}, key) || strings.HasSuffix(key, "_id") || strings.HasSuffix(key, "_ids")
 }
 
-// apply renames the ids of a JSON value in place. An id within a text stays as it is.
-func (r renaming) apply(value []byte) error {
+// apply renames the ids of a record in place. An id within a text stays as it is.
+func (r renaming) apply(kind string, value []byte) error {
 	const quotedID = len(`"00000000-0000-0000-0000-000000000000"`)
 	decoder, key := jsontext.NewDecoder(bytes.NewReader(value)), ""
 	for {
@@ -67,7 +68,7 @@ func (r renaming) apply(value []byte) error {
 			continue
 		}
 		quoted := bytes.TrimLeft(value[start:decoder.InputOffset()], ":, \t")
-		if len(quoted) != quotedID || !namesOurs(key) {
+		if len(quoted) != quotedID || !namesOurs(kind, key) {
 			continue
 		}
 		if id := parse.ID(token.String()); key == "workspace_id" {

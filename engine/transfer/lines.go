@@ -11,6 +11,7 @@ import (
 	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
+	"gyrus/internal/text/sensitive"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -61,7 +62,7 @@ func digestsOf(lines []line) []int64 {
 }
 
 func (l *lineImport) placeOf(content string) string {
-	return l.name + ": " + text.Shorten(content, quoteMax)
+	return l.name + ": " + text.Shorten(sensitive.Mask(content), quoteMax)
 }
 
 func (l *lineImport) recordOf(digest, stored int64, memory *schemas.ID) store.Imported {

@@ -43,6 +43,7 @@ func (s *Service) ExportVault(ctx context.Context, caller schemas.Caller, idOrNa
 	}
 	defer root.Close()
 	err = s.engine.DB.Snapshot(ctx, func(q store.Queries) (err error) {
+		var pictures []*schemas.Memory
 		// Notes go first, so that nothing else takes their paths.
 		for _, notes := range []bool{true, false} {
 			err = cmp.Or(err, q.EachMemory(ctx, workspace.ID, func(m *schemas.Memory) error {
@@ -50,13 +51,29 @@ func (s *Service) ExportVault(ctx context.Context, caller schemas.Caller, idOrNa
 					return nil
 				}
 				written++
+				if files.Pictures.Holds(m) {
+					pictures = append(pictures, m) // Their bytes cannot be read while the memories are.
+					return nil
+				}
 				name, content := fileOf(m)
 				return create(root, name, content, m)
 			}))
 		}
+		for i := 0; err == nil && i < len(pictures); i++ {
+			err = createPicture(ctx, q, root, pictures[i])
+		}
 		return err
 	})
 	return written, err
+}
+
+func createPicture(ctx context.Context, q store.Queries, root *os.Root, m *schemas.Memory) error {
+	picture, err := files.LoadPicture(ctx, q, m)
+	if err != nil {
+		return fmt.Errorf("reading the picture %s: %w", m.Title, err)
+	}
+	name, _ := files.CleanPath(m.Title) // It was checked when it was stored.
+	return create(root, name, string(picture.Data), m)
 }
 
 // frontMatter describes a memory that is not a note or a document.

@@ -46,6 +46,9 @@ func (im *importer) restore(ctx context.Context) error {
 	if err != nil || r.missing == 0 && (len(known) > 0 || r.head.Workspace == im.workspace.ID) {
 		return err
 	}
+	if err := r.linkProject(ctx); err != nil {
+		return fmt.Errorf("linking the workspace to its project: %w", err)
+	}
 	if err := r.eachBatch(ctx, r.add); err != nil {
 		return err
 	}
@@ -79,6 +82,9 @@ func (r *restoration) chooseIDs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := validate.Struct(r.head.Project); err != nil {
+		return r.unreadable(fmt.Errorf("its project is not valid: %w", err))
+	}
 	if r.head.Format > format {
 		return r.unreadable(fmt.Errorf("it is in export format %d, and this Gyrus reads those up to %d", r.head.Format, format))
 	}
@@ -99,7 +105,7 @@ func (r *restoration) eachBatch(ctx context.Context, visit func(ctx context.Cont
 	ended := false
 	err := r.eachLine(ctx, func(number int, line []byte) error {
 		var next record[json.RawMessage]
-		if err := cmp.Or(json.Unmarshal(line, &next), r.ids.apply(next.Data)); err != nil {
+		if err := cmp.Or(json.Unmarshal(line, &next), r.ids.apply(next.Type, next.Data)); err != nil {
 			return r.unreadable(fmt.Errorf("line %d is not valid JSON: %w", number, err))
 		}
 		if len(batch) > 0 && (next.Type != kind || len(batch) == batchRecords || size > batchRecordBytes) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"gyrus/engine"
+	"gyrus/engine/files"
 	"gyrus/engine/objects"
 	"gyrus/internal/doctext"
 	"gyrus/schemas"
@@ -97,6 +98,8 @@ func (im *importer) run(ctx context.Context) error {
 		return im.instructions(ctx, e)
 	case isNoteOrDocument(name):
 		return im.files(ctx, []entry{e})
+	case files.IsPicture(name):
+		return im.pictures(ctx, []entry{e})
 	}
 	return im.chatsOrJSON(ctx)
 }

@@ -89,6 +89,7 @@ func TestImport(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, fixture){
 		"a vault": aVault, "says what it skipped": skipping, "takes nothing": takingNothing, "two folders": twoFolders, "a moved folder": movedFolder,
 		"edits made in Gyrus": editsInGyrus, "a forgotten note": forgottenNote, "MDX and CSV": mdxAndCSV, "vectors follow": vectorsFollow,
+		"pictures": pictures, "deleted files": deletedFiles, "a part of a folder": partOfAFolder, "deleted rules": deletedRules, "secrets": secrets,
 		"an export": roundTrip, "a damaged export": damagedExport, "an export beside other notes": exportBesideNotes, "real vaults": realVaults,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, base.fresh(t)) })
@@ -229,7 +230,7 @@ func skipping(t *testing.T, f fixture) {
 	})
 	Must(0, os.Symlink(fileOf(t, "outside.md", "Private."), filepath.Join(folder, "link.md")))(t)
 	causes := map[string]string{
-		".obsidian/": "hidden", "photo.png": "not Markdown", "latin.md": "UTF-8", "bad.pdf": "not a PDF", "huge.md": "at most", "e\u0301.md": "same name", "link.md": "link",
+		".obsidian/": "hidden", "photo.png": "no note shows", "latin.md": "UTF-8", "bad.pdf": "not a PDF", "huge.md": "at most", "e\u0301.md": "same name", "link.md": "link",
 	}
 	for _, remark := range f.imports(folder, "map[document:1 note:2], 0 unchanged, 7 skipped").Skipped {
 		if cause := causes[remark.Path]; cause == "" || !strings.Contains(remark.Reason, cause) {

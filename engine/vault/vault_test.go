@@ -29,7 +29,7 @@ func TestVault(t *testing.T) {
 		"forgets": forgetting, "protects a person's notes": protection, "embeds a long note later": longNote,
 		"resolves links as Obsidian does": resolution, "follows every change with its links": linksFollow,
 		"keeps a person's edit from an agent that has not read it": unreadEdits, "links by front matter": frontMatterNames,
-		"counts the backlinks that it leaves out": manyBacklinks,
+		"counts the backlinks that it leaves out": manyBacklinks, "keeps the links of a renamed note": renaming,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, base.Fresh(t, schemas.Autonomous)) })
 	}

@@ -36,6 +36,9 @@ const (
 		WHERE (SELECT true FROM tombstones WHERE id = named[1]::uuid AND (workspace_id = $1) IS TRUE LIMIT 1))`
 )
 
+// SessionRecord is the one type of record whose id a client chose.
+const SessionRecord = "session"
+
 var ofMemory = ownedBy("memories", "memory_id")
 
 // CarriedTables are in an order in which each row finds those that it refers to.
@@ -59,7 +62,11 @@ var CarriedTables = []Carried{
 	{Record: "briefing_citation", Table: "briefing_citations", owned: ownedBy("briefings", "briefing_id"), order: "briefing_id, position, memory_id",
 		importable: ofMemory + ` AND ` + ownedBy("briefings", "briefing_id") +
 			` AND EXISTS (SELECT FROM briefing_items WHERE briefing_id = r.briefing_id AND position = r.position)`},
-	{Record: "import", Table: "imports", owned: inWorkspace + ` AND memory_id IS NOT NULL`, order: "source", importable: ofMemory},
+	{Record: "import", Table: "imports", owned: inWorkspace + ` AND (memory_id IS NOT NULL OR digest <> 0)`, order: "source",
+		importable: inWorkspace + ` AND (r.memory_id IS NULL OR ` + ofMemory + `)`},
+	{Record: SessionRecord, Table: "transcripts", owned: inWorkspace, order: "id", importable: inWorkspace},
+	{Record: "session_entry", Table: "transcript_entries", owned: inWorkspace, order: "key", importable: inWorkspace},
+	{Record: "picture", Table: "pictures", owned: inWorkspace, order: "memory_id, digest", importable: inWorkspace + ` AND ` + ofMemory},
 }
 
 // CarriedAs returns the table of a type of record, or nil.

@@ -150,6 +150,11 @@ func (q Queries) NotesLinking(ctx context.Context, workspace schemas.ID, names [
 	return collect(ctx, q, pgx.RowTo[schemas.ID], `SELECT DISTINCT source_id FROM links WHERE name = ANY($2) AND workspace_id = $1`, workspace, names)
 }
 
+// LinkedNames returns those of some names that a note links to.
+func (q Queries) LinkedNames(ctx context.Context, workspace schemas.ID, names []string) ([]string, error) {
+	return collect(ctx, q, pgx.RowTo[string], `SELECT DISTINCT name FROM links WHERE name = ANY($2) AND workspace_id = $1`, workspace, names)
+}
+
 // SaveLinks removes some links, and then adds others.
 func (q Queries) SaveLinks(ctx context.Context, workspace schemas.ID, removed, added []Link) error {
 	var batch pgx.Batch

@@ -151,6 +151,17 @@ func (q Queries) ToolSettings(ctx context.Context, owners ...schemas.ID) ([]Tool
 		`SELECT owner_id AS owner, tool, enabled, config, updated_at FROM tool_settings WHERE owner_id = ANY($1) ORDER BY tool`, owners)
 }
 
+// CheckToolSwitch refuses a built-in tool that a workspace has switched off, or has left to an organization that has.
+func (q Queries) CheckToolSwitch(ctx context.Context, workspace schemas.Workspace, tool string) error {
+	enabled, err := one(ctx, q, "setting", pgx.RowTo[bool], `SELECT coalesce(
+		(SELECT enabled FROM tool_settings WHERE owner_id = $1 AND tool = $3), (SELECT enabled FROM tool_settings WHERE owner_id = $2 AND tool = $3), true)`,
+		workspace.ID, workspace.OrganizationID, tool)
+	if err == nil && !enabled {
+		err = schemas.Errorf(schemas.Forbidden, "%s is disabled in workspace %q; an admin can enable it under Built-in tools", tool, workspace.Name)
+	}
+	return err
+}
+
 // SaveToolSetting changes the switch unless that is nil, and merges the
 // configuration, where a nil value removes the entry. A setting that is left empty is removed.
 func (q Queries) SaveToolSetting(ctx context.Context, s ToolSetting) error {

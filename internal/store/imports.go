@@ -35,6 +35,11 @@ func (q Queries) ImportsFrom(ctx context.Context, workspace schemas.ID, origins 
 	return q.importsWhere(ctx, workspace, `origin = ANY($2) OR origin IS NULL AND workspace_id = $1 AND source = ANY($2)`, origins)
 }
 
+// ImportsUnder returns the records of the imports of a folder, and of the folders within it.
+func (q Queries) ImportsUnder(ctx context.Context, workspace schemas.ID, folder string) ([]Imported, error) {
+	return q.importsWhere(ctx, workspace, `workspace_id = $1 AND starts_with(folder || '/', rtrim($2, '/') || '/') AND folder <> ''`, folder)
+}
+
 // ImportsInto returns the records that lead to some memories.
 func (q Queries) ImportsInto(ctx context.Context, workspace schemas.ID, memories []schemas.ID) ([]Imported, error) {
 	return q.importsWhere(ctx, workspace, `memory_id = ANY($2)`, memories)

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 
+	"github.com/jackc/pgx/v5"
+
 	"gyrus/schemas"
 )
 
@@ -18,6 +20,12 @@ func (q Queries) ProjectWorkspace(ctx context.Context, caller schemas.Caller, p 
 func (q Queries) SetProject(ctx context.Context, workspace schemas.ID, p schemas.Project) error {
 	_, err := q.Exec(ctx, `UPDATE workspaces SET project_remote = $2, project_folder = $3 WHERE id = $1`, workspace, p.Remote, p.Folder)
 	return err
+}
+
+// ProjectOf returns the remote and the folder of a workspace's project, which are empty if it has none.
+func (q Queries) ProjectOf(ctx context.Context, workspace schemas.ID) (schemas.Project, error) {
+	return one(ctx, q, "workspace", pgx.RowToStructByNameLax[schemas.Project],
+		`SELECT project_remote AS remote, project_folder AS folder FROM workspaces WHERE id = $1`, workspace)
 }
 
 // PersonalWorkspace returns that of the caller's user, or NotFound if there is none or the caller does not reach it.

@@ -80,9 +80,10 @@ func (q Queries) UncitedPrompts(ctx context.Context, workspace schemas.ID, newes
 		ORDER BY occurred_at DESC, id DESC`, workspace, newest, schemas.TranscriptTag, schemas.PersonPrefix)
 }
 
-// taughtBy selects the ids of the memories that were written with session s's id or cite one of its Moments, but for its messages.
+// taughtBy selects the ids of the memories that were written with session s's id, in its workspace or in $2,
+// or that cite one of its Moments, but for its messages.
 const taughtBy = `
-	SELECT id FROM memories WHERE workspace_id = s.workspace_id AND session_id = s.id AND session_id <> '' AND NOT coalesce('` + schemas.TranscriptTag + `' = ANY(tags), false)
+	SELECT id FROM memories WHERE workspace_id IN (s.workspace_id, $2) AND session_id = s.id AND session_id <> '' AND NOT coalesce('` + schemas.TranscriptTag + `' = ANY(tags), false)
 	UNION SELECT from_id FROM memories m JOIN relations ON to_id = m.id AND relation = 'derived_from'
 	WHERE m.workspace_id = s.workspace_id AND session_id = s.id AND session_id <> '' AND kind = 'episodic'`
 
@@ -97,21 +98,22 @@ const sessionSummaries = `
 var scanSessionSummary = pgx.RowToStructByName[schemas.SessionSummary]
 
 // SessionSummaries returns the sessions that ended before one, or all if that is empty, the latest first.
-func (q Queries) SessionSummaries(ctx context.Context, workspace schemas.ID, before string, limit int) ([]schemas.SessionSummary, error) {
+// What they taught is also counted in a personal workspace, which may be zero.
+func (q Queries) SessionSummaries(ctx context.Context, workspace, personal schemas.ID, before string, limit int) ([]schemas.SessionSummary, error) {
 	return collect(ctx, q, scanSessionSummary, sessionSummaries+`
-		AND ($2 = '' OR (s.ended_at, s.id) < (SELECT ended_at, id FROM transcripts WHERE workspace_id = $1 AND id = $2))
-		ORDER BY s.ended_at DESC, s.id DESC LIMIT $3`, workspace, before, limit)
+		AND ($3 = '' OR (s.ended_at, s.id) < (SELECT ended_at, id FROM transcripts WHERE workspace_id = $1 AND id = $3))
+		ORDER BY s.ended_at DESC, s.id DESC LIMIT $4`, workspace, personal, before, limit)
 }
 
 // SessionSummary returns one session, or NotFound.
-func (q Queries) SessionSummary(ctx context.Context, workspace schemas.ID, id string) (schemas.SessionSummary, error) {
-	return one(ctx, q, "session", scanSessionSummary, sessionSummaries+`AND s.id = $2`, workspace, id)
+func (q Queries) SessionSummary(ctx context.Context, workspace, personal schemas.ID, id string) (schemas.SessionSummary, error) {
+	return one(ctx, q, "session", scanSessionSummary, sessionSummaries+`AND s.id = $3`, workspace, personal, id)
 }
 
 // TaughtBy returns the memories that were drawn from a session, oldest first and without their vectors.
-func (q Queries) TaughtBy(ctx context.Context, workspace schemas.ID, session string, limit int) ([]*schemas.Memory, error) {
+func (q Queries) TaughtBy(ctx context.Context, workspace, personal schemas.ID, session string, limit int) ([]*schemas.Memory, error) {
 	return collect(ctx, q, scanMemory, `SELECT `+columnsButVectors+` FROM memories WHERE id = ANY(ARRAY(
-		SELECT t.id FROM transcripts s, LATERAL (`+taughtBy+`) t WHERE s.workspace_id = $1 AND s.id = $2)) ORDER BY id LIMIT $3`, workspace, session, limit)
+		SELECT t.id FROM transcripts s, LATERAL (`+taughtBy+`) t WHERE s.workspace_id = $1 AND s.id = $3)) ORDER BY id LIMIT $4`, workspace, personal, session, limit)
 }
 
 // MemoriesOfSession returns the ids of all that was written with a session's id.

@@ -199,6 +199,14 @@ func (b *Browser) Fill(name, value string) {
 	b.check(err)
 }
 
+// Choose gives the page's first file field a file.
+func (b *Browser) Choose(name string, content []byte) {
+	b.tb.Helper()
+	file := filepath.Join(b.tb.TempDir(), name)
+	b.check(os.WriteFile(file, content, 0o600))
+	b.check(b.find(`() => document.querySelector("[type=file]")`).SetFiles([]string{file}))
+}
+
 // Tap clicks the link, button, label or summary whose text is, or else starts
 // with, a label. Given a text that is near, it takes the one closest to that.
 func (b *Browser) Tap(label string, near ...string) {

@@ -40,6 +40,8 @@ var pages = slices.Concat(
 	one(Read, "GET"+site+"/notes", ``),
 	one(Read, "GET"+site+"/notes", `"query": "$new_query"`),
 	one(Read, "GET"+site+"/notes/read", `"path": "$note"`),
+	one(Write, "POST"+site+"/notes/read", `"?path": "$note", "?name": "$new_name.png", "@files": "GIF89a $new_sentence"`),
+	one(Read, "GET"+site+"/pictures", `"name": "$picture"`),
 	one(Admin, "GET"+site+"/notes/edit", `"path": "$note"`),
 	one(Write, "POST"+site+"/notes/edit", `"path": "$new_scratch", "content": "$new_sentence"`),
 	one(Read, "GET"+site+"/notes/history", `"path": "$note"`),

@@ -15,6 +15,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/accounts"
+	"gyrus/engine/documents"
 	"gyrus/engine/enginetest"
 	"gyrus/internal/auth"
 	"gyrus/internal/parse"
@@ -115,6 +116,9 @@ func (o *Organization) makeFile(kind string) any {
 		return o.api("POST", rest+"~/documents", object{"name": o.name() + ".md", "content": o.text()})["path"]
 	case "document_id":
 		return o.api("GET", rest+"~/documents/"+o.thing("document"), nil)["id"]
+	case "picture":
+		library, picture := documents.New(o.Engine), []byte("GIF89a "+o.text())
+		return enginetest.Must(library.SavePicture(o.tb.Context(), o.Owner.AsPerson(), o.thing("workspace"), o.name()+".gif", picture))(o.tb).ID
 	case "object":
 		return o.api("POST", rest+"~/objects", object{"name": o.name(), "type": "service", "description": o.text()})["id"]
 	case "alias":

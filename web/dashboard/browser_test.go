@@ -69,7 +69,8 @@ func TestInABrowser(t *testing.T) {
 	u.agent = u.server.Connect(u.server.Run("key", "create", "--name", "claude-code"))
 	for _, step := range []func(){
 		u.firstStart, u.review, u.reviewInBulk, u.memories, u.markupStaysText, u.keys, u.members, u.demo, u.workspaces,
-		u.undoSaysWhatItDoes, u.droppedAndRetired, u.selectAll, u.filters, u.formsAreSentOnce, u.typedTextSurvives, u.olderTabs, u.passwords,
+		u.undoSaysWhatItDoes, u.droppedAndRetired, u.selectAll, u.filters, u.formsAreSentOnce, u.typedTextSurvives, u.olderTabs,
+		u.droppedTextIsWrittenAgain, u.forgettingAndChat, u.sessions, u.passwords, u.lockout,
 	} {
 		step()
 	}

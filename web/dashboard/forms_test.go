@@ -1,6 +1,8 @@
 package dashboard_test
 
 import (
+	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -148,4 +150,23 @@ func (u *tour) passwords() {
 	u.Tap("default")
 	u.Sees("Review Inbox", "first")
 	u.Lacks("second")
+}
+
+func (u *tour) lockout() {
+	u.signOut()
+	for range 11 {
+		enginetest.Must(http.PostForm(u.server.URL+"/sign-in", url.Values{"name": {"ben"}, "password": {"a guess"}}))(u.t).Body.Close() //nolint:bodyclose // It is closed.
+	}
+	u.SignIn("ben", browser.Password)
+	u.Sees("Review Inbox") // Ben has used this browser before.
+
+	enginetest.Must(0, u.Page.SetCookies(nil))(u.t)
+	u.Open(u.server.URL)
+	u.SignIn("ben", browser.Password)
+	u.Sees("Too many wrong passwords")
+	u.Welcome(u.server.Run("sign-in", "ben"))
+	enginetest.Must(0, u.Page.SetCookies(nil))(u.t)
+	u.Open(u.server.URL)
+	u.SignIn("ben", browser.Password)
+	u.Sees("Review Inbox")
 }

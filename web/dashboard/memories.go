@@ -152,6 +152,14 @@ func (d *dashboard) write(r *web.Request) error {
 	if err != nil {
 		return err
 	}
+	// The gate has dropped this text before, and the person has seen why.
+	if result.Verdict == schemas.Discard && r.URL.Query().Has("again") {
+		stored, err := d.Engine.Manage(r.Context(), r.Caller, schemas.ManageArgs{ID: result.DecisionID.String(), Action: "revert"})
+		if err != nil {
+			return err
+		}
+		return r.Done(memoryPath(stored.ID), undoneMessage(string(schemas.Discard), stored))
+	}
 	if result.Status == schemas.Pending || result.Status == schemas.Quarantined {
 		return r.Done("/inbox/"+result.ID.String(), "Saved, but the gate holds it for a second look.")
 	}
@@ -186,7 +194,8 @@ func (d *dashboard) edit(r *web.Request) error {
 	if result.Verdict == schemas.Quarantine {
 		return r.Done("/inbox/"+result.ID.String(), "Saved as a draft, which the gate holds for a second look.")
 	}
-	return r.Done(memoryPath(result.ID), "Saved."+outcome("", result.Superseded, result.Conflicts), result.DecisionID)
+	effects := cmp.Or(outcome("", result.Superseded, result.Conflicts), strings.TrimPrefix(result.Reason, "Edited."))
+	return r.Done(memoryPath(result.ID), "Saved."+effects, result.DecisionID)
 }
 
 // postedEdit reads the editor's form.

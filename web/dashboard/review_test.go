@@ -119,3 +119,45 @@ func (u *tour) filters() {
 	u.Navigating(func() { u.Fill("as_of", "2020-01-01") })
 	u.Sees("what was current on 2020-01-01")
 }
+
+func (u *tour) droppedTextIsWrittenAgain() {
+	const known = "The billing service is written in Go."
+	u.useWorkspace("again")
+	first := u.writeByHand("Billing service", known)
+	longer := gyrustest.Fact(u.workspace, known+" The billing service is owned by Wilhelmina.")
+	longer["title"] = "Billing service"
+	gyrustest.Call[any](u.agent, "draft_memory", longer)
+	u.Open(u.base + "/decisions/dropped")
+	u.Click("Write the dropped text again")
+	if body := strings.TrimSpace(u.Value("body")); body != known {
+		u.t.Errorf("the form holds %q", body)
+	}
+	u.Click("Save")
+	if u.Sees("Stored as a memory of its own", known); strings.HasSuffix(u.URL(), first.String()) {
+		u.t.Error("the gate dropped the text again")
+	}
+}
+
+func (u *tour) forgettingAndChat() {
+	u.useWorkspace("talk")
+	cited := u.write("The ledger is kept in Lisbon.", 0.9)
+	u.write("Builds run on Debian 12.", 0.9)
+	var conversations []string
+	for _, question := range []string{"Where is the ledger kept?", "What do builds run on?"} {
+		u.Open(u.base + "/chat")
+		u.Fill("message", question)
+		u.Click("Ask")
+		conversations = append(conversations, u.URL())
+	}
+	u.Open(u.server.URL + "/memories/" + cited.ID.String())
+	u.Tap("Forget")
+	u.Sees("chat answers")
+	u.Tap("Cancel")
+	u.Click("Forget")
+	u.Open(conversations[0])
+	u.Sees("This was erased")
+	u.Lacks("Lisbon")
+	u.Open(conversations[1])
+	u.Sees("Builds run on Debian 12.")
+	u.Lacks("erased")
+}

@@ -87,8 +87,8 @@ func TestPages(t *testing.T) {
 	b.Sees("Sixteen weeks.")
 	b.Look("document")
 
-	u := &tour{Browser: b, t: t, agent: agent, base: note[:strings.Index(note, "/notes/")]}
-	for _, step := range []func(){u.editsAreMerged, u.takenPath, u.passages, u.links} {
+	u := &tour{Browser: b, t: t, server: server, agent: agent, base: note[:strings.Index(note, "/notes/")]}
+	for _, step := range []func(){u.editsAreMerged, u.takenPath, u.passages, u.links, u.pictures, u.unreadEdits, u.renaming} {
 		step()
 	}
 }

@@ -34,7 +34,7 @@ func (l *library) upload(r *web.Request) error {
 		return schemas.Errorf(schemas.Invalid, "choose a file to upload")
 	}
 	var refusals, warnings []string
-	uploads := r.MultipartForm.File["files"]
+	pictures, uploads := 0, r.MultipartForm.File["files"]
 	for _, upload := range uploads {
 		saved, err := l.saveUpload(r, upload)
 		switch code := schemas.CodeOf(err); {
@@ -45,22 +45,41 @@ func (l *library) upload(r *web.Request) error {
 		case saved.Warning != "":
 			warnings = append(warnings, web.Sentence("in "+saved.Path+", "+saved.Warning))
 		}
+		if err == nil && files.IsPicture(saved.Path) {
+			pictures++
+		}
+		if saved.Reason != "" {
+			warnings = append(warnings, saved.Path+": "+saved.Reason)
+		}
 	}
-	message := strings.Join(append([]string{"Saved " + web.Count(len(uploads)-len(refusals), "document", "documents") + "."}, warnings...), " ")
+	counts := web.Count(len(uploads)-len(refusals)-pictures, "document", "documents")
+	if pictures > 0 {
+		counts += " and " + web.Count(pictures, "picture", "pictures")
+	}
+	message := strings.Join(append([]string{"Saved " + counts + "."}, warnings...), " ")
 	if len(refusals) > 0 {
 		return schemas.Errorf(schemas.Invalid, "%s %s", message, strings.Join(refusals, " "))
 	}
 	return r.Done(r.Base()+"/documents", message)
 }
 
-func (l *library) saveUpload(r *web.Request, upload *multipart.FileHeader) (schemas.SavedDocument, error) {
+func readUpload(upload *multipart.FileHeader) ([]byte, error) {
 	file, err := upload.Open()
 	if err != nil {
-		return schemas.SavedDocument{}, err
+		return nil, err
 	}
 	data, err := io.ReadAll(file)
-	if err = cmp.Or(err, file.Close()); err != nil {
-		return schemas.SavedDocument{}, err
+	return data, cmp.Or(err, file.Close())
+}
+
+func (l *library) saveUpload(r *web.Request, upload *multipart.FileHeader) (saved schemas.SavedDocument, _ error) {
+	data, err := readUpload(upload)
+	if err != nil {
+		return saved, err
+	}
+	if files.IsPicture(upload.Filename) {
+		saved.FileResult, err = l.documents.SavePicture(r.Context(), r.Caller, r.Workspace.ID.String(), upload.Filename, data)
+		return saved, err
 	}
 	return l.documents.Save(r.Context(), r.Caller, schemas.SaveDocumentArgs{
 		WorkspaceID: r.Workspace.ID.String(), Name: upload.Filename, ContentBase64: base64.StdEncoding.EncodeToString(data),

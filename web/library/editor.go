@@ -3,6 +3,7 @@ package library
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"gyrus/engine/vault"
 	"gyrus/schemas"
@@ -116,5 +117,5 @@ func saved(r *web.Request, edited vault.Edited) error {
 	case edited.Merged:
 		message += " What others wrote meanwhile is kept."
 	}
-	return r.Done(notePage(r, "read", edited.Path), message, edited.DecisionID)
+	return r.Done(notePage(r, "read", edited.Path), strings.TrimSpace(message+" "+edited.Reason), edited.DecisionID)
 }

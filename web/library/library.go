@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/documents"
+	"gyrus/engine/files"
 	"gyrus/engine/vault"
 	"gyrus/schemas"
 	"gyrus/web"
@@ -28,20 +29,21 @@ type library struct {
 func Register(site *web.Site, notes *vault.Vault, uploads *documents.Library) {
 	l := &library{vault: notes, documents: uploads, engine: site.Engine, pages: site.Pages(templates, template.FuncMap{
 		"name": vault.Name, "base": path.Base, "folders": folders, "isFolder": func(entry string) bool { return strings.HasSuffix(entry, "/") },
-		"size": size, "address": address, "notePage": notePage,
+		"size": size, "address": address, "notePage": notePage, "isPicture": files.IsPicture,
 		// The vault renders Markdown to HTML that is safe to show.
 		"rendered": func(html string) template.HTML { return template.HTML(html) },
 	})}
 	const notesPath, documentsPath = web.WorkspacePath + "/notes", web.WorkspacePath + "/documents"
 	site.AddNav(web.Link{Label: "Notes", Path: notesPath, Icon: "note", Order: 40})
 	site.Handle("GET "+notesPath, bound(l.browse))
-	site.Handle("GET "+notesPath+"/read", bound(l.read))
+	site.Form(notesPath+"/read", bound(l.read), l.addPicture, web.BodyBytes(schemas.MaxPicture+1<<20))
 	site.Form(notesPath+"/edit", web.ForWriters(bound(l.editor)), bound(l.save), web.BodyBytes(2*schemas.MaxFileText))
 	site.Form(notesPath+"/history", bound(l.history), bound(l.restore))
 
 	site.AddNav(web.Link{Label: "Documents", Path: documentsPath, Icon: "document", Order: 45})
 	site.Form(documentsPath, l.listDocuments, l.upload, web.BodyBytes(schemas.MaxDocumentFile+1<<20))
 	site.Handle("GET "+documentsPath+"/read", l.readDocument)
+	site.Handle("GET "+web.WorkspacePath+"/pictures", l.servePicture)
 	site.Handle("GET "+web.WorkspacePath+"/passages/{id}", l.openPassage)
 }
 

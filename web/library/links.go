@@ -21,6 +21,8 @@ func address(r *web.Request, to files.Destination) string {
 		fragment = "#" + url.PathEscape(to.Anchor)
 	}
 	switch {
+	case to.Picture:
+		return pictureAddress(r, to.Path)
 	case to.Document:
 		if page, isPage := strings.CutPrefix(to.Anchor, "page-"); isPage {
 			fragment = "&page=" + page + fragment

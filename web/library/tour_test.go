@@ -1,11 +1,17 @@
 package library_test
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"gyrus/engine/enginetest"
 	"gyrus/internal/doctext/doctexttest"
 	"gyrus/schemas"
 	"gyrus/test/browser"
@@ -15,9 +21,10 @@ import (
 // tour is a person in a browser and an agent on MCP, in one workspace.
 type tour struct {
 	*browser.Browser
-	t     *testing.T
-	agent *Client
-	base  string
+	t      *testing.T
+	server *Server
+	agent  *Client
+	base   string
 }
 
 func (u *tour) write(path, content string) {
@@ -167,4 +174,87 @@ func (u *tour) links() {
 		u.Click("links#End")
 		u.arrivedAt("End")
 	}
+}
+
+// importNotes imports a folder with some files.
+func (u *tour) importNotes(files map[string][]byte) {
+	folder := u.t.TempDir()
+	for name, content := range files {
+		enginetest.Must(0, os.WriteFile(filepath.Join(folder, name), content, 0o600))(u.t)
+	}
+	u.server.Run("import", folder)
+}
+
+func pngOf(width int) []byte {
+	var file bytes.Buffer
+	_ = png.Encode(&file, image.NewGray(image.Rect(0, 0, width, 40))) // Writing to a buffer does not fail.
+	return file.Bytes()
+}
+
+// showsPictures checks the widths that the page's pictures have in their files.
+func (u *tour) showsPictures(widths string) {
+	u.t.Helper()
+	if got := u.Eval(`async () => (await Promise.all([...document.querySelectorAll(".prose img")].map(e => e.decode().then(() => e.naturalWidth)))).join()`); got != widths {
+		u.t.Errorf("%s shows pictures of the widths %q, want %q", u.URL(), got, widths)
+	}
+}
+
+func (u *tour) pictures() {
+	inline := "![](data:image/png;base64," + base64.StdEncoding.EncodeToString(pngOf(10)) + ")"
+	u.importNotes(map[string][]byte{"album.md": []byte("![[wide & far.png]] ![Plan](img/plan.png) ![[later.png|30]] " + inline), "wide & far.png": pngOf(2000)})
+	album := u.base + "/notes/read?path=album.md"
+	u.Open(album)
+	u.showsPictures("2000,10")
+	u.Look("pictures")
+	u.Choose("plan.png", []byte("<svg onload='alert(1)'/>"))
+	u.Click("Add the picture")
+	u.Sees("it is not a PNG")
+	u.Choose("any name.png", pngOf(50))
+	u.Click("Add the picture")
+	u.Click("Documents")
+	u.Choose("later.png", pngOf(60))
+	u.Click("Save documents")
+	u.Sees("1 picture.")
+	u.Open(album)
+	u.showsPictures("2000,50,60,10")
+
+	u.Click("Documents")
+	u.Click("pictures")
+	u.Click("later.png")
+	u.showsPictures("60")
+	u.Look("picture")
+	u.Click("Forget")
+	u.Open(album)
+	u.showsPictures("2000,50,10")
+}
+
+func (u *tour) unreadEdits() {
+	u.importNotes(map[string][]byte{"imported.md": []byte("From disk.")})
+	u.write("typed.md", "The agent's.")
+	u.Open(u.base + "/notes/edit?path=typed.md")
+	u.Fill("content", "The person's.")
+	u.Click("Save")
+	for path, text := range map[string]string{"typed.md": "The person's.", "imported.md": "From disk."} {
+		if err := u.agent.Try(u.t.Context(), "memory_write", Args{"path": path, "content": "Blind."}, nil); err == nil || !strings.Contains(err.Error(), "memory_read") {
+			u.t.Errorf("writing over %s unread gives %v", path, err)
+		}
+		u.Open(u.base + "/notes/read?path=" + path)
+		u.Sees(text)
+		u.holds(path, text)
+		u.write(path, "Informed.")
+		u.Reload()
+		u.Sees("Informed.")
+	}
+}
+
+func (u *tour) renaming() {
+	u.write("pointer.md", "See [[typed|the other one]].")
+	u.Open(u.base + "/notes/read?path=typed.md")
+	u.Click("Details")
+	u.Click("Edit")
+	u.Fill("title", "moved/retyped.md")
+	u.Click("Save")
+	u.Open(u.base + "/notes/read?path=pointer.md")
+	u.Click("the other one")
+	u.Sees("retyped", "Informed.")
 }

@@ -2,6 +2,7 @@
 package sensitive
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,8 +40,50 @@ func Find(s string) (found []Secret) {
 }
 
 // Mask replaces each secret by Masked.
-func Mask(s string) string {
-	secrets := Find(s)
+func Mask(s string) string { return without(s, Find(s)) }
+
+// MaskEach masks the secrets of some texts in place. It returns what the first looks like, or "" if there is none.
+func MaskEach(texts ...*string) (name string) {
+	for _, s := range texts {
+		if found := Find(*s); len(found) > 0 {
+			name, *s = cmp.Or(name, found[0].Name), without(*s, found)
+		}
+	}
+	return name
+}
+
+// MaskTogether is MaskEach for the parts of one short record. A secret that one part
+// gives away is also masked where it stands alone, as a password may in a title or a tag.
+func MaskTogether(parts ...*string) (name string) {
+	const repeatMin = 6 // A shorter one would blot out parts of words.
+	var repeats []string
+	for _, s := range parts {
+		found := Find(*s)
+		for _, secret := range found {
+			if name = cmp.Or(name, secret.Name); secret.End-secret.Start >= repeatMin {
+				repeats = append(repeats, secret.Of(*s), Masked)
+			}
+		}
+		*s = without(*s, found)
+	}
+	if len(repeats) > 0 {
+		masker := strings.NewReplacer(repeats...)
+		for _, s := range parts {
+			*s = masker.Replace(*s)
+		}
+	}
+	return name
+}
+
+// Notice tells a writer that a secret was masked, given what it looks like. It is empty if that is.
+func Notice(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "What looks like " + name + " was replaced by " + Masked + ". Store where a secret is kept, not the secret itself."
+}
+
+func without(s string, secrets []Secret) string {
 	if len(secrets) == 0 {
 		return s
 	}
@@ -79,6 +122,11 @@ func WithoutPrivate(s string) string {
 		kept.WriteString(s[copied:])
 	}
 	return kept.String()
+}
+
+// ClosesPrivate reports whether a text has a </private> tag.
+func ClosesPrivate(s string) bool {
+	return strings.Contains(s, "</") && slices.ContainsFunc(privateTag().FindAllStringSubmatch(s, -1), func(tag []string) bool { return tag[1] != "" })
 }
 
 // Clean returns a text that can be stored: without its private parts, and with its secrets masked.
