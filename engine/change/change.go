@@ -93,6 +93,9 @@ func (c *Change) Peek(id schemas.ID) *schemas.Memory {
 	return c.stored[id]
 }
 
+// Stored returns a loaded memory as it was before the change, or nil. It must not be changed.
+func (c *Change) Stored(id schemas.ID) *schemas.Memory { return c.stored[id] }
+
 // Claim returns a claim of the working set as it now stands, or nil. It must not be changed.
 func (c *Change) Claim(ref schemas.ClaimRef) *schemas.Claim {
 	if m := c.Peek(ref.MemoryID); m != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gyrus/engine/change"
+	"gyrus/internal/markdown"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -67,6 +68,9 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 	if category == nil || before.Version == m.Version && before.Live == live && category.Holds(m) {
 		return nil
 	}
+	if category == Notes && live && before.Live && onlyGrew(f.c.Stored(m.ID), m, before.Version) {
+		return f.c.DB.KeepReading(ctx, m.ID, m.Version)
+	}
 	key, err := category.Key(m.Title)
 	if err != nil {
 		return err
@@ -101,6 +105,12 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 		return nil
 	}
 	return category.Changed(ctx, f.c, m, before.Key)
+}
+
+// onlyGrew reports whether a note has the key, names, tags and links that were read from its stored version.
+func onlyGrew(stored, m *schemas.Memory, versionRead int) bool {
+	return stored.Version == versionRead && stored.Title == m.Title && Notes.Holds(m) && slices.Equal(stored.Tags, m.Tags) &&
+		markdown.OnlyGrew(stored.Body, m.Body)
 }
 
 // checkFree refuses a File that comes back or is renamed to a key which another has, and names the decision that gave that one the key.

@@ -55,5 +55,12 @@ func BenchmarkWrites(b *testing.B) {
 				Must(f.Vault.Append(b.Context(), f.Agent, schemas.AppendNoteArgs{Path: path, Text: logLine(random)}))(b)
 			}
 		})
+		b.Run(fmt.Sprintf("a link added to %d KB", size/1000), func(b *testing.B) {
+			path := fmt.Sprint("linked log ", size)
+			f.Put(f.Agent, path, logOf(random, size))
+			for b.Loop() {
+				Must(f.Vault.Append(b.Context(), f.Agent, schemas.AppendNoteArgs{Path: path, Text: "See [[Plan]].\n"}))(b)
+			}
+		})
 	}
 }

@@ -16,6 +16,12 @@ func (q Queries) NoteRead(ctx context.Context, note, reader schemas.ID, version 
 	return err
 }
 
+// KeepReading records that a later version of a note has the same key, names and links.
+func (q Queries) KeepReading(ctx context.Context, note schemas.ID, version int) error {
+	_, err := q.Exec(ctx, `UPDATE files SET version = $2 WHERE memory_id = $1`, note, version)
+	return err
+}
+
 // UnreadEditor returns the person who last wrote to a note, if that was after the version that an agent knows, or NotFound.
 func (q Queries) UnreadEditor(ctx context.Context, note, reader schemas.ID) (string, error) {
 	return one(ctx, q, "edit", pgx.RowTo[string], `
