@@ -280,16 +280,16 @@ func (h *history) revertAny(caller schemas.Caller) {
 	}
 }
 
-// revert tries to revert a decision, and reports whether it could.
-func (h *history) revert(caller schemas.Caller, id schemas.ID) bool {
+// revert tries to revert a decision, and returns the one that a person was told to revert first, if any.
+func (h *history) revert(caller schemas.Caller, id schemas.ID) (inTheWay schemas.ID) {
 	d := h.now.decision(id)
 	// To revert a draft's quarantine is to let it in beside what it contradicts.
 	h.keepingBoth = d.Action == string(schemas.Quarantine)
 	err := h.apply(caller, schemas.ManageArgs{ID: id.String(), Action: "revert"})
 	if err != nil && caller.Person && d.Stands {
-		h.checkRefusal(id, err)
+		return h.checkRefusal(id, err)
 	}
-	return err == nil
+	return inTheWay
 }
 
 // wait lets time pass, in which memories expire.

@@ -81,9 +81,9 @@ func (h *history) keyOf(standing []schemas.ID) string {
 	return fmt.Sprint(standing, len(lasting))
 }
 
-// checkRefusal checks that a person's revert was refused for a listed decision that can be reverted.
+// checkRefusal checks that a person's revert was refused for a listed decision that can be reverted, and returns that.
 // There is no excuse for refusing the newest, if the workspace has been in the state before it.
-func (h *history) checkRefusal(refused schemas.ID, refusal error) {
+func (h *history) checkRefusal(refused schemas.ID, refusal error) (named schemas.ID) {
 	standing := h.now.standing()
 	if _, seen := h.seen[h.keyOf(standing[:len(standing)-1])]; seen && standing[len(standing)-1] == refused {
 		h.failf("the newest decision cannot be reverted")
@@ -92,10 +92,11 @@ func (h *history) checkRefusal(refused schemas.ID, refusal error) {
 	h.must(err)
 	for _, d := range page.Decisions {
 		if d.ID != refused && d.CanUndo && strings.Contains(refusal.Error(), d.ID.String()) {
-			return
+			return d.ID
 		}
 	}
 	h.failf("the refusal names no listed decision that can be reverted")
+	return named
 }
 
 // checkContradictions checks that two values of one subject are both current only while a conflict

@@ -152,12 +152,12 @@ func (p *player) play(s script) (log string) {
 	return ""
 }
 
-// undoAll reverts the decisions that stand, until each that is left has been refused since the last revert.
+// undoAll reverts every decision that stands. Where a revert is refused it does as
+// the refusal says, which must lead to a decision that can be reverted, and never in a circle.
 func (h *history) undoAll(shuffled bool) {
-	const triesMax = 500
-	var refused []schemas.ID
-	for range triesMax {
-		left := slices.DeleteFunc(h.now.standing(), func(id schemas.ID) bool { return slices.Contains(refused, id) })
+	const revertsMax = 200
+	for range revertsMax {
+		left := h.now.standing()
 		if len(left) == 0 {
 			return
 		}
@@ -165,8 +165,12 @@ func (h *history) undoAll(shuffled bool) {
 		if shuffled {
 			next = pick(h.random, left)
 		}
-		if refused = append(refused, next); h.revert(h.Person, next) {
-			refused = nil
+		var refused []schemas.ID
+		for ; next != (schemas.ID{}); next = h.revert(h.Person, next) {
+			if slices.Contains(refused, next) {
+				h.failf("the decisions %v stand in each other's way", refused)
+			}
+			refused = append(refused, next)
 		}
 	}
 	h.failf("reverts keep making new decisions")
