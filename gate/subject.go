@@ -48,10 +48,9 @@ func namesAnother(note, other *schemas.Memory) bool {
 
 // isStartOf reports whether a title is only the first words of a text, and so says nothing of its own.
 func isStartOf(title, words string) bool {
-	title = strings.TrimRight(text.OneLine(title), ".… ")
-	start, ok := strings.CutPrefix(text.Shorten(words, len(title)+40), title)
 	// "Billing" before "Billing runs in Dublin" is a real title, though, which the note's other claims need.
-	return title == "" || ok && (strings.Count(title, " ") >= 3 || strings.Trim(start, ".") == "" || text.IsUnspaced(title))
+	namesSubject := strings.Count(text.OneLine(strings.TrimRight(title, ".… ")), " ") < 3 && !text.IsUnspaced(title) && !text.RepeatsStart(words, title)
+	return strings.Trim(title, ".… ") == "" || text.RepeatsStart(title, words) && !namesSubject
 }
 
 // terms is a set of search terms.

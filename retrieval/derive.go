@@ -233,7 +233,7 @@ func (d *deriver) withLabels(terms []string) []string {
 // history returns entries for the times at which a claim held but the current
 // text did not: one for each set of claims that held for the same period,
 // and one for the words that each edit took out.
-func (d *deriver) history(text Entry) []Passage {
+func (d *deriver) history(current Entry) []Passage {
 	groups := map[[2]int64][]schemas.Claim{}
 	var order [][2]int64
 	claims := slices.Clone(d.m.Claims)
@@ -245,12 +245,12 @@ func (d *deriver) history(text Entry) []Passage {
 	}
 	for _, claim := range claims {
 		if len(d.current) > 0 && !claim.Retired() {
-			claim.Until = text.From
+			claim.Until = current.From
 		}
 		if d.m.Status != schemas.Active {
 			claim.Until = earlierEnd(claim.Until, d.m.EndedAt)
 		}
-		covered := len(d.current) == 0 && claim.From.Equal(text.From) && claim.Until.Equal(text.Until)
+		covered := len(d.current) == 0 && claim.From.Equal(current.From) && claim.Until.Equal(current.Until)
 		if covered || !claim.From.Before(claim.Until) && (!d.isFormer(claim) || len(d.current) == 0) {
 			continue
 		}
@@ -267,7 +267,7 @@ func (d *deriver) history(text Entry) []Passage {
 		for _, claim := range claims {
 			p.Terms, p.Former = append(p.Terms, d.Terms(claim.Text)...), p.Former || d.isFormer(claim)
 		}
-		if !repeatsStart(d.m.Title, d.m.Body) {
+		if !text.RepeatsStart(d.m.Title, d.m.Body) {
 			p.Terms = append(p.Terms, d.Terms(d.m.Title)...)
 		}
 		p.Number, p.Length, p.From, p.Until = -1-i, len(p.Terms), claims[0].From, claims[0].Until

@@ -57,18 +57,9 @@ func runeStart(text string, at int) int {
 	return at
 }
 
-// repeatsStart reports whether a title only repeats the start of a body.
-func repeatsStart(title, body string) bool {
-	title = strings.TrimRight(title, ".… \t\r\n")
-	if strings.HasPrefix(body, title) {
-		return true
-	}
-	return strings.HasPrefix(text.OneLine(body[:min(len(body), 2*len(title))]), text.OneLine(title))
-}
-
 // titled puts a title before a passage, unless the passage starts with it.
 func titled(title, passage string) string {
-	if repeatsStart(title, passage) {
+	if text.RepeatsStart(title, passage) {
 		return passage
 	}
 	return title + "\n" + passage

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gyrus/gate"
 	"gyrus/internal/text"
@@ -218,7 +217,7 @@ func cutOut(version schemas.Version, gone func(words string) bool) (_ schemas.Ve
 		return version, false
 	}
 	part := Only(&schemas.Memory{Title: version.Title, Body: version.Body, Claims: version.Claims}, kept)
-	if len(kept) == 0 || strings.HasPrefix(version.Body, strings.TrimRight(part.Title, ".… ")) {
+	if len(kept) == 0 || text.RepeatsStart(part.Title, version.Body) {
 		const titleLength = 80
 		part.Title = text.Shorten(part.Body, titleLength)
 	}

@@ -143,7 +143,7 @@ func marked(label string, personal bool) string {
 }
 
 func withTitle(title, snippet string) string {
-	if strings.HasPrefix(snippet, strings.TrimSuffix(title, "…")) {
+	if text.RepeatsStart(title, snippet) {
 		return snippet
 	}
 	return title + ": " + snippet

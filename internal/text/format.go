@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // OneLine returns a text with each run of white space as one space, and none at its ends.
@@ -25,6 +26,19 @@ func Shorten(text string, limit int) string {
 		}
 	}
 	return string(short)
+}
+
+// RepeatsStart reports whether a title only repeats the start of a body, but for white space and its final dots.
+func RepeatsStart(title, body string) bool {
+	first := true
+	for word := range strings.FieldsSeq(strings.TrimRight(title, ".… \t\r\n")) {
+		rest := strings.TrimLeftFunc(body, unicode.IsSpace)
+		if !strings.HasPrefix(rest, word) || !first && len(rest) == len(body) {
+			return false
+		}
+		body, first = rest[len(word):], false
+	}
+	return true
 }
 
 // Count returns a number with its noun, such as "1 note" or "3 notes".

@@ -2,6 +2,7 @@ package text
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -39,14 +40,13 @@ const stemsMax = 1 << 16
 func (a *Analyzer) Tokens(text string) []Token {
 	a.tokens = a.tokens[:0]
 	for at := 0; at < len(text); {
-		switch class, size := classAt(text, at); class {
-		case unspaced:
-			at = a.characters(text, at)
-		case other:
-			at += size
-		default:
-			at = a.compound(text, at)
+		run, end := RunAt(text, at)
+		if run == Unspaced {
+			a.characters(text, at, end)
+		} else if run.inWord() {
+			end = a.compound(text, at)
 		}
+		at = end
 	}
 	return a.tokens
 }
@@ -70,18 +70,16 @@ func (a *Analyzer) add(term string, start, end int) {
 	}
 }
 
-// characters reads a run of a script that has no spaces, and returns its end.
-func (a *Analyzer) characters(text string, at int) int {
-	for previous := -1; ; {
-		class, size := classAt(text, at)
-		if class != unspaced {
-			return at
+// characters adds each character of an Unspaced run, and each pair of them.
+func (a *Analyzer) characters(text string, start, end int) {
+	previous := start
+	for i, r := range text[start:end] {
+		at, next := start+i, start+i+utf8.RuneLen(r)
+		if at > start {
+			a.add(norm.NFKC.String(text[previous:next]), previous, next)
 		}
-		if previous >= 0 {
-			a.add(norm.NFKC.String(text[previous:at+size]), previous, at+size)
-		}
-		a.add(norm.NFKC.String(text[at:at+size]), at, at+size)
-		previous, at = at, at+size
+		a.add(norm.NFKC.String(text[at:next]), at, next)
+		previous = at
 	}
 }
 
@@ -92,8 +90,7 @@ func (a *Analyzer) compound(text string, start int) int {
 	for at := start; ; at++ {
 		at = a.word(text, at)
 		words++
-		next, _ := classAt(text, at+1)
-		joined := next.inWord() && strings.IndexByte(`_-.:@/\`, text[at]) >= 0
+		joined := wordAt(text, at+1) && strings.IndexByte(`_-.:@/\`, text[at]) >= 0
 		if joined && text[at] != '/' && text[at] != '\\' {
 			continue
 		}
@@ -110,23 +107,18 @@ func (a *Analyzer) compound(text string, start int) int {
 	}
 }
 
-// word reads a run of letters and digits, and returns its end. One such as
+// word reads adjacent letters and digits, and returns their end. One such as
 // parseHTTPHeader or utf8 gives its parts and itself.
 func (a *Analyzer) word(text string, start int) int {
-	part, at := start, start
-	for previous := other; ; {
-		class, size := classAt(text, at)
-		if !class.inWord() {
-			break
+	at := start
+	for wordAt(text, at) {
+		_, end := RunAt(text, at)
+		for at < end {
+			part := at
+			if at = partEnd(text[:end], part); part > start || wordAt(text, at) {
+				a.addPart(text, part, at)
+			}
 		}
-		if previous != other && class != previous && previous != upper || startsPartAfterCapitals(text, at, previous, class, size) {
-			a.addPart(text, part, at)
-			part = at
-		}
-		previous, at = class, at+size
-	}
-	if part > start {
-		a.addPart(text, part, at)
 	}
 	rest := text[at:]
 	if suffix := languageSuffix(rest); suffix > 0 && at-start == 1 {
@@ -140,14 +132,22 @@ func (a *Analyzer) word(text string, start int) int {
 	return at + clitic
 }
 
-// startsPartAfterCapitals finds the H of HTTPHeader and the 2 of S2, but not the I of APIs.
-func startsPartAfterCapitals(text string, at int, previous, class class, size int) bool {
-	if previous != upper || class != upper {
-		return previous == upper && class == digit
+// partEnd returns where the next part of a name in camel case begins, or else the text's
+// end. That is at the H of parseHTTP and the second H of HTTPHeader, but not at the I of APIs.
+func partEnd(text string, at int) int {
+	previous, size := classAt(text, at)
+	for at += size; at < len(text); at += size {
+		var current class
+		if current, size = classAt(text, at); current == upper {
+			next, nextSize := classAt(text, at+size)
+			after, _ := classAt(text, at+size+nextSize)
+			if previous == lower || next == lower && after == lower {
+				break
+			}
+		}
+		previous = current
 	}
-	next, nextSize := classAt(text, at+size)
-	after, _ := classAt(text, at+size+nextSize)
-	return next == lower && after == lower
+	return at
 }
 
 func (a *Analyzer) addPart(text string, start, end int) {
@@ -175,7 +175,7 @@ func cliticOf(rest string) (size int, negates bool) {
 		}
 	}
 	for _, clitic := range [...]string{"s", "t", "d", "m", "ll", "re", "ve"} {
-		if next, _ := classAt(after, len(clitic)); !next.inWord() && strings.EqualFold(after[:min(len(after), len(clitic))], clitic) {
+		if !wordAt(after, len(clitic)) && strings.EqualFold(after[:min(len(after), len(clitic))], clitic) {
 			return len(rest) - len(after) + len(clitic), clitic == "t"
 		}
 	}

@@ -73,3 +73,15 @@ func TestSpansAreInOrderAndSentencesLoseNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestRepeatsStart(t *testing.T) {
+	const body = "Billing runs\n  in Dublin. It is written in Go."
+	for title, want := range map[string]bool{
+		"": true, "Billing": true, "Billing runs in Dub…": true, "Billing  runs in Dublin.": true,
+		"billing": false, "Bill ing": false, "Billing runs in Cork": false, body + " Truly.": false,
+	} {
+		if got := text.RepeatsStart(title, body); got != want {
+			t.Errorf("got %v for %q", got, title)
+		}
+	}
+}

@@ -29,20 +29,15 @@ func (s Span) Trim(text string) Span {
 func Words(text string) []Span {
 	var words []Span
 	for at := 0; at < len(text); {
-		class, size := classAt(text, at)
-		end := at + size
+		run, end := RunAt(text, at)
 		switch {
-		case class == unspaced:
-			for class, size = classAt(text, end); class == unspaced; class, size = classAt(text, end) {
-				end += size
-			}
-		case class.inWord() || isPrefixMark(text, at):
+		case run == Unspaced:
+			words = append(words, Span{at, end})
+		case run.inWord() || isPrefixMark(text, at):
 			end = wordEnd(text, end)
-		default:
-			at = end
-			continue
+			words = append(words, Span{at, end})
 		}
-		words, at = append(words, Span{at, end}), end
+		at = end
 	}
 	return words
 }
@@ -56,24 +51,24 @@ func isPrefixMark(text string, at int) bool {
 		return false
 	}
 	marks := text[at+1 : min(len(text), at+1+joiningMarksMax)]
-	next, _ := classAt(text, at+1+len(marks)-len(strings.TrimLeft(marks, "-/.")))
-	return next.inWord() && (next != digit || text[at] != '#' && text[at] != '~')
+	next, _ := RunAt(text, at+1+len(marks)-len(strings.TrimLeft(marks, "-/.")))
+	return next.inWord() && (next != Digits || text[at] != '#' && text[at] != '~')
 }
 
 // wordEnd returns the end of the word that has been read up to a byte offset.
 func wordEnd(text string, at int) int {
 	end := at
 	for at < len(text) && at-end <= joiningMarksMax {
-		class, size := classAt(text, at)
-		mark, afterDigit := text[at:at+size], IsDigit(text[at-1])
+		run, next := RunAt(text, at)
+		mark, afterDigit := text[at:next], IsDigit(text[at-1])
 		switch {
-		case class.inWord(), (mark == "+" || mark == "#") && at == end && !afterDigit:
-			end = at + size
+		case run.inWord(), (mark == "+" || mark == "#") && at == end && !afterDigit:
+			end = next
 		case mark == "," && afterDigit && at+1 < len(text) && IsDigit(text[at+1]):
 		case !strings.Contains("._-/:@'’", mark) || strings.HasPrefix(text[at:], "..."):
 			return end
 		}
-		at += size
+		at = next
 	}
 	return end
 }
@@ -112,50 +107,4 @@ func IsDigit(b byte) bool { return '0' <= b && b <= '9' }
 func IsUnspaced(text string) bool {
 	class, _ := classAt(text, 0)
 	return class == unspaced
-}
-
-// class is the sort of a character.
-type class uint8
-
-const (
-	other class = iota
-	lower
-	upper
-	digit
-	unspaced
-)
-
-func (c class) inWord() bool { return c != other && c != unspaced }
-
-var unspacedScripts = []*unicode.RangeTable{
-	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
-}
-
-// classAt returns the class and size of the character at a byte offset, or other past the end.
-func classAt(text string, at int) (class, int) {
-	if at >= len(text) {
-		return other, 1
-	}
-	switch b := text[at]; {
-	case 'a' <= b && b <= 'z':
-		return lower, 1
-	case 'A' <= b && b <= 'Z':
-		return upper, 1
-	case '0' <= b && b <= '9':
-		return digit, 1
-	case b < utf8.RuneSelf:
-		return other, 1
-	}
-	r, size := utf8.DecodeRuneInString(text[at:])
-	switch {
-	case r >= 0xE00 && (r == 'ー' || unicode.In(r, unspacedScripts...)):
-		return unspaced, size
-	case unicode.IsUpper(r):
-		return upper, size
-	case unicode.IsLetter(r), unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r):
-		return lower, size
-	case unicode.IsNumber(r):
-		return digit, size
-	}
-	return other, size
 }

@@ -74,8 +74,7 @@ func NoteOf(m *schemas.Memory, model string) *Note {
 
 // OwnTitle returns a title unless it only repeats the start of the body.
 func OwnTitle(title, body string) string {
-	start := text.OneLine(body[:min(len(body), 2*len(title))])
-	if strings.HasPrefix(start, text.OneLine(strings.TrimRight(title, ".…"))) {
+	if text.RepeatsStart(title, body) {
 		return ""
 	}
 	return title

@@ -1,10 +1,11 @@
 package dates
 
 import (
+	"strconv"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
+
+	"gyrus/internal/text"
 )
 
 // class is the part that a token can play in a date.
@@ -12,7 +13,7 @@ type class uint8
 
 const (
 	edge    class = iota // Before or after the text.
-	mark                 // One character that is neither a letter nor a digit.
+	mark                 // One character that is neither a letter nor a digit, or some of a script without spaces.
 	digits               // value is the number, or -1 if it has over four digits.
 	unknown              // Any word that the lexicon lacks.
 	helper               // A word that means something only beside a date.
@@ -71,68 +72,51 @@ var lexicon = sync.OnceValue(func() map[string]token {
 	return words
 })
 
-// tokenize appends the tokens of text. It reports false if none of them could be the heart of a date.
-func tokenize(tokens []token, text string) (_ []token, cued bool) {
-	words, future := lexicon(), false
-	for at, previous := 0, -1; at < len(text); {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if r != '\n' && unicode.IsSpace(r) {
-			at += size
-			continue
-		}
-		t, end := token{class: mark, word: text[at : at+size]}, at+size
+// tokenize appends the tokens of a text. It reports false if none of them could be the heart of a date.
+func tokenize(tokens []token, source string) (_ []token, cued bool) {
+	future := false
+	for at, end, previous := 0, 0, -1; at < len(source); at = end {
+		var run text.Run
+		run, end = text.RunAt(source, at)
+		t := token{class: mark, word: source[at:end]}
 		switch {
-		case isDigit(r):
-			t, end = readNumber(text, at)
-		case isLetter(r):
-			t, end = readWord(words, text, at)
-		case r == '.' || r == '\n' || r == '!' || r == '?':
+		case run == text.Digits:
+			t = numberToken(t.word)
+		case run == text.Letters:
+			t = wordToken(t.word)
+		case t.word == "." || t.word == "\n" || t.word == "!" || t.word == "?":
 			future = false
+		case strings.TrimSpace(t.word) == "":
+			continue
 		}
 		future = future || t.class == promise
 		t.start, t.end, t.tight, t.future = at, end, at == previous, future
 		cued = cued || t.class == digits && t.size() == 4 || t.class >= month && t.class <= unit || t.class == dayWord ||
 			t.word == "last" || t.word == "this"
-		tokens = append(tokens, t)
-		at, previous = end, end
+		tokens, previous = append(tokens, t), end
 	}
 	return tokens, cued
 }
 
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-// isLetter leaves out scripts without spaces, in which a date touches the words around it.
-func isLetter(r rune) bool { return r < 0x2e80 && unicode.IsLetter(r) }
-
-func readNumber(text string, start int) (t token, end int) {
-	t.class = digits
-	for end = start; end < len(text) && isDigit(rune(text[end])); end++ {
-		t.value = t.value*10 + int(text[end]-'0')
+func numberToken(number string) token {
+	value, err := strconv.Atoi(number)
+	if err != nil || len(number) > 4 {
+		value = -1
 	}
-	if end-start > 4 {
-		t.value = -1
-	}
-	return t, end
+	return token{class: digits, value: value}
 }
 
-func readWord(words map[string]token, text string, start int) (t token, end int) {
-	var lower [longestWord]byte
-	for end = start; end < len(text); {
-		r, size := utf8.DecodeRuneInString(text[end:])
-		if !isLetter(r) {
-			break
+func wordToken(word string) (t token) {
+	if len(word) <= longestWord {
+		var lower [longestWord]byte
+		for i := range len(word) {
+			lower[i] = word[i] | 0x20
 		}
-		if end-start < longestWord {
-			lower[end-start] = text[end] | 0x20
-		}
-		end += size
-	}
-	if end-start <= longestWord {
-		t = words[string(lower[:end-start])]
+		t = lexicon()[string(lower[:len(word)])]
 	}
 	if t.class == edge {
 		t.class = unknown
 	}
-	t.capital = text[start] <= 'Z'
-	return t, end
+	t.capital = word[0] <= 'Z'
+	return t
 }
