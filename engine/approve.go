@@ -31,6 +31,7 @@ func (e *Engine) approve(ctx context.Context, caller schemas.Caller, id schemas.
 		if err != nil {
 			return result, err
 		}
+		w.deferIfLarge(len(d.claims))
 		c, err := w.judge(ctx, d)
 		if err != nil {
 			return result, err
@@ -102,7 +103,6 @@ func (w *writer) approvedDraft(ctx context.Context, m *schemas.Memory) (d draft,
 			}
 		}
 	}
-	w.deferIfLarge(len(d.claims))
 	return d, found, nil
 }
 
@@ -143,7 +143,7 @@ func (w *writer) keepBoth(ctx context.Context, m *schemas.Memory) (none schemas.
 	for _, edge := range edges {
 		d.keep[edge.Other(m.ID)] = true
 	}
-	result, err := w.makeCurrent(ctx, d)
+	result, err := w.makeCurrent(ctx, d) // However large it is, since it is not judged again.
 	if err == nil {
 		w.Edit(m.ID).Judged = true // Judging it late would undo what the person decided.
 	}

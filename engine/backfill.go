@@ -92,7 +92,7 @@ func (e *Engine) judgeLate(ctx context.Context) (more bool, _ error) {
 	return true, nil
 }
 
-// judgeStored passes an active memory through the gate, and reports whether it needs that no longer.
+// judgeStored passes a memory that was stored unjudged through the gate, and reports whether it needs that no longer.
 func (e *Engine) judgeStored(ctx context.Context, stored *schemas.Memory) (judged bool, _ error) {
 	workspace, err := e.OpenWorkspace(ctx, stored.WorkspaceID)
 	if err != nil {
@@ -102,32 +102,55 @@ func (e *Engine) judgeStored(ctx context.Context, stored *schemas.Memory) (judge
 	p.vectors = e.patientEmbedder()
 	err = p.run(ctx, workspace, Worker("gate"), func(w *writer) error {
 		m, err := w.Get(ctx, stored.ID)
-		if err != nil || m.Judged || m.Status != schemas.Active {
+		if err != nil || !m.AwaitsJudge && (m.Judged || m.Status != schemas.Active) {
 			return err
 		}
-		if m.Pinned {
-			w.Edit(m.ID).Judged = true // It is not the gate's to archive or retire.
-			return nil
-		}
-		imported, err := w.DB.ImportedAmong(ctx, []schemas.ID{m.ID})
+		d, err := w.unjudgedDraft(ctx, m)
 		if err != nil {
 			return err
 		}
-		d := storedDraft(m)
-		d.whole = m.Version > 1 || len(imported) > 0
 		c, err := w.judge(ctx, d)
 		if err == nil && w.degraded != "" {
 			err = errNotYet
 		}
-		if err == nil {
-			_, err = w.applyVerdict(ctx, d, c, gate.Rule(c))
+		if err != nil {
+			return err
 		}
+		if m.Pinned {
+			askInsteadOfRetiring(c)
+		}
+		_, err = w.applyVerdict(ctx, d, c, gate.Rule(c))
 		return err
 	})
 	if errors.Is(err, errNotYet) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// unjudgedDraft returns the draft by which a stored memory is judged late.
+func (w *writer) unjudgedDraft(ctx context.Context, m *schemas.Memory) (draft, error) {
+	if m.AwaitsJudge {
+		d, _, err := w.approvedDraft(ctx, m)
+		d.approved = false
+		return d, err
+	}
+	imported, err := w.DB.ImportedAmong(ctx, []schemas.ID{m.ID})
+	d := storedDraft(m)
+	// One that has been pinned meanwhile is not the gate's to merge, archive or quarantine.
+	d.whole, d.released = m.Version > 1 || len(imported) > 0 || m.Pinned, m.Pinned
+	return d, err
+}
+
+// askInsteadOfRetiring makes a case's sure contradictions possible ones, which a person settles.
+func askInsteadOfRetiring(c gate.Case) {
+	for _, matches := range append(slices.Clip(c.Matches), c.Routines) {
+		for i := range matches {
+			if matches[i].Finding == schemas.Contradiction {
+				matches[i].Finding = schemas.Possible
+			}
+		}
+	}
 }
 
 // errNotYet leaves a memory as it is, because it still cannot be judged in full.

@@ -139,7 +139,7 @@ func (w *writer) caseFor(ctx context.Context, d draft, earlier []*schemas.Memory
 		}
 	}
 	// A draft that has already expired will never be current.
-	if len(d.claims) == 0 || !d.ExpiresAt.IsZero() && !d.ExpiresAt.After(w.Now) {
+	if len(d.claims) == 0 || d.expiredBy(w.Now) {
 		return c, nil
 	}
 	if err := w.keepImported(ctx, &d); err != nil {

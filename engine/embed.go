@@ -120,6 +120,9 @@ func (b *embedder) embed(ctx context.Context, texts []string) {
 	}
 }
 
+// probe sets failed if no text can be embedded now.
+func (b *embedder) probe(ctx context.Context) { b.embed(ctx, retrieval.Unrelated[:1]) }
+
 // EmbedderWorks reports whether a text can be embedded now.
 func (e *Engine) EmbedderWorks(ctx context.Context) bool {
 	if e.awaitModels(ctx) != nil {

@@ -17,26 +17,30 @@ import (
 // Why a write was checked for exact repeats only, or against part of the workspace.
 const (
 	modelsUnavailable = "The models are unavailable, so only exact repeats were caught. It will be judged when they arrive."
-	judgedLater       = "It has too many statements to judge at once, so only exact repeats were caught. Judging goes on in the background."
+	judgedLater       = "It has too many statements to judge at once, so repeats and corrections may have been missed. Judging goes on in the background."
 	overtaken         = "Other writes kept arriving, so it was not compared with the last of them. It will be judged again in a moment."
 	partialWrite      = "Qdrant cannot answer at present, so this was compared with newer memories only. It will be judged again."
 )
 
-// deferIfLarge leaves the judging of very many claims to the backfill job.
-func (p *plan) deferIfLarge(claims int) {
-	if claims > judgedAtOnce {
-		p.exactOnly, p.degraded = true, judgedLater
-	}
-}
-
 // judge returns a draft's case with every match judged.
 func (w *writer) judge(ctx context.Context, d draft) (gate.Case, error) {
+	protectedOnly := false
+	if !d.isNew() {
+		var err error
+		if protectedOnly, err = w.mayMeetProtected(ctx, d); err != nil {
+			return gate.Case{}, err
+		}
+		w.exactOnly = w.exactOnly && !protectedOnly
+	}
 	if err := w.findNearest(ctx, d); err != nil {
 		return gate.Case{}, err
 	}
 	c, err := w.caseFor(ctx, d, nil)
 	if err != nil {
 		return c, err
+	}
+	if protectedOnly {
+		w.skipUnprotected(c)
 	}
 	pairs, matches := pairsOf(c)
 	if err := w.compare(ctx, pairs); err != nil {
@@ -164,9 +168,9 @@ func (w *writer) dismissOldCompany(ctx context.Context, d draft, matches []*gate
 
 // changedSince reports whether a later decision, or a later revert, has changed which of a memory's claims are current.
 func (w *writer) changedSince(ctx context.Context, memory schemas.ID, since *schemas.Decision) (bool, error) {
-	history, err := w.DB.History(ctx, memory)
+	history, err := w.History(ctx, memory)
 	if err != nil {
-		return false, fmt.Errorf("loading a memory's decisions: %w", err)
+		return false, err
 	}
 	return slices.ContainsFunc(history, func(other *schemas.Decision) bool {
 		return change.ChangesClaims(other, memory) &&

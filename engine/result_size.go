@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 
 	"gyrus/internal/text"
 	"gyrus/schemas"
@@ -15,13 +17,57 @@ func isTooLarge(result any) bool {
 	return len(data) > resultBytes
 }
 
-// fitSimilar drops the least likely similar claims from a batch's results while they are too large. Each keeps its likeliest.
-func fitSimilar(results []schemas.WriteResult) {
-	for shown := similarShown - 1; shown > 0 && isTooLarge(results); shown-- {
-		for i, result := range results {
-			results[i].Similar = result.Similar[:min(len(result.Similar), shown)]
+const batchShortened = "Shortened to fit: some of similar and retired is left out. get_memory lists a memory's claims."
+
+// fitBatch leaves out the least useful parts of a batch's results while they are too large.
+func fitBatch(batch *schemas.ReflectResult) {
+	const claimLength, reasonLength = 100, 24
+	for _, shorten := range []func(*schemas.WriteResult){
+		func(r *schemas.WriteResult) { r.Retired = r.Retired[:min(len(r.Retired), similarShown)] },
+		func(r *schemas.WriteResult) { r.Similar = r.Similar[:min(len(r.Similar), 3)] },
+		func(r *schemas.WriteResult) {
+			for _, claims := range [][]schemas.ClaimSummary{r.Similar, r.Retired} {
+				for i := range claims {
+					claims[i].Text = text.Shorten(claims[i].Text, claimLength)
+				}
+			}
+		},
+		func(r *schemas.WriteResult) {
+			r.Similar, r.Retired = r.Similar[:min(len(r.Similar), 1)], r.Retired[:min(len(r.Retired), 1)]
+		},
+		func(r *schemas.WriteResult) {
+			if r != &batch.Results[0] && r.Degraded == batch.Results[0].Degraded {
+				r.Degraded = ""
+			}
+		},
+		// The writer has yet to act on what is similar, and superseded still names the memories that lost a claim.
+		func(r *schemas.WriteResult) { r.Retired = r.Retired[:0] },
+		func(r *schemas.WriteResult) { r.Similar = r.Similar[:0] },
+		func(r *schemas.WriteResult) { r.Reason = text.Shorten(r.Reason, reasonLength) },
+	} {
+		for _, result := range leastLikelyFirst(batch.Results) {
+			if !isTooLarge(batch) {
+				return
+			}
+			batch.Note = batchShortened
+			shorten(result)
 		}
 	}
+}
+
+// leastLikelyFirst orders results by how likely each is to have missed a correction.
+func leastLikelyFirst(results []schemas.WriteResult) (ordered []*schemas.WriteResult) {
+	for i := range results {
+		ordered = append(ordered, &results[i])
+	}
+	likelihood := func(r *schemas.WriteResult) float64 {
+		if len(r.Similar) == 0 {
+			return 0
+		}
+		return r.Similar[0].Replacing
+	}
+	slices.SortStableFunc(ordered, func(a, b *schemas.WriteResult) int { return cmp.Compare(likelihood(a), likelihood(b)) })
+	return ordered
 }
 
 // fitContext shortens the titles and snippets of a context while it is too large.

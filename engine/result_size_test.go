@@ -43,3 +43,20 @@ func TestBatchKeepsTheLikeliestSimilarClaims(t *testing.T) {
 		t.Errorf("got %d bytes: %s", len(data), data)
 	}
 }
+
+func TestAFullBatchStaysSmall(t *testing.T) {
+	f := enginetest.New(t)
+	for _, confidence := range []float64{0.9, 0.5} {
+		args := schemas.ReflectArgs{WorkspaceID: f.Workspace.ID.String()}
+		for i := range 25 {
+			learning := enginetest.Learning(schemas.Fact, fmt.Sprintf("Crate %d in the cellar holds %v litres of paint.", i+1, 10*confidence))
+			learning.Confidence = &confidence
+			args.Learnings = append(args.Learnings, learning)
+		}
+		found := enginetest.Must(f.Reflect(t.Context(), f.Agent, args))(t)
+		data := enginetest.Must(json.Marshal(found))(t)
+		if len(data) > 8192 || len(found.Results) != 25 || found.Note == "" || confidence > 0.75 && !strings.Contains(string(data), "claim_id") {
+			t.Errorf("got %d bytes: %s", len(data), data)
+		}
+	}
+}

@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -28,7 +28,7 @@ func (e *Engine) revert(ctx context.Context, caller schemas.Caller, id schemas.I
 		if err != nil {
 			return err
 		}
-		written, err := w.revert(ctx, decision)
+		written, err := w.revertOrRefuse(ctx, decision)
 		if written.ID == (schemas.ID{}) {
 			if written.ID = id; id == decision.ID {
 				written.ID = decision.MemoryID
@@ -43,43 +43,62 @@ func (e *Engine) revert(ctx context.Context, caller schemas.Caller, id schemas.I
 	return result, nil
 }
 
-// revert returns the gate's result if a draft was let in.
-func (w *writer) revert(ctx context.Context, decision *schemas.Decision) (none schemas.WriteResult, _ error) {
-	touched := change.Touched(decision)
-	if err := w.Load(ctx, touched...); err != nil {
-		return none, err
-	}
-	if err := w.mayRevert(decision); err != nil {
-		return none, err
-	}
-	if decision.HoldsDraft() {
-		m := w.Peek(decision.MemoryID)
-		if m == nil || m.Status != schemas.Quarantined {
-			return none, w.RefuseBecauseOf(ctx, decision.MemoryID, "the memory is no longer in quarantine")
-		}
-		w.MarkReverted(decision)
-		return w.keepBoth(ctx, m)
-	}
-
+// revert undoes decisions, the latest first, and then judges what has come back. It returns the gate's result if a draft was let in.
+func (w *writer) revert(ctx context.Context, decisions []*schemas.Decision) (result schemas.WriteResult, err error) {
+	decisions = slices.SortedFunc(slices.Values(decisions), func(a, b *schemas.Decision) int { return cmp.Compare(a.Seq, b.Seq) })
 	before := map[schemas.ID]*schemas.Memory{}
-	for _, id := range touched {
-		before[id] = w.Peek(id)
+	for _, decision := range decisions {
+		touched := change.Touched(decision)
+		if err := w.Load(ctx, touched...); err != nil {
+			return result, err
+		}
+		if err := w.mayRevert(decision); err != nil {
+			return result, err
+		}
+		for _, id := range touched {
+			before[id] = w.Peek(id)
+		}
 	}
-	if err := w.Undo(ctx, decision); err != nil {
-		return none, err
+	if decisions[0].HoldsDraft() && len(decisions) == 1 {
+		return w.release(ctx, decisions[0])
 	}
-	for _, id := range touched {
-		if err := w.judgeReturning(ctx, before[id], decision); err != nil {
+	for _, decision := range slices.Backward(decisions) {
+		if err := w.Undo(ctx, decision); err != nil {
+			return result, err
+		}
+	}
+	for _, decision := range decisions {
+		if result, err = w.followUndo(ctx, decision, before); err != nil {
+			return result, err
+		}
+	}
+	return result, nil
+}
+
+// release reverts a quarantine, by letting its draft in beside what it contradicts.
+func (w *writer) release(ctx context.Context, quarantine *schemas.Decision) (none schemas.WriteResult, _ error) {
+	m := w.Peek(quarantine.MemoryID)
+	if m == nil || m.Status != schemas.Quarantined {
+		return none, w.RefuseBecauseOf(ctx, quarantine.MemoryID, "the memory is no longer in quarantine")
+	}
+	w.MarkReverted(quarantine)
+	return w.keepBoth(ctx, m)
+}
+
+// followUndo judges what an undo has made current, and brings back the draft that the decision had dropped.
+func (w *writer) followUndo(ctx context.Context, undone *schemas.Decision, before map[schemas.ID]*schemas.Memory) (none schemas.WriteResult, _ error) {
+	for _, id := range change.Touched(undone) {
+		if err := w.judgeReturning(ctx, before[id], undone); err != nil {
 			return none, err
 		}
 	}
-	if released := before[decision.MemoryID]; decision.Action == "release" && released != nil {
-		if err := w.checkNoCopyStays(ctx, released, decision); err != nil {
+	if released := before[undone.MemoryID]; undone.Action == "release" && released != nil {
+		if err := w.checkNoCopyStays(ctx, released, undone); err != nil {
 			return none, err
 		}
 	}
-	if decision.Draft != nil && (decision.Action == string(schemas.Discard) || decision.Action == string(schemas.Merge)) {
-		return w.bringBack(ctx, decision)
+	if undone.Draft != nil && (undone.Action == string(schemas.Discard) || undone.Action == string(schemas.Merge)) {
+		return w.bringBack(ctx, undone)
 	}
 	return none, nil
 }
@@ -148,9 +167,9 @@ func (w *writer) checkMergedSince(ctx context.Context, d draft, undone *schemas.
 	if len(d.claims) == 0 || d.Version == 1 {
 		return nil
 	}
-	history, err := w.DB.History(ctx, d.ID)
+	history, err := w.History(ctx, d.ID)
 	if err != nil {
-		return fmt.Errorf("loading a memory's decisions: %w", err)
+		return err
 	}
 	var merged []gate.Match
 	for _, later := range history {

@@ -52,7 +52,7 @@ func (w *writer) similar(c gate.Case, r gate.Ruling) []schemas.ClaimSummary {
 	similar := []schemas.ClaimSummary{}
 	for _, match := range unsettled(slices.Concat(c.Matches...), settledBy(r)) {
 		summary := w.summarize(match.Ref())
-		summary.OccurredAt = match.Claim.From
+		summary.OccurredAt, summary.Replacing = match.Claim.From, match.Replacing
 		listed := slices.ContainsFunc(similar, func(other schemas.ClaimSummary) bool { return other.ClaimID == summary.ClaimID })
 		if _, current := w.Reworded(match.Ref()); current && !listed {
 			if similar = append(similar, summary); len(similar) == similarShown {

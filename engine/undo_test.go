@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -141,4 +142,20 @@ func TestForgetIsComplete(t *testing.T) {
 		// Each has a database of its own, since all of it is searched.
 		t.Run(name, func(t *testing.T) { test(court{New(t, WithoutModels), t}) })
 	}
+}
+
+func TestDecisionsInEachOthersWayAreRevertedTogether(t *testing.T) {
+	t.Parallel()
+	c := court{New(t), t}
+	c.Fact(port8080)
+	first := c.Fact(port9090)
+	archived := c.Do(c.Agent, "archive", first.ID)
+	c.Fact(port8080)
+	second := c.Fact(port9090)
+	c.Do(c.Agent, "revert", archived.DecisionID)
+	wantFailure(t, manage(t, c.Fixture, c.Agent, "revert", first.DecisionID), schemas.Conflict, second.DecisionID.String())
+	if got := c.Do(c.Agent, "revert", second.DecisionID); !strings.Contains(got.Reason, first.DecisionID.String()) {
+		t.Errorf("got %+v", got)
+	}
+	c.current(port8080, port8080)
 }

@@ -23,7 +23,15 @@ func (w *writer) makeCurrent(ctx context.Context, d draft) (schemas.WriteResult,
 	if err != nil {
 		return schemas.WriteResult{}, err
 	}
-	return w.applyVerdict(ctx, d, c, gate.Rule(c))
+	ruling := gate.Rule(c)
+	if err := w.holdUntilJudged(ctx, &d, &ruling); err != nil {
+		return schemas.WriteResult{}, err
+	}
+	return w.applyVerdict(ctx, d, c, ruling)
+}
+
+func exactRepeatOf(m *schemas.Memory) gate.Ruling {
+	return gate.Ruling{Verdict: schemas.Discard, Host: m, Reason: "It is an exact repeat."}
 }
 
 // makeAllCurrent is makeCurrent for new drafts, in order.
@@ -39,8 +47,7 @@ func (w *writer) makeAllCurrent(ctx context.Context, drafts []draft) ([]schemas.
 	for i, d := range drafts {
 		d.Memory, d.waiting = d.Clone(), arrivals.waitingCopy(d)
 		if repeated := arrivals.exactRepeat(d); repeated != nil {
-			ruling := gate.Ruling{Verdict: schemas.Discard, Host: repeated, Reason: "It is an exact repeat."}
-			results[i], err = w.applyVerdict(ctx, d, gate.Case{}, ruling)
+			results[i], err = w.applyVerdict(ctx, d, gate.Case{}, exactRepeatOf(repeated))
 		} else {
 			results[i], err = w.makeCurrent(ctx, d)
 		}
@@ -63,8 +70,13 @@ func (w *writer) applyVerdict(ctx context.Context, d draft, c gate.Case, r gate.
 		return schemas.WriteResult{ID: d.ID, Verdict: r.Verdict, Status: d.Status}, nil
 	}
 	waits := d.held != "" && r.Verdict != schemas.Quarantine && (r.Verdict != schemas.Discard || len(c.Named) > 0)
-	if waits {
+	switch {
+	case waits && d.AwaitsJudge:
+		r = gate.Ruling{Verdict: schemas.Create, Findings: r.Findings, Reason: d.held}
+	case waits:
 		r = gate.Ruling{Verdict: schemas.Create, Findings: r.Findings, Reason: "It waits for approval. " + d.held}
+	case r.Verdict == schemas.Create && d.expiredBy(w.Now):
+		r.Reason = "Its expires_at has passed, so it is kept as history and is not current." + r.Consequences()
 	}
 	if (waits || r.Verdict == schemas.Quarantine) && slices.ContainsFunc(r.Findings, wouldBeHistory) {
 		r.Reason += historyWarning
@@ -106,7 +118,7 @@ func (w *writer) applyVerdict(ctx context.Context, d draft, c gate.Case, r gate.
 	}
 	w.EndDecision()
 	result.Reason, result.Status, result.Similar = decision.Reason, w.Peek(result.ID).Status, w.similar(c, r)
-	if w.Peek(result.ID).Waits() || len(result.Conflicts) > 0 {
+	if m := w.Peek(result.ID); m.Waits() && !m.AwaitsJudge || len(result.Conflicts) > 0 {
 		result.ReviewURL = w.engine.reviewURL(result.ID)
 	}
 	if len(d.claims) > 0 {

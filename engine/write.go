@@ -14,12 +14,8 @@ import (
 	"gyrus/schemas"
 )
 
-const (
-	// activationConfidence is what an agent's draft needs to be active without approval.
-	activationConfidence = 0.75
-	// judgedAtOnce is how many claims a caller waits to have judged. A call with more is judged by the backfill job.
-	judgedAtOnce = 150
-)
+// activationConfidence is what an agent's draft needs to be active without approval.
+const activationConfidence = 0.75
 
 // Draft passes one learning through the gate. It needs Write.
 func (e *Engine) Draft(ctx context.Context, caller schemas.Caller, args schemas.DraftArgs) (schemas.WriteResult, error) {
@@ -49,8 +45,9 @@ func (e *Engine) Reflect(ctx context.Context, caller schemas.Caller, args schema
 		return schemas.ReflectResult{}, err
 	}
 	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: learnings}, itemPrefix)
-	fitSimilar(results)
-	return schemas.ReflectResult{Results: results}, err
+	batch := schemas.ReflectResult{Results: results}
+	fitBatch(&batch)
+	return batch, err
 }
 
 // Batch is some learnings that pass the gate together.
@@ -185,6 +182,8 @@ func storedDraft(m *schemas.Memory) draft {
 
 // dated reports whether the writer said when the draft was true.
 func (d draft) dated() bool { return !d.OccurredAt.Equal(d.CreatedAt) }
+
+func (d draft) expiredBy(now time.Time) bool { return !d.ExpiresAt.IsZero() && !d.ExpiresAt.After(now) }
 
 func (d draft) check(prefix string) error {
 	switch {

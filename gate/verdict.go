@@ -162,12 +162,12 @@ func (r *ruler) weigh(claim schemas.Claim, matches []Match) {
 		link := Link{Claim: claim, Stored: match}
 		switch {
 		case match.Finding == schemas.New || match.Finding == schemas.Known:
-		case !isKnown && r.protects(match):
+		case !isKnown && r.Protects(match):
 			r.oppose(link)
 		case match.Certainty < clearest.Certainty-neighbourMargin || r.restates(match):
 		case !isKnown:
 			r.oppose(link)
-		case match.Finding == schemas.Contradiction && match.Memory.ID != known.Memory.ID && !r.protects(match) && !link.StoredHoldsLater():
+		case match.Finding == schemas.Contradiction && match.Memory.ID != known.Memory.ID && !r.Protects(match) && !link.StoredHoldsLater():
 			r.oppose(link) // A known claim still retires what it surely replaces.
 		}
 	}
@@ -190,7 +190,7 @@ func (r *ruler) repeat(link Link) {
 func (r *ruler) oppose(link Link) {
 	r.Findings = append(r.Findings, link.finding())
 	switch {
-	case r.protects(link.Stored):
+	case r.Protects(link.Stored):
 		r.protected = append(r.protected, link)
 	case link.Stored.Finding == schemas.Contradiction:
 		r.Replacements = append(r.Replacements, link)
@@ -199,10 +199,10 @@ func (r *ruler) oppose(link Link) {
 	}
 }
 
-// protects reports whether a stored claim is safe from the draft.
-func (r *ruler) protects(match Match) bool {
-	outranks := r.Draft.Authority != schemas.High && (match.Claim.BackedByPerson || match.Memory.Authority == schemas.High)
-	return !r.Released && (match.Memory.Pinned || outranks)
+// Protects reports whether a stored claim is safe from the draft.
+func (c Case) Protects(match Match) bool {
+	outranks := c.Draft.Authority != schemas.High && (match.Claim.BackedByPerson || match.Memory.Authority == schemas.High)
+	return !c.Released && (match.Memory.Pinned || outranks)
 }
 
 // restates reports whether one of the draft's claims repeats a stored claim more surely than this match contradicts it.
@@ -222,7 +222,7 @@ func (r *ruler) addDependents() {
 		}
 		for _, id := range Dependents(link.Stored.Memory, link.Stored.Claim.ID) {
 			dependent := Match{Memory: link.Stored.Memory, Claim: *link.Stored.Memory.Claim(id)}
-			if !dependent.Claim.Retired() && !r.protects(dependent) && !r.restates(dependent) {
+			if !dependent.Claim.Retired() && !r.Protects(dependent) && !r.restates(dependent) {
 				r.Replacements = append(r.Replacements, Link{Claim: link.Claim, Stored: dependent, Named: true})
 			}
 		}

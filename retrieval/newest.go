@@ -26,7 +26,7 @@ func (s *search) listing(limit int) schemas.Listing {
 		l.Statuses = append(l.Statuses, schemas.Superseded, schemas.Expired)
 	}
 	if !s.AsOf.IsZero() {
-		l.Statuses, l.Instants.Until = append(l.Statuses, schemas.Archived), earlierEnd(l.Instants.Until, s.AsOf.Add(time.Microsecond))
+		l.Statuses, l.BegunBy = append(l.Statuses, schemas.Archived), s.AsOf
 		if !s.IncludePast {
 			l.HeldAt = s.AsOf
 		}

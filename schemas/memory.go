@@ -106,6 +106,8 @@ type Memory struct {
 	Fingerprint int64 `json:"fingerprint,omitzero"`
 	// Judged is false while the gate has only checked the memory for exact repeats.
 	Judged bool `json:"judged,omitzero"`
+	// AwaitsJudge is set on a Pending memory that needs no approval, and takes effect once the gate has judged it.
+	AwaitsJudge bool `json:"awaits_judge,omitzero"`
 	// VectorModel names the embedder that made Vectors; it is empty while they are missing.
 	VectorModel string  `json:"vector_model,omitzero"`
 	Vectors     Vectors `json:"-"`

@@ -78,6 +78,8 @@ type Listing struct {
 	// Tags must all be present, in any letter case.
 	Tags []string
 	Range
+	// BegunBy, unless zero, leaves out what had not begun to hold by then.
+	BegunBy time.Time
 	// HeldAt, unless zero, leaves out what had ended by then.
 	HeldAt time.Time
 	// Before, unless zero, is the last memory of the page before.

@@ -72,9 +72,13 @@ type ClaimSummary struct {
 	ClaimID    string    `json:"claim_id"`
 	Text       string    `json:"text"`
 	OccurredAt time.Time `json:"occurred_at,omitzero"`
+	// Replacing is the judge's probability that the write replaces a similar claim.
+	Replacing float64 `json:"-"`
 }
 
 // ReflectResult has one result for each learning, in order.
 type ReflectResult struct {
 	Results []WriteResult `json:"results"`
+	// Note says what was left out to keep the result small.
+	Note string `json:"note,omitempty"`
 }

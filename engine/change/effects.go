@@ -33,7 +33,7 @@ func (c *Change) setStatusAt(id schemas.ID, status schemas.Status, at time.Time)
 		effect.Strength, effect.UsedAt = before.BaseStrength, before.LastUsedAt
 	}
 	m := c.record(effect)
-	m.Status, m.ArchivedFrom, m.UpdatedAt = status, "", c.Now
+	m.Status, m.ArchivedFrom, m.AwaitsJudge, m.UpdatedAt = status, "", false, c.Now
 	if status == schemas.Archived {
 		m.ArchivedFrom = was
 	}

@@ -23,22 +23,43 @@ func Touched(d *schemas.Decision) []schemas.ID {
 }
 
 // InTheWay is the refusal to revert a decision because of another.
-func InTheWay(later *schemas.Decision) error {
-	return schemas.Errorf(schemas.Conflict, "decision %s (%s, by %s) stands in the way; revert that one first", later.ID, later.Action, later.Actor)
+type InTheWay struct {
+	Decision *schemas.Decision
+	// why may be empty, or end in a colon and a space.
+	why string
+}
+
+func (e *InTheWay) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns what the caller is told.
+func (e *InTheWay) Unwrap() error {
+	return schemas.Errorf(schemas.Conflict, "%sdecision %s (%s, by %s) stands in the way; revert that one first", e.why, e.Decision.ID, e.Decision.Action, e.Decision.Actor)
 }
 
 // RefuseBecauseOf is the refusal of a revert, which names the latest decision that changed what a memory says.
 func (c *Change) RefuseBecauseOf(ctx context.Context, memory schemas.ID, why string) error {
-	history, err := c.DB.History(ctx, memory)
+	history, err := c.History(ctx, memory)
 	if err != nil {
-		return fmt.Errorf("loading a memory's decisions: %w", err)
+		return err
 	}
 	for _, d := range history {
-		if cmp.Or(c.amended[d.ID], d).RevertedAt.IsZero() && ChangesClaims(d, memory) {
-			return schemas.Errorf(schemas.Conflict, "%s: %v", why, InTheWay(d))
+		if d.RevertedAt.IsZero() && ChangesClaims(d, memory) {
+			return &InTheWay{Decision: d, why: why + ": "}
 		}
 	}
 	return schemas.Errorf(schemas.Conflict, "%s (memory %s)", why, memory)
+}
+
+// History returns the stored decisions about a memory as the change leaves them, the latest first.
+func (c *Change) History(ctx context.Context, memory schemas.ID) ([]*schemas.Decision, error) {
+	history, err := c.DB.History(ctx, memory)
+	if err != nil {
+		return nil, fmt.Errorf("loading a memory's decisions: %w", err)
+	}
+	for i, d := range history {
+		history[i] = cmp.Or(c.amended[d.ID], d)
+	}
+	return history, nil
 }
 
 // ChangesClaims reports whether a decision changed which of a memory's claims are current.
@@ -50,8 +71,9 @@ func ChangesClaims(d *schemas.Decision, memory schemas.ID) bool {
 
 // MarkReverted notes that a stored decision no longer stands.
 func (c *Change) MarkReverted(d *schemas.Decision) {
-	d.RevertedAt, d.RevertedBy = c.Now, c.Actor.Name
-	c.amended[d.ID] = d
+	reverted := *d
+	reverted.RevertedAt, reverted.RevertedBy = c.Now, c.Actor.Name
+	c.amended[d.ID] = &reverted
 }
 
 // Undo reverses a decision's effects, or fails with Conflict and names a later decision that builds on one.
@@ -88,6 +110,7 @@ func (c *Change) checkNothingBuildsOn(ctx context.Context, d *schemas.Decision) 
 	}
 	slices.SortFunc(others, func(a, b *schemas.Decision) int { return cmp.Compare(b.Seq, a.Seq) })
 	for _, later := range others {
+		later = cmp.Or(c.amended[later.ID], later)
 		if later.Seq <= d.Seq || !later.RevertedAt.IsZero() || !slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool { return buildsOn(later, e) }) {
 			continue
 		}
@@ -97,7 +120,7 @@ func (c *Change) checkNothingBuildsOn(ctx context.Context, d *schemas.Decision) 
 		// A decision that changed only what has been forgotten has nothing left to lose.
 		changedOneLeft := func(e schemas.Effect) bool { return parts[e.Op] != relation && c.Peek(e.MemoryID) != nil }
 		if c.Peek(later.MemoryID) != nil || slices.ContainsFunc(later.Effects, changedOneLeft) {
-			return InTheWay(later)
+			return &InTheWay{Decision: later}
 		}
 	}
 	return nil

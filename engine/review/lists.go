@@ -67,11 +67,11 @@ func listingOf(args schemas.MemoriesArgs, asOf time.Time, limit int) (store.List
 		Before: endOfTime, BeforeID: last, Limit: limit,
 	}
 	if l.Kinds, _ = parse.Kinds(args.Kind); len(l.Kinds) == 0 {
-		l.Kinds = []schemas.Kind{schemas.Fact, schemas.Routine, schemas.Moment, schemas.File}
+		l.Kinds = schemas.Kinds
 	}
 	l.Kinds = slices.Compact(slices.Sorted(slices.Values(l.Kinds)))
 	if !asOf.IsZero() {
-		l.Statuses, l.Before = []schemas.Status{schemas.Active, schemas.Superseded, schemas.Expired, schemas.Archived, schemas.Quarantined}, asOf
+		l.Statuses, l.BegunBy = []schemas.Status{schemas.Active, schemas.Superseded, schemas.Expired, schemas.Archived, schemas.Quarantined}, asOf
 	}
 	if args.Cursor != "" {
 		when, id, _ := strings.Cut(args.Cursor, "_")

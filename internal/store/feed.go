@@ -44,7 +44,7 @@ func (q Queries) Changes(ctx context.Context, workspace schemas.ID, after int64,
 // The two halves let the index on vector_model answer "not equal".
 const (
 	unembedded = `(vector_model < $1 OR vector_model > $1)`
-	unjudged   = `NOT judged AND status = 'active'`
+	unjudged   = `(NOT judged AND status = 'active' OR awaits_judge)`
 )
 
 // Unembedded returns some memories, of any workspace, that lack a model's vectors.
@@ -54,7 +54,7 @@ func (q Queries) Unembedded(ctx context.Context, model string, limit int) ([]*sc
 		(SELECT `+memoryColumns+` FROM memories WHERE vector_model > $1 ORDER BY vector_model LIMIT $2) LIMIT $2`, model, limit)
 }
 
-// Unjudged returns the oldest active memories that the gate has yet to judge, of any workspace but some.
+// Unjudged returns the oldest memories that the gate has yet to judge, of any workspace but some.
 func (q Queries) Unjudged(ctx context.Context, except []schemas.ID, limit int) ([]*schemas.Memory, error) {
 	return q.memoriesWhere(ctx, unjudged+` AND (workspace_id = ANY($1)) IS NOT TRUE ORDER BY seq LIMIT $2`, except, limit)
 }

@@ -54,9 +54,21 @@ func (q Queries) Places(ctx context.Context, workspace schemas.ID, l schemas.Lis
 	for _, tag := range l.Tags {
 		and(`EXISTS (SELECT FROM unnest(tags) tag WHERE fold_case(tag) = fold_case($%d))`, tag)
 	}
+	places := `SELECT occurred_at, id FROM memories WHERE workspace_id = $1 AND status = wanted_status AND kind = wanted_kind` + where
+	if !l.BegunBy.IsZero() {
+		args = append(args, l.BegunBy)
+		places = begunBy(places, len(args), `$4`)
+	}
 	return collect(ctx, q, pgx.RowToStructByName[schemas.ListPlace], `
 		SELECT occurred_at, id FROM unnest($2::text[]) wanted_status, unnest($3::text[]) wanted_kind, LATERAL (
-			SELECT occurred_at, id FROM memories WHERE workspace_id = $1 AND status = wanted_status AND kind = wanted_kind`+where+`
-			ORDER BY occurred_at DESC, id DESC LIMIT $4) m
+			`+places+` ORDER BY occurred_at DESC, id DESC LIMIT $4) m
 		ORDER BY occurred_at DESC, id DESC LIMIT $4`, args...)
+}
+
+// begunBy limits a query for the newest memories to those that had begun to hold by the time in a numbered
+// argument. Those that occurred later but have a backdated claim are found apart, so that an index serves each half.
+func begunBy(query string, argument int, limit string) string {
+	return fmt.Sprintf(`(%[1]s AND occurred_at <= $%[2]d ORDER BY occurred_at DESC, id DESC LIMIT %[3]s) UNION ALL
+		(%[1]s AND id = ANY(ARRAY(SELECT id FROM memories WHERE workspace_id = $1 AND occurred_at > $%[2]d AND backdated_to <= $%[2]d)))`,
+		query, argument, limit)
 }

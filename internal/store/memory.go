@@ -67,6 +67,15 @@ func (q Queries) RoutinesTitled(ctx context.Context, workspace schemas.ID, title
 		AND fold_case(title) = fold_case($2) ORDER BY seq DESC LIMIT 10`, workspace, title)
 }
 
+// HasProtected reports whether another active memory of a draft's kind has a claim that the draft
+// may not replace: a pinned one, or unless the draft has a person's authority, one that has.
+func (q Queries) HasProtected(ctx context.Context, draft *schemas.Memory) (found bool, _ error) {
+	err := q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM memories WHERE workspace_id = $1 AND status = 'active' AND kind = $2 AND id <> $3
+		AND (pinned OR $4 <> 'high' AND (authority = 'high' OR claims::text ~ '"vouched" *: *true')))`,
+		draft.WorkspaceID, draft.Kind, draft.ID, draft.Authority).Scan(&found)
+	return found, err
+}
+
 // ImportedAmong returns those of some memories that an import wrote from a file.
 func (q Queries) ImportedAmong(ctx context.Context, ids []schemas.ID) ([]schemas.ID, error) {
 	return collect(ctx, q, pgx.RowTo[schemas.ID], `SELECT DISTINCT memory_id FROM imports WHERE memory_id = ANY($1)`, ids)

@@ -2,7 +2,9 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,15 +16,17 @@ const (
 	columnsButVectors = `id, workspace_id, kind, status, archived_from, authority, pinned, confidence,
 	title, body, excerpt, claims, last_claim_id, version, former_words, tags, entities, domain, source_refs, dates,
 	source, author_id, session_id, thread, position, occurred_at, utc_offset, created_at, updated_at, ended_at, gaps, expires_at,
-	vigour, last_used_at, uses, feedback, failures, fingerprint, judged, vector_model, stamp`
+	vigour, last_used_at, uses, feedback, failures, fingerprint, judged, awaits_judge, vector_model, stamp`
 	memoryColumns = columnsButVectors + `, vectors`
+	// savedColumns also have the one that is derived on saving, and read only by queries.
+	savedColumns = memoryColumns + `, backdated_to`
 
 	// disputed is the derived column of that name, for a statement that selects from memories.
 	disputed = `(SELECT count(*) > 0 FROM relations WHERE to_id = memories.id AND relation = 'contradicts' AND open
 		AND (SELECT status FROM memories newer WHERE newer.id = from_id) = 'active') AS disputed`
 )
 
-var memoryColumnNames = strings.Fields(strings.ReplaceAll(memoryColumns, ",", " "))
+var memoryColumnNames = strings.Fields(strings.ReplaceAll(savedColumns, ",", " "))
 
 // memoryRow is a memory with the columns that have another form in Postgres.
 type memoryRow struct {
@@ -30,6 +34,7 @@ type memoryRow struct {
 	utcOffset   int
 	vectorModel string
 	vectors     []byte
+	backdatedTo *time.Time
 }
 
 // fields maps each column to its field. Named types are given as their underlying ones, which pgx handles without reflection.
@@ -74,6 +79,8 @@ var fields = map[string]func(*memoryRow) any{
 	"failures":      func(r *memoryRow) any { return &r.Failures },
 	"fingerprint":   func(r *memoryRow) any { return &r.Fingerprint },
 	"judged":        func(r *memoryRow) any { return &r.Judged },
+	"awaits_judge":  func(r *memoryRow) any { return &r.AwaitsJudge },
+	"backdated_to":  func(r *memoryRow) any { return r.backdatedTo },
 	"vector_model":  func(r *memoryRow) any { return &r.vectorModel },
 	"stamp":         func(r *memoryRow) any { return &r.Stamp },
 	"vectors":       func(r *memoryRow) any { return &r.vectors },
@@ -106,9 +113,21 @@ func vectorModelOf(m *schemas.Memory) string {
 	return m.VectorModel
 }
 
-// memoryValues returns the values of memoryColumns.
+// backdatedTo returns when the earliest of a memory's claims began to hold, or nil unless that is before the memory occurred.
+func backdatedTo(m *schemas.Memory) (earliest *time.Time) {
+	for _, claim := range m.Claims {
+		for _, period := range append(slices.Clip(claim.Earlier), schemas.Period{From: claim.From}) {
+			if period.From.Before(m.OccurredAt) && (earliest == nil || period.From.Before(*earliest)) {
+				earliest = new(period.From)
+			}
+		}
+	}
+	return earliest
+}
+
+// memoryValues returns the values of savedColumns.
 func memoryValues(m *schemas.Memory) []any {
-	r := &memoryRow{Memory: m, vectorModel: vectorModelOf(m), vectors: encodeVectors(m.Vectors)}
+	r := &memoryRow{Memory: m, vectorModel: vectorModelOf(m), vectors: encodeVectors(m.Vectors), backdatedTo: backdatedTo(m)}
 	_, r.utcOffset = m.OccurredAt.Zone()
 	values := make([]any, len(memoryColumnNames))
 	for i, name := range memoryColumnNames {

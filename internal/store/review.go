@@ -31,6 +31,8 @@ type Listing struct {
 	Pinned bool
 	// Words must all be in the title or the body, in any letter case.
 	Words []string
+	// BegunBy, unless zero, leaves out what had not begun to hold by then.
+	BegunBy time.Time
 	// The page starts after the memory that occurred at Before and has BeforeID.
 	Before   time.Time
 	BeforeID schemas.ID
@@ -50,11 +52,15 @@ func (q Queries) List(ctx context.Context, workspace schemas.ID, l Listing) ([]*
 		args = append(args, anyCase(l.Words))
 		source += fmt.Sprintf(` (SELECT title || ' ' || body FROM memories whole WHERE whole.id = listed.id) ~ ALL($%d) AND`, len(args))
 	}
+	places := `SELECT id, occurred_at FROM ` + source + ` workspace_id = $1 AND status = s AND kind = k AND (occurred_at, id) < ($4, $5)`
+	if !l.BegunBy.IsZero() {
+		args = append(args, l.BegunBy)
+		places = begunBy(places, len(args), `$6`)
+	}
 	return collect(ctx, q, scanMemory, `
 		SELECT `+briefColumns+` FROM memories WHERE id = ANY(ARRAY(
 			SELECT m.id FROM unnest($2::text[]) s, unnest($3::text[]) k, LATERAL (
-				SELECT id, occurred_at FROM `+source+` workspace_id = $1 AND status = s AND kind = k AND (occurred_at, id) < ($4, $5)
-				ORDER BY occurred_at DESC, id DESC LIMIT $6) m
+				`+places+` ORDER BY occurred_at DESC, id DESC LIMIT $6) m
 			ORDER BY m.occurred_at DESC, m.id DESC LIMIT $6))
 		ORDER BY occurred_at DESC, id DESC`, args...)
 }

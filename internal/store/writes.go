@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	insertMemory   = `INSERT INTO memories (` + memoryColumns + `) VALUES (` + placeholders(memoryColumns) + `)`
-	updateMemory   = `UPDATE memories SET (` + memoryColumns + `) = (` + placeholders(memoryColumns) + `) WHERE id = $1`
+	insertMemory   = `INSERT INTO memories (` + savedColumns + `) VALUES (` + placeholders(savedColumns) + `)`
+	updateMemory   = `UPDATE memories SET (` + savedColumns + `) = (` + placeholders(savedColumns) + `) WHERE id = $1`
 	insertDecision = `INSERT INTO decisions (` + decisionColumns + `) VALUES (` + placeholders(decisionColumns) + `)`
 	updateDecision = `UPDATE decisions SET (` + decisionColumns + `) = (` + placeholders(decisionColumns) + `) WHERE id = $1`
 )
