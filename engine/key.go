@@ -36,12 +36,21 @@ func onlyPeople(caller schemas.Caller) error {
 
 // CreateKey makes an API key that acts for the calling person.
 func (e *Engine) CreateKey(ctx context.Context, caller schemas.Caller, args schemas.CreateKeyArgs) (schemas.NewKey, error) {
+	return e.createKey(ctx, caller, schemas.APIKey, args)
+}
+
+// CreatePersonKey makes the key by which the command line acts as the calling person. It is kept from the MCP endpoint.
+func (e *Engine) CreatePersonKey(ctx context.Context, caller schemas.Caller) (schemas.NewKey, error) {
+	return e.createKey(ctx, caller, schemas.PersonKey, schemas.CreateKeyArgs{Name: caller.Name, Access: schemas.Manage, Tools: schemas.Toolsets})
+}
+
+func (e *Engine) createKey(ctx context.Context, caller schemas.Caller, kind schemas.CredentialKind, args schemas.CreateKeyArgs) (schemas.NewKey, error) {
 	if err := cmp.Or(onlyPeople(caller), validate.Struct(args)); err != nil {
 		return schemas.NewKey{}, err
 	}
 	secret := auth.NewSecret(keyPrefix)
 	key := schemas.NewKey{Key: secret, Credential: schemas.Credential{
-		ID: schemas.NewID(), UserID: caller.UserID, Kind: schemas.APIKey, Name: strings.TrimSpace(args.Name),
+		ID: schemas.NewID(), UserID: caller.UserID, Kind: kind, MCPOff: kind == schemas.PersonKey, Name: strings.TrimSpace(args.Name),
 		Hint: secret[:len(keyPrefix)+4], Level: cmp.Or(args.Access, schemas.Write),
 		Toolsets: slices.Compact(slices.Sorted(slices.Values(args.Tools))), NoRateLimit: args.NoRateLimit, CreatedAt: e.Now(),
 	}}

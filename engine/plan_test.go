@@ -180,7 +180,7 @@ func TestTheSameWritesGiveTheSameVerdicts(t *testing.T) {
 	replay := func(batchSize int) (verdicts []string) {
 		f := shared.Fresh(t, schemas.Autonomous)
 		for batch := range slices.Chunk(learnings, batchSize) {
-			for _, r := range Must(f.Reflect(t.Context(), f.Agent, schemas.ReflectArgs{WorkspaceID: f.Workspace.Name, Learnings: batch}))(t).Results {
+			for _, r := range Must(f.Submit(t.Context(), Must(f.OpenWorkspace(t.Context(), f.Workspace.ID))(t), engine.ActorOf(f.Agent, f.Workspace), engine.Batch{Learnings: batch}))(t) {
 				verdicts = append(verdicts, fmt.Sprint(r.Verdict, len(r.Retired), len(r.Conflicts), r.Reason))
 			}
 		}

@@ -17,11 +17,11 @@ func isTooLarge(result any) bool {
 	return len(data) > resultBytes
 }
 
-const batchShortened = "Shortened to fit: some of similar and retired is left out. get_memory lists a memory's claims."
+const batchShortened = "Shortened to fit: some of similar, retired and reason is left out. Smaller batches show all."
 
 // fitBatch leaves out the least useful parts of a batch's results while they are too large.
 func fitBatch(batch *schemas.ReflectResult) {
-	const claimLength, reasonLength = 100, 24
+	const claimLength, reasonLength = 100, 48
 	for _, shorten := range []func(*schemas.WriteResult){
 		func(r *schemas.WriteResult) { r.Retired = r.Retired[:min(len(r.Retired), similarShown)] },
 		func(r *schemas.WriteResult) { r.Similar = r.Similar[:min(len(r.Similar), 3)] },
@@ -40,10 +40,15 @@ func fitBatch(batch *schemas.ReflectResult) {
 				r.Degraded = ""
 			}
 		},
+		func(r *schemas.WriteResult) {
+			r.Similar = slices.DeleteFunc(r.Similar, func(c schemas.ClaimSummary) bool { return c.Replacing < similarReplacing })
+		},
+		func(r *schemas.WriteResult) {
+			r.Reason = text.Shorten(text.Sentences(r.Reason)[0].Of(r.Reason), reasonLength)
+		},
 		// The writer has yet to act on what is similar, and superseded still names the memories that lost a claim.
 		func(r *schemas.WriteResult) { r.Retired = r.Retired[:0] },
 		func(r *schemas.WriteResult) { r.Similar = r.Similar[:0] },
-		func(r *schemas.WriteResult) { r.Reason = text.Shorten(r.Reason, reasonLength) },
 	} {
 		for _, result := range leastLikelyFirst(batch.Results) {
 			if !isTooLarge(batch) {

@@ -28,13 +28,14 @@ func (e *Engine) revert(ctx context.Context, caller schemas.Caller, id schemas.I
 		if err != nil {
 			return err
 		}
-		written, err := w.revertOrRefuse(ctx, decision)
+		written, also, err := w.revertOrRefuse(ctx, decision)
 		if written.ID == (schemas.ID{}) {
 			if written.ID = id; id == decision.ID {
 				written.ID = decision.MemoryID
 			}
 		}
 		result = w.manageResult(written)
+		result.AlsoReverted = also
 		return err
 	})
 	if err != nil {

@@ -3,19 +3,17 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"gyrus/engine/change"
 	"gyrus/schemas"
 )
 
-// revertOrRefuse reverts a decision, or names one from which an order of reverts does work.
+// revertOrRefuse reverts a decision, or names one from which an order of reverts does work. It also returns any others that it reverted.
 //
 // Two corrections that retired copies of one claim stand in each other's way: reverting either alone would bring
 // a copy back beside the other. So it follows the refusals on trial, and decisions that lead in a circle are reverted together.
-func (w *writer) revertOrRefuse(ctx context.Context, decision *schemas.Decision) (none schemas.WriteResult, _ error) {
+func (w *writer) revertOrRefuse(ctx context.Context, decision *schemas.Decision) (none schemas.WriteResult, also []schemas.ID, _ error) {
 	// Each group of the path was refused because of the next. The first holds the decision that was asked for.
 	path := [][]*schemas.Decision{{decision}}
 	var refusal error
@@ -28,17 +26,19 @@ func (w *writer) revertOrRefuse(ctx context.Context, decision *schemas.Decision)
 		switch {
 		case len(path) == 1 && !isBlocked:
 			w.Change = trial.Change
-			result.Reason = strings.TrimSpace(togetherWith(group[1:]) + result.Reason)
-			return result, err
+			for _, other := range group[1:] {
+				also = append(also, other.ID)
+			}
+			return result, also, err
 		case len(path) == 1:
 			// Every circle has a decision that names an earlier one, so only that needs to look.
 			if refusal = err; len(group) == 1 && blocked.Decision.Seq > decision.Seq {
-				return none, refusal
+				return none, nil, refusal
 			}
 		case schemas.CodeOf(err) == schemas.Internal:
-			return none, err
+			return none, nil, err
 		case !isBlocked:
-			return none, refusal
+			return none, nil, refusal
 		}
 		at := slices.IndexFunc(path, func(group []*schemas.Decision) bool {
 			return slices.ContainsFunc(group, func(d *schemas.Decision) bool { return d.ID == blocked.Decision.ID })
@@ -47,16 +47,9 @@ func (w *writer) revertOrRefuse(ctx context.Context, decision *schemas.Decision)
 		case -1:
 			path = append(path, []*schemas.Decision{blocked.Decision})
 		case len(path) - 1:
-			return none, refusal
+			return none, nil, refusal
 		default:
 			path = append(path[:at], slices.Concat(path[at:]...))
 		}
 	}
-}
-
-func togetherWith(others []*schemas.Decision) (sentences string) {
-	for _, d := range others {
-		sentences += fmt.Sprintf("Decision %s (%s, by %s) was reverted with it, since neither could be alone. ", d.ID, d.Action, d.Actor)
-	}
-	return sentences
 }

@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -154,7 +153,7 @@ func TestDecisionsInEachOthersWayAreRevertedTogether(t *testing.T) {
 	second := c.Fact(port9090)
 	c.Do(c.Agent, "revert", archived.DecisionID)
 	wantFailure(t, manage(t, c.Fixture, c.Agent, "revert", first.DecisionID), schemas.Conflict, second.DecisionID.String())
-	if got := c.Do(c.Agent, "revert", second.DecisionID); !strings.Contains(got.Reason, first.DecisionID.String()) {
+	if got := c.Do(c.Agent, "revert", second.DecisionID); !slices.Equal(got.AlsoReverted, []schemas.ID{first.DecisionID}) {
 		t.Errorf("got %+v", got)
 	}
 	c.current(port8080, port8080)

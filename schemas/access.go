@@ -101,6 +101,8 @@ type CredentialKind string
 const (
 	APIKey CredentialKind = "key"
 	Grant  CredentialKind = "oauth"
+	// PersonKey is the API key by which the command line acts as its user, with a person's authority.
+	PersonKey CredentialKind = "person"
 	// Session stands for a person who is signed in to the dashboard. It is never stored as a credential.
 	Session CredentialKind = "session"
 )
@@ -129,6 +131,9 @@ type Credential struct {
 
 // Caller returns the caller that acts with the credential.
 func (c Credential) Caller() Caller {
+	if c.Kind == PersonKey {
+		return User{ID: c.UserID, Name: c.Name}.AsPerson()
+	}
 	return Caller{
 		ID: c.ID, UserID: c.UserID, Name: c.Name, Person: c.Kind == Session, Level: c.Level, Workspaces: c.Workspaces,
 		Toolsets: c.Toolsets, Selected: c.Selected, NoRateLimit: c.NoRateLimit,

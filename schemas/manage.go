@@ -24,6 +24,8 @@ type ManageResult struct {
 	Similar    []ClaimSummary `json:"similar,omitempty"`
 	ReviewURL  string         `json:"review_url,omitempty"`
 	Degraded   string         `json:"degraded,omitempty"`
+	// AlsoReverted are the decisions that could only be reverted together with the one that was asked for.
+	AlsoReverted []ID `json:"also_reverted,omitempty"`
 }
 
 // Forgotten is the status reported for a memory that has just been purged.

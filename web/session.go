@@ -53,12 +53,6 @@ func (r *Request) StartSession(secret string) {
 // BrowserMark is the mark that the browser got at its last sign-in, or empty.
 func (r *Request) BrowserMark() string { return cookieValue(r.Request, browserCookie) }
 
-// UseSession makes a request to the REST API one of a session's.
-func UseSession(r *http.Request, secret string) {
-	r.AddCookie(&http.Cookie{Name: sessionCookie, Value: secret})
-	r.Header.Set(csrfHeader, csrfToken(r))
-}
-
 // sessionMAC returns a value that follows from a text and the session's secret, which another site cannot read.
 func sessionMAC(r *http.Request, text string) []byte {
 	mac := hmac.New(sha256.New, []byte(cookieValue(r, sessionCookie)))

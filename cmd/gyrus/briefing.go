@@ -10,9 +10,9 @@ import (
 )
 
 type briefingCommand struct {
-	Workspace string `placeholder:"ID" help:"The workspace's id or name. Default: the first."`
-	Latest    bool   `help:"Print the latest briefing instead of making one."`
-	Cite      bool   `help:"Print the ids of the memories that each item rests on."`
+	Target target `embed:""`
+	Latest bool   `help:"Print the latest briefing instead of making one."`
+	Cite   bool   `help:"Print the ids of the memories that each item rests on."`
 }
 
 func (c *briefingCommand) Run(ctx context.Context, a *app) error {
@@ -24,21 +24,18 @@ func (c *briefingCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (c *briefingCommand) briefing(ctx context.Context, a *app) (none schemas.Briefing, _ error) {
-	if err := a.requireDatabase(ctx); err != nil {
+	if err := c.Target.requireDatabase(ctx, a); err != nil {
 		return none, err
 	}
-	if !c.Latest {
-		return call[schemas.Briefing](ctx, a, "make_briefing", c.Workspace, schemas.NoArgs{})
+	name := "make_briefing"
+	if c.Latest {
+		name = latestBriefing
 	}
-	if err := a.open(ctx); err != nil {
-		return none, err
-	}
-	workspace, err := a.engine.Authorize(ctx, a.owner, c.Workspace, schemas.Read)
-	if err != nil {
-		return none, err
-	}
-	return a.upkeep.LatestBriefing(ctx, a.owner, schemas.BriefingArgs{WorkspaceID: workspace.ID.String()})
+	return call[schemas.Briefing](ctx, a, c.Target, name, schemas.NoArgs{})
 }
+
+// latestBriefing is the one command that needs no models.
+const latestBriefing = "get_latest_briefing"
 
 func printBriefing(w io.Writer, b schemas.Briefing, cite bool) {
 	if b.ID == (schemas.ID{}) {

@@ -3,44 +3,47 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"net/http"
+	"errors"
+	"os"
 
 	"gyrus/engine/commands"
+	"gyrus/internal/bridge"
 	"gyrus/internal/localpg"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
-	"gyrus/web"
 	"gyrus/web/rest"
 )
 
-// call runs a command that needs the models and a workspace's index, as the owner. If a server is running on
-// the data folder it has both loaded, so the command runs there and its answer is final. Otherwise it runs here.
-func call[Result any](ctx context.Context, a *app, name, workspace string, args any) (result Result, err error) {
+// target is the workspace that a command works in, and the server that has it.
+type target struct {
+	Workspace string         `placeholder:"ID" help:"The workspace's id or name. Default: the first."`
+	Remote    remoteSettings `embed:""`
+}
+
+// served reports whether a server runs the command. It has the models and the index loaded, and its answer is final.
+func (t target) served(a *app) bool {
+	return t.Remote.URL != "" || a.DatabaseURL == "" && localpg.Served(a.Data)
+}
+
+// requireDatabase is for a command that must not create the database.
+func (t target) requireDatabase(ctx context.Context, a *app) error {
+	if t.served(a) {
+		return nil
+	}
+	return a.requireDatabase(ctx)
+}
+
+// call runs a command on the server, or if there is none, in this process as the owner.
+func call[Result any](ctx context.Context, a *app, t target, name string, args any) (result Result, err error) {
 	values, err := argumentValues(args)
 	if err != nil {
 		return result, err
 	}
-	served := a.DatabaseURL == "" && localpg.Served(a.Data)
-	open := a.openWithModels
-	if served {
-		open = a.open
+	run := t.callHere
+	if t.served(a) {
+		run = t.callServer
 	}
-	if err := open(ctx); err != nil {
-		return result, err
-	}
-	found, err := a.engine.Authorize(ctx, a.owner, workspace, schemas.Read)
-	if err != nil {
-		return result, err
-	}
-	values["workspace_id"] = found.ID.String()
-
-	var answer json.RawMessage
-	if table := commands.New(a.parts()); served {
-		answer, err = a.callServer(ctx, table.Find(name), values)
-	} else {
-		answer, err = table.Call(ctx, a.owner, name, values)
-	}
+	answer, err := run(ctx, a, name, values)
 	if err == nil {
 		err = json.Unmarshal(answer, &result)
 	}
@@ -60,24 +63,63 @@ func argumentValues(args any) (values map[string]any, _ error) {
 	return values, err
 }
 
-// callServer sends a command to the server's local address. A key cannot carry a
-// person's authority, so it uses a session of the owner's that lasts for the call.
-func (a *app) callServer(ctx context.Context, c *commands.Command, values map[string]any) (json.RawMessage, error) {
-	request, err := rest.NewRequest(ctx, a.localAddress(), c, values)
+func (t target) callHere(ctx context.Context, a *app, name string, values map[string]any) (json.RawMessage, error) {
+	open := a.openWithModels
+	if name == latestBriefing {
+		open = a.open
+	}
+	if err := open(ctx); err != nil {
+		return nil, err
+	}
+	found, err := a.engine.Authorize(ctx, a.owner, t.Workspace, schemas.Read)
 	if err != nil {
 		return nil, err
 	}
-	secret, err := a.accounts.BriefSession(ctx, a.owner.UserID)
-	if err != nil {
-		return nil, fmt.Errorf("sign in to the server: %w", err)
+	values["workspace_id"] = found.ID.String()
+	return commands.New(a.parts()).Call(ctx, a.owner, name, values)
+}
+
+// callServer uses GYRUS_KEY for the server at GYRUS_URL. For the data folder's it uses the owner's own key.
+func (t target) callServer(ctx context.Context, a *app, name string, values map[string]any) (json.RawMessage, error) {
+	if t.Remote.URL != "" {
+		return t.send(ctx, a, name, values)
 	}
-	defer a.accounts.SignOut(context.WithoutCancel(ctx), secret) //nolint:errcheck // It soon ends by itself.
-	web.UseSession(request, secret)
-	// A bare transport follows no redirect and uses no proxy, so the session stays on this machine.
-	response, err := new(http.Transport).RoundTrip(request)
-	if err != nil {
-		return nil, fmt.Errorf("the server of %s gave no answer at %s: %w", a.Data, a.localAddress(), err)
+	t.Remote.Key = ""
+	answer, err := t.send(ctx, a, name, values)
+	if schemas.CodeOf(err) != schemas.Unauthorized {
+		return answer, err
 	}
-	defer response.Body.Close()
-	return rest.ReadAnswer(response)
+	// The key was revoked, or went with a restore. Whoever can use the data folder is the owner, and gets another.
+	if err := os.Remove(ownerKey.path(a)); err != nil {
+		return nil, err
+	}
+	return t.send(ctx, a, name, values)
+}
+
+func (t target) send(ctx context.Context, a *app, name string, values map[string]any) (json.RawMessage, error) {
+	remote, err := t.Remote.remote(ctx, a, ownerKey)
+	if err != nil {
+		return nil, err
+	}
+	if values["workspace_id"] = t.Workspace; t.Workspace == "" {
+		var list schemas.WorkspaceList
+		if err := sendCommand(ctx, remote, "list_workspaces", nil, &list); err != nil {
+			return nil, err
+		}
+		if list.DefaultWorkspaceID == nil {
+			return nil, errors.New("there is no workspace; make one with `gyrus workspace create NAME`")
+		}
+		values["workspace_id"] = list.DefaultWorkspaceID.String()
+	}
+	var answer json.RawMessage
+	err = sendCommand(ctx, remote, name, values, &answer)
+	return answer, err
+}
+
+func sendCommand(ctx context.Context, remote bridge.Remote, name string, values map[string]any, result any) error {
+	request, err := rest.NewRequest(ctx, remote.URL, commands.New(commands.Parts{}).Find(name), values)
+	if err != nil {
+		return err
+	}
+	return remote.Do(request, result)
 }

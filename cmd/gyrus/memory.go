@@ -19,7 +19,7 @@ import (
 
 type rememberCommand struct {
 	Text       []string `arg:"" help:"What to remember, or - to read it from standard input."`
-	Workspace  string   `placeholder:"ID" help:"The workspace's id or name. Default: the first."`
+	Target     target   `embed:""`
 	Kind       string   `default:"fact" help:"fact, routine or moment."`
 	Title      string   `help:"Default: the start of the text."`
 	Tag        []string `help:"A tag; repeatable."`
@@ -40,7 +40,10 @@ func (c *rememberCommand) Run(ctx context.Context, a *app) error {
 	learning := schemas.Learning{
 		Kind: c.Kind, Title: cmp.Or(c.Title, text.Shorten(body, 80), "Untitled"), Body: body, Tags: c.Tag, OccurredAt: c.OccurredAt,
 	}
-	result, err := call[schemas.WriteResult](ctx, a, "draft_memory", c.Workspace, learning)
+	if c.Target.Remote.URL != "" {
+		learning.Confidence = new(1.0) // It has only the key's authority there, and would otherwise wait for approval.
+	}
+	result, err := call[schemas.WriteResult](ctx, a, c.Target, "draft_memory", learning)
 	if err != nil {
 		return err
 	}
@@ -55,20 +58,20 @@ func (c *rememberCommand) Run(ctx context.Context, a *app) error {
 }
 
 type searchCommand struct {
-	Query     []string `arg:"" help:"A question or keywords."`
-	Workspace string   `placeholder:"ID" help:"The workspace's id or name. Default: the first."`
-	Kind      string   `help:"Only these kinds, comma-separated: fact, routine, moment, file."`
-	Tag       []string `help:"Only memories with this tag; repeatable."`
-	Limit     int      `default:"10" help:"How many results, at most 50."`
-	AsOf      string   `placeholder:"TIME" help:"Show what was current at this time (ISO 8601)."`
+	Query  []string `arg:"" help:"A question or keywords."`
+	Target target   `embed:""`
+	Kind   string   `help:"Only these kinds, comma-separated: fact, routine, moment, file."`
+	Tag    []string `help:"Only memories with this tag; repeatable."`
+	Limit  int      `default:"10" help:"How many results, at most 50."`
+	AsOf   string   `placeholder:"TIME" help:"Show what was current at this time (ISO 8601)."`
 }
 
 func (c *searchCommand) Run(ctx context.Context, a *app) error {
-	args := schemas.SearchArgs{Query: strings.Join(c.Query, " "), WorkspaceID: c.Workspace, Kind: c.Kind, Tags: c.Tag, Limit: &c.Limit, AsOf: c.AsOf}
-	if err := a.requireDatabase(ctx); err != nil {
+	args := schemas.SearchArgs{Query: strings.Join(c.Query, " "), Kind: c.Kind, Tags: c.Tag, Limit: &c.Limit, AsOf: c.AsOf}
+	if err := c.Target.requireDatabase(ctx, a); err != nil {
 		return err
 	}
-	result, err := call[schemas.SearchResult](ctx, a, "search_memory", c.Workspace, args)
+	result, err := call[schemas.SearchResult](ctx, a, c.Target, "search_memory", args)
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ import (
 
 // remoteSettings name the server for a command that is its client.
 type remoteSettings struct {
-	URL string `env:"GYRUS_URL" help:"The server that gyrus stdio and gyrus hook use. Default: that of the data folder's server."`
-	Key string `env:"GYRUS_KEY" help:"The API key of gyrus stdio and gyrus hook. Default: one that is made on first use and kept in the data folder."`
+	URL string `env:"GYRUS_URL" help:"The server that gyrus stdio, hook, remember, search and briefing use. Default: that of the data folder's server."`
+	Key string `env:"GYRUS_KEY" help:"The API key for that server. Default: one that is made on first use and kept in the data folder."`
 }
 
 func (r remoteSettings) remote(ctx context.Context, a *app, kept keptKey) (remote bridge.Remote, err error) {
@@ -34,7 +34,7 @@ func (r remoteSettings) remote(ctx context.Context, a *app, kept keptKey) (remot
 	return remote, err
 }
 
-// keptKey is a key that a command keeps in the data folder. One that was revoked is not replaced unasked.
+// keptKey is a key that a command keeps in the data folder. An agent's that was revoked is not replaced unasked.
 type keptKey struct {
 	name   string
 	access schemas.Level
@@ -45,6 +45,8 @@ var (
 	hookKey  = keptKey{"hook", schemas.Read}
 	// captureKey is for a hook that stores conversations or makes workspaces.
 	captureKey = keptKey{"capture", schemas.Write}
+	// ownerKey is for the commands that act as the owner.
+	ownerKey = keptKey{"owner", schemas.Manage}
 )
 
 func (k keptKey) path(a *app) string { return filepath.Join(a.Data, k.name+".key") }
@@ -56,7 +58,13 @@ func (k keptKey) read(a *app) string {
 
 // create needs the app to be open.
 func (k keptKey) create(ctx context.Context, a *app) (string, error) {
-	key, err := a.engine.CreateKey(ctx, a.owner, schemas.CreateKeyArgs{Name: k.name, Access: k.access})
+	var key schemas.NewKey
+	var err error
+	if k == ownerKey {
+		key, err = a.engine.CreatePersonKey(ctx, a.owner)
+	} else {
+		key, err = a.engine.CreateKey(ctx, a.owner, schemas.CreateKeyArgs{Name: k.name, Access: k.access})
+	}
 	if err != nil {
 		return "", err
 	}

@@ -127,12 +127,6 @@ func (a *Accounts) openSession(ctx context.Context, q store.Queries, user schema
 	return secret, q.CreateSession(ctx, auth.Hash(secret), user, now, now.Add(SessionLifetime))
 }
 
-// BriefSession returns the secret of a session that lasts a minute. It is for the operator, so it takes no password.
-func (a *Accounts) BriefSession(ctx context.Context, user schemas.ID) (string, error) {
-	secret, now := auth.NewSecret(""), a.engine.Now()
-	return secret, a.engine.DB.CreateSession(ctx, auth.Hash(secret), user, now, now.Add(time.Minute))
-}
-
 // Session returns the person whom a session's secret stands for, as a credential with every toolset, or fails with Unauthorized.
 func (a *Accounts) Session(ctx context.Context, secret string) (schemas.Credential, error) {
 	user, err := a.engine.DB.UserBySession(ctx, auth.Hash(secret), a.engine.Now())

@@ -47,17 +47,18 @@ func (c *Command) CheckToolset(caller schemas.Caller) error {
 	return schemas.Errorf(schemas.Forbidden, "this needs a key with the %s toolset", c.Toolset)
 }
 
-// callOnce runs a command, unless its idempotency key shows that it has run already.
+// callOnce runs a command, unless it is the retry of one that has run already.
 func (t *Table) callOnce(ctx context.Context, caller schemas.Caller, c *Command, values map[string]any) (json.RawMessage, error) {
-	var retry retryArgs
-	if c.TakesIdempotencyKey() {
-		if err := arguments.Decode(values, &retry); err != nil {
-			return nil, err
-		}
+	run := func(ctx context.Context) ([]byte, schemas.Workspace, error) {
+		return t.checkAndRun(ctx, caller, c, values)
 	}
-	if retry.Key == "" {
-		answer, _, err := t.checkAndRun(ctx, caller, c, values)
+	if !c.TakesIdempotencyKey() {
+		answer, _, err := run(ctx)
 		return answer, err
+	}
+	var retry retryArgs
+	if err := arguments.Decode(values, &retry); err != nil {
+		return nil, err
 	}
 	if err := validate.Struct(retry); err != nil {
 		return nil, err
@@ -69,9 +70,12 @@ func (t *Table) callOnce(ctx context.Context, caller schemas.Caller, c *Command,
 		return nil, err
 	}
 	request := replay.Request{Credential: caller.ID, Key: retry.Key, Content: content, CallsOut: c.OpenWorld}
-	return replay.Once(ctx, t.parts.Engine, request, func(ctx context.Context) ([]byte, schemas.Workspace, error) {
-		return t.checkAndRun(ctx, caller, c, values)
-	})
+	if retry.Key != "" {
+		return replay.Once(ctx, t.parts.Engine, request, run)
+	}
+	// The same arguments are another request once another workspace is selected.
+	request.Content = append(content, caller.Selected[:]...)
+	return t.unanswered.Once(ctx, t.parts.Engine, request, run)
 }
 
 // checkAndRun finds the workspace of a call, applies its tool switch and its rates, and runs the command.

@@ -13,6 +13,7 @@ import (
 	"gyrus/engine/documents"
 	"gyrus/engine/hub"
 	"gyrus/engine/objects"
+	"gyrus/engine/replay"
 	"gyrus/engine/review"
 	"gyrus/engine/sessions"
 	"gyrus/engine/upkeep"
@@ -51,6 +52,8 @@ type Table struct {
 	commands []*Command
 	byName   map[string]*Command
 	tools    []schemas.BuiltinTool
+	// unanswered are the writes without an idempotency key whose callers may retry them.
+	unanswered replay.Unanswered
 }
 
 // New returns a filled table.

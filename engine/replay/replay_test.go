@@ -3,6 +3,7 @@ package replay_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -56,5 +57,30 @@ func TestAnAnswerDoesNotKeepWhatWasForgottenMeanwhile(t *testing.T) {
 	}))(t)
 	if tables := f.TablesHolding("zanzibar"); len(tables) > 0 {
 		t.Errorf("%v hold the forgotten text", tables)
+	}
+}
+
+func TestWithoutAKeyOnlyAnUnansweredRequestIsRetried(t *testing.T) {
+	t.Parallel()
+	f := New(t, WithoutModels)
+	var unanswered replay.Unanswered
+	runs := 0
+	for i, step := range []struct {
+		content string
+		hangUp  bool
+		want    string
+	}{{"a", false, "1"}, {"a", false, "2"}, {"a", true, "3"}, {"b", false, "4"}, {"a", true, "3"}, {"a", false, "3"}, {"a", false, "5"}} {
+		ctx, cancel := context.WithCancel(t.Context())
+		if step.hangUp {
+			cancel()
+		}
+		request := replay.Request{Credential: f.Agent.ID, Content: []byte(step.content)}
+		answer, err := unanswered.Once(ctx, f.Engine, request, func(context.Context) ([]byte, schemas.Workspace, error) {
+			runs++
+			return fmt.Append(nil, runs), f.Workspace, nil
+		})
+		if cancel(); err != nil || string(answer) != step.want {
+			t.Errorf("request %d got %s, %v, want %s", i, answer, err, step.want)
+		}
 	}
 }

@@ -45,12 +45,17 @@ func (r Remote) send(ctx context.Context, path string, body []byte, headers map[
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Authorization", "Bearer "+r.Key)
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Accept", "application/json, text/event-stream")
 	for name, value := range headers {
 		request.Header.Set(name, value)
 	}
+	return r.withKey(request)
+}
+
+// withKey sends a request with the key.
+func (r Remote) withKey(request *http.Request) (*http.Response, error) {
+	request.Header.Set("Authorization", "Bearer "+r.Key)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json, text/event-stream")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return nil, fmt.Errorf("no server answers at %s; start it with `gyrus serve` (%w)", r.URL, errors.Unwrap(err))

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -23,13 +24,22 @@ func (r Remote) Capture(ctx context.Context, args schemas.CaptureArgs) (result s
 	return result, err
 }
 
-// postREST runs a command that is no tool. If the server refuses it, the error is a *schemas.Error.
+// postREST runs a command that is no tool.
 func (r Remote) postREST(ctx context.Context, route string, args, result any) error {
 	body, err := json.Marshal(args)
 	if err != nil {
 		return err
 	}
-	response, err := r.send(ctx, "/api/v1"+route, body, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL+"/api/v1"+route, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	return r.Do(request, result)
+}
+
+// Do sends a request to the REST API, and decodes its result. If the server refuses it, the error is a *schemas.Error.
+func (r Remote) Do(request *http.Request, result any) error {
+	response, err := r.withKey(request)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (q Queries) CredentialByToken(ctx context.Context, hash []byte, audience st
 // Credentials returns a user's credentials of one kind, revoked ones too, newest first.
 func (q Queries) Credentials(ctx context.Context, user schemas.ID, kind schemas.CredentialKind) ([]schemas.Credential, error) {
 	return collect(ctx, q, scanCredential,
-		`SELECT `+credentialColumns+` FROM credentials WHERE user_id = $1 AND kind = $2 ORDER BY id DESC`, user, kind)
+		`SELECT `+credentialColumns+` FROM credentials WHERE user_id = $1 AND (kind = $2 OR kind = 'person' AND $2 = 'key') ORDER BY id DESC`, user, kind)
 }
 
 // RevokeCredential ends one of a user's credentials, or fails with NotFound.

@@ -111,3 +111,26 @@ func TestTheConnectPageGivesTheAddressThatThePersonUses(t *testing.T) {
 		}
 	}
 }
+
+func TestCommandsReachAServerAsStdioDoes(t *testing.T) {
+	t.Parallel()
+	s := New(t).Start()
+	s.Run("workspace", "create", "Ops / 2")
+	s.Run("remember", "--workspace", "Ops / 2", "The API port is 8080.")
+	s.Run("key", "revoke", "owner")
+	if got := s.Run("search", "--workspace", "ops / 2", "port"); !strings.Contains(got, "8080") {
+		t.Errorf("after its key was revoked, the search gave %s", got)
+	}
+	// From another machine the command has an agent's authority, and cannot correct the owner.
+	far := New(t, "GYRUS_URL="+s.URL, "GYRUS_KEY="+strings.TrimSpace(s.Run("key", "create", "--name", "laptop")))
+	for want, got := range map[string]string{
+		"quarantine": far.Run("remember", "--workspace", "Ops / 2", "The API port is 9090."),
+		"(active)":   far.Run("remember", "Builds run on Debian 12."),
+		"Debian":     far.Run("search", "builds"),
+		"briefing":   far.Run("briefing", "--latest"),
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("want %q in %s", want, got)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gyrus/schemas"
+	"gyrus/web"
 )
 
 // undoing is what reverting a decision does: the button's label, and the whole effect in a sentence.
@@ -75,6 +76,8 @@ func effectOfUndo(d schemas.DecisionEntry) undoing {
 // undoneMessage says what came of reverting a decision with an action.
 func undoneMessage(action string, result schemas.ManageResult) string {
 	switch {
+	case len(result.AlsoReverted) > 0:
+		return "Undone, together with " + web.Count(len(result.AlsoReverted), "other decision", "other decisions") + " that could not be undone apart from it."
 	case result.Status == schemas.Pending:
 		return "Undone. The draft waits in the inbox."
 	case action == "quarantine" && result.Status == schemas.Active:

@@ -5,13 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
 
 	"gyrus/engine/commands"
-	"gyrus/schemas"
 )
 
 // NewRequest returns the request that runs a command on the server at an address. It has no credential yet.
@@ -46,14 +44,3 @@ func NewRequest(ctx context.Context, address string, c *commands.Command, values
 	return http.NewRequestWithContext(ctx, route.Method, address+"?"+query.Encode(), nil)
 }
 
-// ReadAnswer returns the result in a response, or its failure as the command gave it.
-func ReadAnswer(response *http.Response) (json.RawMessage, error) {
-	body, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode == http.StatusOK {
-		return body, err
-	}
-	if failure := new(schemas.Error); json.Unmarshal(body, failure) == nil && failure.Message != "" {
-		return nil, failure
-	}
-	return nil, fmt.Errorf("the server answered %s: %.300s", response.Status, bytes.TrimSpace(body))
-}
