@@ -19,7 +19,7 @@ import (
 // remoteSettings name the server for a command that is its client.
 type remoteSettings struct {
 	URL string `env:"GYRUS_URL" help:"The server that gyrus stdio, hook, remember, search and briefing use. Default: that of the data folder's server."`
-	Key string `env:"GYRUS_KEY" help:"The API key for that server. Default: one that is made on first use and kept in the data folder."`
+	Key string `env:"GYRUS_KEY" help:"The API key for the server at GYRUS_URL, and for that of the data folder if gyrus stdio or hook use it. Default: one that is made on first use and kept in the data folder."`
 }
 
 func (r remoteSettings) remote(ctx context.Context, a *app, kept keptKey) (remote bridge.Remote, err error) {
