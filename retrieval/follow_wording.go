@@ -108,7 +108,7 @@ func (w *walk) factLinks(c *chain) (links []link) {
 		}
 	}
 	found := w.namesIn(body)
-	if !repeatsStart(title, body) {
+	if !text.RepeatsStart(title, body) {
 		found = slices.Concat(found, slices.DeleteFunc(names.In(title), func(n names.Name) bool { return !n.Sure }))
 	}
 	for _, name := range found {

@@ -16,7 +16,7 @@ const (
 	columnsButVectors = `id, workspace_id, kind, status, archived_from, authority, pinned, confidence,
 	title, body, excerpt, claims, last_claim_id, version, former_words, tags, entities, domain, source_refs, dates,
 	source, author_id, session_id, thread, position, occurred_at, utc_offset, created_at, updated_at, ended_at, gaps, expires_at,
-	vigour, last_used_at, uses, feedback, failures, fingerprint, judged, awaits_judge, vector_model, stamp`
+	base_strength, last_used_at, uses, feedback, failures, fingerprint, judged, awaits_judge, vector_model, stamp`
 	memoryColumns = columnsButVectors + `, vectors`
 	// savedColumns also have the one that is derived on saving, and read only by queries.
 	savedColumns = memoryColumns + `, backdated_to`
@@ -72,7 +72,7 @@ var fields = map[string]func(*memoryRow) any{
 	"ended_at":      func(r *memoryRow) any { return &r.EndedAt },
 	"gaps":          func(r *memoryRow) any { return &r.Gaps },
 	"expires_at":    func(r *memoryRow) any { return &r.ExpiresAt },
-	"vigour":        func(r *memoryRow) any { return &r.BaseStrength },
+	"base_strength": func(r *memoryRow) any { return &r.BaseStrength },
 	"last_used_at":  func(r *memoryRow) any { return &r.LastUsedAt },
 	"uses":          func(r *memoryRow) any { return &r.Uses },
 	"feedback":      func(r *memoryRow) any { return &r.Feedback },

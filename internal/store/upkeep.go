@@ -89,8 +89,8 @@ func (q Queries) Fading(ctx context.Context, workspace schemas.ID, kind schemas.
 	return each(ctx, q, scanMemory, func(m *schemas.Memory) error {
 		visit(m)
 		return nil
-	}, `SELECT id, kind, status, claims, vigour, last_used_at, uses FROM memories
+	}, `SELECT id, kind, status, claims, base_strength, last_used_at, uses FROM memories
 		WHERE workspace_id = $1 AND status = 'active' AND kind = $2 AND authority = 'low' AND NOT pinned
-		AND vigour < $4 * power(2, least(date_part('epoch', $5 - last_used_at) / 86400 / $3, 100))`,
+		AND base_strength < $4 * power(2, least(date_part('epoch', $5 - last_used_at) / 86400 / $3, 100))`,
 		workspace, kind, halfLife, lifecycle.ArchiveBelow, now)
 }

@@ -1,5 +1,7 @@
 -- +goose Up
 
+ALTER TABLE memories RENAME COLUMN vigour TO base_strength;
+
 -- A pending memory with awaits_judge needs no approval: it becomes active once the gate has judged it.
 ALTER TABLE memories ADD COLUMN awaits_judge boolean NOT NULL DEFAULT false;
 DROP INDEX memories_unjudged;
