@@ -2,9 +2,11 @@
 package load
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"gyrus/engine"
+	"gyrus/internal/text"
 	. "gyrus/test/gyrustest"
 )
 
@@ -75,6 +79,31 @@ func (in *install) measure(b *testing.B, clients, calls int, call func(*Client))
 	b.ReportMetric(millis[calls*95/100], "p95-ms")
 }
 
+// backlog returns how many memories await their vectors.
+func (in *install) backlog(b *testing.B) int {
+	response, err := http.Get(in.URL + "/readyz")
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer response.Body.Close()
+	var health engine.Health
+	if err := json.NewDecoder(response.Body).Decode(&health); err != nil {
+		b.Fatal(err)
+	}
+	return health.Backlog["vectors"]
+}
+
+// startBackfill writes Moments that are too long to embed at once, and returns when the server has begun on them.
+func (in *install) startBackfill(b *testing.B, c *Client) {
+	const moments, sentences = 12, 600
+	for range moments {
+		start := rand.IntN(len(in.sentences) - sentences)
+		body := text.Shorten(strings.Join(in.sentences[start:start+sentences], " "), 60_000)
+		Call[any](c, "draft_memory", Args{"workspace_id": "default", "kind": "episodic", "title": "A long day", "body": body, "confidence": 0.9})
+	}
+	Eventually(b, "the backfill to start", func() bool { return in.backlog(b) < moments })
+}
+
 var pss = regexp.MustCompile(`(?m)^Pss: +(\d+)`)
 
 // megabytes is the memory of a process and its descendants, with shared pages counted once.
@@ -126,6 +155,14 @@ func BenchmarkLoad(b *testing.B) {
 		run("search_during_load", 1, 200, search)
 		done.Store(true)
 		loading.Wait()
+
+		in.startBackfill(b, c)
+		run("search_during_backfill", 1, 200, search)
+		run("write_during_backfill", 1, 100, write)
+		if in.backlog(b) == 0 {
+			b.Error("the backfill ended before the calls did")
+		}
+		Eventually(b, "the backfill to end", func() bool { return in.backlog(b) == 0 })
 
 		in.Stop()
 		b.Run(size+"/restart", func(*testing.B) { search(in.Start().Connect(in.key)) })

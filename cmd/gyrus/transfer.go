@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"gyrus/engine/transfer"
+	"gyrus/internal/localpg"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -45,7 +46,7 @@ func (c *importCommand) Run(ctx context.Context, a *app) error {
 	}
 	if err == nil && c.Wait {
 		embedding := progress{label: "Embedding"}
-		if err = a.transfer.AwaitVectors(ctx, embedding.show); err == nil {
+		if err = a.transfer.AwaitVectors(ctx, localpg.Served(a.Data), embedding.show); err == nil {
 			report.AwaitingVectors = 0
 		}
 		embedding.clear()

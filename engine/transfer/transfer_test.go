@@ -200,7 +200,7 @@ func forgottenNote(t *testing.T, f fixture) {
 }
 
 func vectorsFollow(t *testing.T, f fixture) {
-	Must(0, f.service().AwaitVectors(t.Context(), func(int, int) {}))(t) // The count is of every workspace.
+	Must(0, f.service().AwaitVectors(t.Context(), false, func(int, int) {}))(t) // The count is of every workspace.
 	folder := folderOf(t, map[string]string{"long.md": strings.Repeat("The build is green.\n", 900), "pets.md": "Our dog barks at night. [[long]]"})
 	if report := f.imports(folder, "map[note:2], 0 unchanged, 0 skipped"); report.AwaitingVectors != 2 {
 		t.Errorf("got %+v", report)
@@ -209,7 +209,7 @@ func vectorsFollow(t *testing.T, f fixture) {
 	if hits := f.Hits(schemas.SearchArgs{Query: "barks"}); len(hits) == 0 || hits[0].Title != "pets.md" {
 		t.Errorf("by its words: %+v", hits)
 	}
-	Must(0, f.service().AwaitVectors(t.Context(), func(int, int) {}))(t)
+	Must(0, f.service().AwaitVectors(t.Context(), false, func(int, int) {}))(t)
 	if hits := f.Hits(schemas.SearchArgs{Query: "noisy puppy"}); len(hits) == 0 || hits[0].Title != "pets.md" {
 		t.Errorf("by its meaning: %+v", hits)
 	}

@@ -19,16 +19,23 @@ func (s *Service) awaitingVectors(ctx context.Context) (int, error) {
 }
 
 // AwaitVectors returns once every memory has its vectors, and tells progress how many are done.
-// It makes them itself, but for while a server does.
-func (s *Service) AwaitVectors(ctx context.Context, progress func(done, total int)) error {
-	const pause = 500 * time.Millisecond
-	for total := 0; ; {
+// It makes them itself, unless a server is running and gets on with them: only the server knows when its callers need the cores.
+func (s *Service) AwaitVectors(ctx context.Context, served bool, progress func(done, total int)) error {
+	const pause, patience = 500 * time.Millisecond, 15 * time.Second
+	for total, before, advanced := 0, 0, time.Now(); ; {
 		left, err := s.awaitingVectors(ctx)
 		if err != nil || left == 0 {
 			return err
 		}
 		total = max(total, left)
 		progress(total-left, total)
+		if left < before {
+			advanced = time.Now()
+		}
+		if before = left; served && time.Since(advanced) < patience {
+			time.Sleep(pause)
+			continue
+		}
 		more, err := s.engine.Backfill(ctx)
 		switch {
 		case err != nil:
