@@ -31,7 +31,8 @@ func inStoredNotation(incoming, stored string) (rewritten string, first [2]strin
 		same := slices.IndexFunc(theirs, func(other quantity.Quantity) bool {
 			return q.Kind == other.Kind && !q.Implied && !other.Implied && q.Against(other) == quantity.Same
 		})
-		if same < 0 || strings.Contains(stored, q.Of(incoming)) {
+		// "Two", "2" and "twice" do not stand for each other, and the judge can read them.
+		if same < 0 || q.Kind == quantity.Number && q.Value <= 2 || strings.Contains(stored, q.Of(incoming)) {
 			continue
 		}
 		if at == 0 {
