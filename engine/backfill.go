@@ -39,8 +39,8 @@ func (e *Engine) Backfill(ctx context.Context) (more bool, err error) {
 	return more, err
 }
 
-// patientEmbedder takes text of any length, and goes on past a text that is refused.
-func (e *Engine) patientEmbedder() *embedder {
+// backfillEmbedder takes text of any length, and goes on past a text that is refused.
+func (e *Engine) backfillEmbedder() *embedder {
 	vectors := e.newEmbedder(unlimited)
 	vectors.refused = map[string]bool{}
 	return vectors
@@ -52,7 +52,7 @@ func (e *Engine) embedLate(ctx context.Context, memories []*schemas.Memory) (mor
 	if end := slices.IndexFunc(memories, func(m *schemas.Memory) bool { size += len(m.Body); return size > embeddedAtOnce }); end >= 0 {
 		memories = memories[:end+1]
 	}
-	vectors := e.patientEmbedder()
+	vectors := e.backfillEmbedder()
 	vectors.embedMemories(ctx, memories)
 	byWorkspace := map[schemas.ID][]*schemas.Memory{}
 	for _, m := range memories {
@@ -99,7 +99,7 @@ func (e *Engine) judgeStored(ctx context.Context, stored *schemas.Memory) (judge
 		return false, err
 	}
 	p := e.newPlan()
-	p.vectors = e.patientEmbedder()
+	p.vectors = e.backfillEmbedder()
 	err = p.run(ctx, workspace, Worker("gate"), func(w *writer) error {
 		m, err := w.Get(ctx, stored.ID)
 		if err != nil || !m.AwaitsJudge && (m.Judged || m.Status != schemas.Active) {

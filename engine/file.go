@@ -29,7 +29,7 @@ func (e *Engine) PutFiles(
 	ctx context.Context, workspace schemas.Workspace, actor Actor, category *files.Category, drafts []files.Draft, budget int,
 ) ([]schemas.FileResult, error) {
 	results := make([]schemas.FileResult, len(drafts))
-	return results, e.update(ctx, workspace, actor, e.newEmbedder(budget), func(c *Change) error {
+	return results, e.UpdateEmbedding(ctx, workspace, actor, budget, func(c *Change) error {
 		live, err := files.LoadLive(ctx, c, category, drafts...)
 		for i := 0; err == nil && i < len(drafts); i++ {
 			if live[i] != nil {

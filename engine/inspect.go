@@ -50,7 +50,7 @@ func (e *Engine) Get(ctx context.Context, caller schemas.Caller, args schemas.Ge
 	if err != nil {
 		return detail, err
 	}
-	ends, err := e.ends(ctx, m, edges)
+	ends, err := e.loadEnds(ctx, m, edges)
 	detail.Relations = []schemas.Neighbour{}
 	for _, edge := range edges {
 		if other := ends[edge.Other(m.ID)]; other != nil {
@@ -91,8 +91,8 @@ func describe(m *schemas.Memory, now time.Time) schemas.MemoryDetail {
 	return detail
 }
 
-// ends loads the memories at the ends of edges. Postgres has the last word on which exist.
-func (e *Engine) ends(ctx context.Context, start *schemas.Memory, edges []schemas.Edge) (map[schemas.ID]*schemas.Memory, error) {
+// loadEnds loads the memories at the ends of edges. Postgres has the last word on which exist.
+func (e *Engine) loadEnds(ctx context.Context, start *schemas.Memory, edges []schemas.Edge) (map[schemas.ID]*schemas.Memory, error) {
 	var ids []schemas.ID
 	for _, edge := range edges {
 		for _, id := range []schemas.ID{edge.From, edge.To} {
@@ -107,54 +107,4 @@ func (e *Engine) ends(ctx context.Context, start *schemas.Memory, edges []schema
 		ends[m.ID] = m
 	}
 	return ends, err
-}
-
-// Explore returns the memories around one, of any status, or what is known of an entity. It needs Read.
-func (e *Engine) Explore(ctx context.Context, caller schemas.Caller, args schemas.ExploreArgs) (schemas.Neighbourhood, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Neighbourhood{}, err
-	}
-	if (args.ID == "") == (args.Entity == "") {
-		return schemas.Neighbourhood{}, schemas.Errorf(schemas.Invalid, "give either id, which is a memory's, or entity, which is a name")
-	}
-	if args.Entity != "" {
-		detail, err := e.Entity(ctx, caller, schemas.EntityArgs{
-			WorkspaceID: args.WorkspaceID, Entity: args.Entity, AsOf: args.AsOf, IncludePast: args.IncludePast, Depth: args.Depth,
-		})
-		return schemas.Neighbourhood{EntityDetail: &detail, Nodes: []schemas.Summary{}, Edges: []schemas.Edge{}}, err
-	}
-	start, workspace, err := e.Memory(ctx, caller, parse.ID(args.ID), schemas.Read)
-	if err != nil {
-		return schemas.Neighbourhood{}, err
-	}
-	relation, depth := args.Relation, 1
-	if relation == schemas.Follows {
-		relation = schemas.Precedes
-	}
-	if args.Depth != nil {
-		depth = *args.Depth
-	}
-	edges, err := e.Graph.Walk(ctx, GraphScope(workspace), start.ID, relation, depth, edgesWalked+1)
-	if err != nil {
-		return schemas.Neighbourhood{}, err
-	}
-	around := schemas.Neighbourhood{Nodes: []schemas.Summary{wording.Summarize(start, 0)}, Edges: []schemas.Edge{}, Truncated: len(edges) > edgesWalked}
-	edges = edges[:min(len(edges), edgesWalked)]
-	ends, err := e.ends(ctx, start, edges)
-	listed := map[schemas.ID]bool{start.ID: true}
-	for _, edge := range edges {
-		if ends[edge.From] == nil || ends[edge.To] == nil {
-			continue
-		}
-		if args.Relation == schemas.Follows {
-			edge = schemas.Edge{From: edge.To, To: edge.From, Relation: schemas.Follows}
-		}
-		around.Edges = append(around.Edges, edge)
-		for _, id := range []schemas.ID{edge.From, edge.To} {
-			if !listed[id] {
-				around.Nodes, listed[id] = append(around.Nodes, wording.Summarize(ends[id], 0)), true
-			}
-		}
-	}
-	return around, err
 }

@@ -54,7 +54,7 @@ func (w *writer) judge(ctx context.Context, d draft) (gate.Case, error) {
 	for _, claimMatches := range c.Matches {
 		gate.DoubtFartherMatches(claimMatches)
 	}
-	return c, w.dismissOldCompany(ctx, d, matches)
+	return c, w.dismissUnchanged(ctx, d, matches)
 }
 
 // judgeAhead has the models do the work of a whole batch at once, on every core.
@@ -149,9 +149,9 @@ func (w *writer) askJudge(ctx context.Context, pairs [][2]string) ([]gate.Logits
 	return w.engine.Models.Judge(ctx, pairs)
 }
 
-// dismissOldCompany clears what was found against memories that were already current
+// dismissUnchanged clears what was found against memories that were already current
 // beside a draft before it was hidden. The gate or a person has let those stand together.
-func (w *writer) dismissOldCompany(ctx context.Context, d draft, matches []*gate.Match) error {
+func (w *writer) dismissUnchanged(ctx context.Context, d draft, matches []*gate.Match) error {
 	since := d.hiddenBy
 	for _, match := range matches {
 		if since == nil || match.Finding == schemas.New {

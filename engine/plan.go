@@ -125,16 +125,12 @@ func (p *plan) catchUp(ctx context.Context, q store.Queries, workspace schemas.W
 // Update runs fn under the workspace's lock and stores what it changed, or nothing if it fails.
 // The caller has authorized the actor. It is for changes that make no claim current, and so need no plan.
 func (e *Engine) Update(ctx context.Context, workspace schemas.Workspace, actor Actor, fn func(*Change) error) error {
-	return e.update(ctx, workspace, actor, e.newEmbedder(embeddedForUpdate), fn)
+	return e.UpdateEmbedding(ctx, workspace, actor, embeddedForUpdate, fn)
 }
 
 // UpdateEmbedding is Update for a change that embeds at most budget bytes of its text, and leaves the rest to the backfill job.
 func (e *Engine) UpdateEmbedding(ctx context.Context, workspace schemas.Workspace, actor Actor, budget int, fn func(*Change) error) error {
-	return e.update(ctx, workspace, actor, e.newEmbedder(budget), fn)
-}
-
-func (e *Engine) update(ctx context.Context, workspace schemas.Workspace, actor Actor, vectors *embedder, fn func(*Change) error) error {
-	return e.apply(ctx, workspace, vectors, func(q store.Queries, _ int64) (*Change, error) {
+	return e.apply(ctx, workspace, e.newEmbedder(budget), func(q store.Queries, _ int64) (*Change, error) {
 		c := change.New(workspace, actor, e.Now(), q, change.Rows{})
 		return c, fn(c)
 	})

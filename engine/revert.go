@@ -60,7 +60,7 @@ func (w *writer) revert(ctx context.Context, decisions []*schemas.Decision) (res
 			before[id] = w.Peek(id)
 		}
 	}
-	if decisions[0].HoldsDraft() && len(decisions) == 1 {
+	if holdsDraft(decisions[0]) && len(decisions) == 1 {
 		return w.release(ctx, decisions[0])
 	}
 	for _, decision := range slices.Backward(decisions) {
@@ -74,6 +74,13 @@ func (w *writer) revert(ctx context.Context, decisions []*schemas.Decision) (res
 		}
 	}
 	return result, nil
+}
+
+// holdsDraft reports whether a decision put a draft into quarantine. To revert it is to let the draft in.
+// A memory that was quarantined on its way back from the archive just goes back there.
+func holdsDraft(d *schemas.Decision) bool {
+	return d.Action == string(schemas.Quarantine) &&
+		!slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool { return e.Op == schemas.OpStatus && e.Was != schemas.Pending })
 }
 
 // release reverts a quarantine, by letting its draft in beside what it contradicts.
@@ -108,13 +115,13 @@ func (w *writer) mayRevert(decision *schemas.Decision) error {
 	switch {
 	case !decision.RevertedAt.IsZero():
 		return schemas.Errorf(schemas.Conflict, "the decision was already reverted")
-	case !decision.Undoable():
+	case !change.Undoable(decision):
 		return schemas.Errorf(schemas.Conflict, "the decision changed nothing that can be undone; to drop a pending draft, reject it")
 	case w.Actor.Manages:
 		return nil
 	case decision.ByPerson:
 		return needsPerson("reverting a person's decision")
-	case decision.HoldsDraft():
+	case holdsDraft(decision):
 		return needsPerson("releasing a memory from quarantine")
 	}
 	harmless := []schemas.Op{schemas.OpRelate, schemas.OpUnrelate, schemas.OpConfidence, schemas.OpFailure, schemas.OpPeriod}

@@ -39,14 +39,14 @@ func (w *writer) makeAllCurrent(ctx context.Context, drafts []draft) ([]schemas.
 	if err := w.judgeAhead(ctx, drafts); err != nil {
 		return nil, err
 	}
-	arrivals, err := w.loadArrivals(ctx, drafts)
+	recent, err := w.loadRecentWrites(ctx, drafts)
 	if err != nil {
 		return nil, err
 	}
 	results := make([]schemas.WriteResult, len(drafts))
 	for i, d := range drafts {
-		d.Memory, d.waiting = d.Clone(), arrivals.waitingCopy(d)
-		if repeated := arrivals.exactRepeat(d); repeated != nil {
+		d.Memory, d.waiting = d.Clone(), recent.waitingCopy(d)
+		if repeated := recent.exactRepeat(d); repeated != nil {
 			results[i], err = w.applyVerdict(ctx, d, gate.Case{}, exactRepeatOf(repeated))
 		} else {
 			results[i], err = w.makeCurrent(ctx, d)
@@ -55,7 +55,7 @@ func (w *writer) makeAllCurrent(ctx context.Context, drafts []draft) ([]schemas.
 			return nil, err
 		}
 		if results[i].ID == d.ID {
-			arrivals.add(w.Edit(d.ID))
+			recent.add(w.Edit(d.ID))
 		}
 	}
 	return results, nil

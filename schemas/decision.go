@@ -1,9 +1,6 @@
 package schemas
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // Verdict is what the gate made of a draft.
 type Verdict string
@@ -66,17 +63,6 @@ type Decision struct {
 	CreatedAt  time.Time `json:"created_at"`
 	RevertedAt time.Time `json:"reverted_at,omitzero"`
 	RevertedBy string    `json:"reverted_by,omitempty"`
-}
-
-// Undoable reports whether the decision stands, and changed or dropped something that a revert would bring back.
-func (d *Decision) Undoable() bool {
-	return d.RevertedAt.IsZero() && (len(d.Effects) > 0 || d.Draft != nil && d.Action == string(Discard))
-}
-
-// HoldsDraft reports whether the decision put a draft into quarantine. To revert it is to let the draft in.
-// A memory that was quarantined on its way back from the archive just goes back there.
-func (d *Decision) HoldsDraft() bool {
-	return d.Action == string(Quarantine) && !slices.ContainsFunc(d.Effects, func(e Effect) bool { return e.Op == OpStatus && e.Was != Pending })
 }
 
 // Op names one kind of Effect.

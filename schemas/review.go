@@ -1,9 +1,6 @@
 package schemas
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // PagingArgs ask for one page of a workspace's list.
 type PagingArgs struct {
@@ -76,6 +73,8 @@ type InboxItem struct {
 	Sources []Summary `json:"sources,omitempty"`
 	// Shortened is set if a list has left out some of the text or the touches.
 	Shortened bool `json:"shortened,omitempty"`
+	// Contested is set if the item contradicts something, so that both can be kept.
+	Contested bool `json:"-"`
 }
 
 // The findings of a Touch that are not the gate's: a draft is the next version of a File, or adds to it.
@@ -90,11 +89,6 @@ type Touch struct {
 	Finding  Finding `json:"finding"`
 	Stored   string  `json:"stored"`
 	Incoming string  `json:"incoming"`
-}
-
-// Contested reports whether the item contradicts something, so that both can be kept.
-func (i InboxItem) Contested() bool {
-	return slices.ContainsFunc(i.Touches, func(t Touch) bool { return t.Finding == Contradiction || t.Finding == Possible })
 }
 
 // InboxCounts count what waits. Conflicts are counted up to ConflictsCounted.

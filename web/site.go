@@ -12,8 +12,8 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/accounts"
-	"gyrus/engine/limits"
 	"gyrus/internal/auth"
+	"gyrus/internal/limits"
 	"gyrus/schemas"
 )
 

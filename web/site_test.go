@@ -15,8 +15,8 @@ import (
 	"gyrus/engine"
 	"gyrus/engine/accounts"
 	"gyrus/engine/enginetest"
-	"gyrus/engine/limits"
 	"gyrus/internal/auth"
+	"gyrus/internal/limits"
 	"gyrus/schemas"
 	"gyrus/web"
 )

@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"gyrus/engine/clients"
+	"gyrus/internal/clients"
 	"gyrus/schemas"
 )
 

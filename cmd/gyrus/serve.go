@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"gyrus/engine/clients"
+	"gyrus/internal/clients"
 	"gyrus/internal/localpg"
 	"gyrus/schemas"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"gyrus/engine/limits"
+	"gyrus/internal/limits"
 )
 
 // serveCommand holds the settings that only a server has.

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"gyrus/engine/clients"
+	"gyrus/internal/clients"
 )
 
 type setupCommand struct {

@@ -14,7 +14,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"gyrus/engine"
-	"gyrus/engine/limits"
+	"gyrus/internal/limits"
 	"gyrus/internal/llm"
 	"gyrus/internal/parse"
 	"gyrus/internal/text"

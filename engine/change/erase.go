@@ -149,12 +149,7 @@ func (c *Change) allVersions(ctx context.Context, m *schemas.Memory) ([]schemas.
 // decisionsNaming returns a memory's decisions as the change leaves them.
 func (c *Change) decisionsNaming(ctx context.Context, id schemas.ID) ([]*schemas.Decision, error) {
 	decisions, err := c.DB.DecisionsNaming(ctx, id)
-	for i, d := range decisions {
-		if amended := c.amended[d.ID]; amended != nil {
-			decisions[i] = amended
-		}
-	}
-	return decisions, err
+	return c.asAmended(decisions), err
 }
 
 // isDraft reports whether a memory is not one in its own right: it waits, was rejected, or was folded into another.
@@ -223,44 +218,4 @@ func cutOut(version schemas.Version, gone func(words string) bool) (_ schemas.Ve
 	}
 	version.Title, version.Body, version.Claims = part.Title, part.Body, part.Claims
 	return version, true
-}
-
-// redactMemory removes whatever a decision says in a memory's words, and reports whether there was any.
-func redactMemory(d *schemas.Decision, id schemas.ID) bool {
-	own := d.MemoryID == id || slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool { return e.Op == schemas.OpAppend && e.MemoryID == id })
-	quoted := own
-	for i := range d.Findings {
-		if finding := &d.Findings[i]; finding.Match.MemoryID == id {
-			if finding.Finding == schemas.Known {
-				finding.Claim, d.Draft = "", nil
-			}
-			finding.MatchText, finding.Reason, quoted = "", redacted, true
-		}
-	}
-	if own {
-		d.Draft, d.Findings = nil, nil
-		for i := range d.Effects {
-			if d.Effects[i].MemoryID == id {
-				d.Effects[i].Tags, d.Effects[i].Entities = nil, nil
-			}
-		}
-	}
-	if quoted {
-		d.Reason = redacted
-	}
-	return quoted
-}
-
-// redactSentences removes some sentences from a decision, and reports whether it had any.
-func redactSentences(d *schemas.Decision, gone func(words string) bool) (quoted bool) {
-	for i := range d.Findings {
-		finding := &d.Findings[i]
-		if gone(finding.Claim) {
-			finding.Claim, finding.Reason, d.Draft, d.Reason, quoted = "", redacted, nil, redacted, true
-		}
-		if gone(finding.MatchText) {
-			finding.MatchText, finding.Reason, d.Reason, quoted = "", redacted, redacted, true
-		}
-	}
-	return quoted
 }

@@ -81,9 +81,9 @@ func (c *Change) Disputes(ctx context.Context, edge schemas.Edge) (pairs [][2]sc
 	if err := c.Load(ctx, edge.From, edge.To); err != nil || c.Peek(edge.From) == nil || c.Peek(edge.To) == nil {
 		return nil, err
 	}
-	history, err := c.DB.History(ctx, edge.From)
+	history, err := c.History(ctx, edge.From)
 	if err != nil {
-		return nil, fmt.Errorf("loading the decisions of a conflict: %w", err)
+		return nil, err
 	}
 	recorded := false
 	for _, d := range slices.Concat(c.decisions, history) {

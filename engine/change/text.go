@@ -52,7 +52,7 @@ func (c *Change) NewFile(title, body string, written time.Time) *schemas.Memory 
 // ReadText sets what follows from a memory's text: Fingerprint and Dates. A claim's "yesterday" counts from when that claim held.
 func ReadText(m *schemas.Memory) {
 	m.Fingerprint, m.Dates = fingerprint(m), nil
-	if !strings.HasPrefix(m.Body, m.Title) {
+	if !text.RepeatsStart(m.Title, m.Body) {
 		addDates(m, m.Title, m.OccurredAt)
 	}
 	if len(m.Claims) == 0 {

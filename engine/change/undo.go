@@ -22,6 +22,11 @@ func Touched(d *schemas.Decision) []schemas.ID {
 	return ids
 }
 
+// Undoable reports whether a decision stands, and changed or dropped something that a revert would bring back.
+func Undoable(d *schemas.Decision) bool {
+	return d.RevertedAt.IsZero() && (len(d.Effects) > 0 || d.Draft != nil && d.Action == string(schemas.Discard))
+}
+
 // InTheWay is the refusal to revert a decision because of another.
 type InTheWay struct {
 	Decision *schemas.Decision
@@ -56,10 +61,15 @@ func (c *Change) History(ctx context.Context, memory schemas.ID) ([]*schemas.Dec
 	if err != nil {
 		return nil, fmt.Errorf("loading a memory's decisions: %w", err)
 	}
-	for i, d := range history {
-		history[i] = cmp.Or(c.amended[d.ID], d)
+	return c.asAmended(history), nil
+}
+
+// asAmended replaces those of some stored decisions that the change has reverted or erased text from.
+func (c *Change) asAmended(decisions []*schemas.Decision) []*schemas.Decision {
+	for i, d := range decisions {
+		decisions[i] = cmp.Or(c.amended[d.ID], d)
 	}
-	return history, nil
+	return decisions
 }
 
 // ChangesClaims reports whether a decision changed which of a memory's claims are current.
@@ -109,8 +119,7 @@ func (c *Change) checkNothingBuildsOn(ctx context.Context, d *schemas.Decision) 
 		return fmt.Errorf("loading later decisions: %w", err)
 	}
 	slices.SortFunc(others, func(a, b *schemas.Decision) int { return cmp.Compare(b.Seq, a.Seq) })
-	for _, later := range others {
-		later = cmp.Or(c.amended[later.ID], later)
+	for _, later := range c.asAmended(others) {
 		if later.Seq <= d.Seq || !later.RevertedAt.IsZero() || !slices.ContainsFunc(d.Effects, func(e schemas.Effect) bool { return buildsOn(later, e) }) {
 			continue
 		}

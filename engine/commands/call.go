@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"gyrus/engine/limits"
 	"gyrus/engine/replay"
 	"gyrus/internal/arguments"
+	"gyrus/internal/limits"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"gyrus/engine/change"
 	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/wording"
@@ -77,7 +78,7 @@ func (s *Service) entries(ctx context.Context, workspace schemas.Workspace, deci
 				entry.Others = append(entry.Others, wording.Summarize(m, 0))
 			}
 		}
-		entry.CanUndo = d.Undoable() && (entry.Memory != nil || entry.Others != nil)
+		entry.CanUndo = change.Undoable(d) && (entry.Memory != nil || entry.Others != nil)
 		if d.Action == string(schemas.Quarantine) {
 			entry.CanUndo = entry.CanUndo && entry.Memory != nil && entry.Memory.Status == schemas.Quarantined
 		}

@@ -147,7 +147,7 @@ func (s *Service) answer(ctx context.Context, caller schemas.Caller, workspace s
 		return schemas.ManageResult{}, schemas.Errorf(schemas.NotFound, "it is no longer in the inbox")
 	case items[0].Type == schemas.ConflictItem:
 		return s.engine.Settle(ctx, caller, schemas.SettleArgs{From: q.Memory.String(), To: q.Other.String(), Keep: kept[action]})
-	case action == "keep_both" && items[0].Contested():
+	case action == "keep_both" && items[0].Contested:
 		return s.engine.KeepBoth(ctx, caller, q.Memory)
 	case action == "keep_both":
 		action = "approve"

@@ -82,7 +82,7 @@ func TestEachAnswerAndItsUndo(t *testing.T) {
 				f := on(t, base.Fresh(t, schemas.Autonomous))
 				older, newer := raise(f)
 				item := f.only(itemType)
-				if len(item.Touches) != 1 || item.Touches[0].Memory.ID != older || item.Touches[0].Stored != stored || !item.Contested() ||
+				if len(item.Touches) != 1 || item.Touches[0].Memory.ID != older || item.Touches[0].Stored != stored || !item.Contested ||
 					item.Writer != f.Agent.Name || item.Reason == "" {
 					t.Fatalf("the item is %+v", item)
 				}

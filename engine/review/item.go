@@ -47,6 +47,11 @@ func (s *Service) items(ctx context.Context, workspace schemas.Workspace, questi
 			items = append(items, e.draft(q, m))
 		}
 	}
+	for i, item := range items {
+		items[i].Contested = slices.ContainsFunc(item.Touches, func(t schemas.Touch) bool {
+			return t.Finding == schemas.Contradiction || t.Finding == schemas.Possible
+		})
+	}
 	return items, nil
 }
 

@@ -86,12 +86,10 @@ func (q Queries) MirrorTools(ctx context.Context, server schemas.ID, catalog []s
 	return q.SendBatch(ctx, batch).Close()
 }
 
-const toolColumns = `id, server_id, name, description, input_schema, enabled, created_at`
+const toolColumns = `id, server_id, name AS tool_name, description, input_schema, enabled, created_at`
 
-func scanTool(row pgx.CollectableRow) (t schemas.MCPTool, err error) {
-	err = row.Scan(&t.ID, &t.ServerID, &t.ToolName, &t.Description, (*[]byte)(&t.InputSchema), &t.Enabled, &t.CreatedAt)
-	return t, err
-}
+// scanTool leaves empty the fields that only a built-in tool has.
+var scanTool = pgx.RowToStructByNameLax[schemas.MCPTool]
 
 // Tools returns a server's mirrored tools by name.
 func (q Queries) Tools(ctx context.Context, server schemas.ID) ([]schemas.MCPTool, error) {
@@ -114,10 +112,9 @@ type Callable struct {
 // Callables returns a page of the enabled tools of a workspace's enabled servers.
 // A server's id or name, and a tool's name, narrow it unless they are empty.
 func (q Queries) Callables(ctx context.Context, workspace schemas.ID, server, tool string, offset, limit int) ([]Callable, error) {
-	return collect(ctx, q, func(row pgx.CollectableRow) (c Callable, err error) {
-		err = row.Scan(&c.ServerID, &c.ServerName, &c.ToolName, &c.Description, (*[]byte)(&c.InputSchema))
-		return c, err
-	}, `SELECT s.id, s.name, t.name, t.description, t.input_schema FROM hub_servers s JOIN hub_tools t ON t.server_id = s.id
+	return collect(ctx, q, pgx.RowToStructByName[Callable], `
+		SELECT s.id AS server_id, s.name AS server_name, t.name AS tool_name, t.description, t.input_schema
+		FROM hub_servers s JOIN hub_tools t ON t.server_id = s.id
 		WHERE s.workspace_id = $1 AND s.enabled AND t.enabled AND t.offered AND ($2 IN ('', s.name_key) OR s.id = $3) AND $4 IN ('', t.name)
 		ORDER BY s.id, t.name OFFSET $5 LIMIT $6`, workspace, NameKey(server), parse.ID(server), tool, offset, limit)
 }

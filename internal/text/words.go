@@ -73,9 +73,20 @@ func wordEnd(text string, at int) int {
 	return end
 }
 
-// FoldedWords returns a text's runs of letters and digits, folded, stop words included.
-func FoldedWords(text string) []string {
-	return strings.FieldsFunc(Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+// FoldedWords returns the parts of a text between its marks, folded, stop words included.
+func FoldedWords(text string) (words []string) {
+	text, start := Fold(text), 0
+	for at := 0; at <= len(text); {
+		run, end := RunAt(text, at)
+		if run == Mark {
+			if at > start {
+				words = append(words, text[start:at])
+			}
+			start = end
+		}
+		at = end
+	}
+	return words
 }
 
 // Fold returns text in lower case, without accents or differences of width.

@@ -108,20 +108,15 @@ func closeCuts(marked string) string {
 
 // echoes reports whether a title has a word that only the dropped claims had.
 func echoes(title string, dropped []schemas.Claim, rest string) bool {
-	words := func(s string) []string {
-		return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsNumber(r)
-		})
-	}
 	gone := map[string]bool{}
 	for _, c := range dropped {
 		// A claim that leans on the title starts with it, which makes the title no less true.
-		for _, word := range words(strings.TrimPrefix(c.Text, title+": ")) {
+		for _, word := range text.FoldedWords(strings.TrimPrefix(c.Text, title+": ")) {
 			gone[word] = true
 		}
 	}
-	for _, word := range words(rest) {
+	for _, word := range text.FoldedWords(rest) {
 		delete(gone, word)
 	}
-	return slices.ContainsFunc(words(title), func(word string) bool { return gone[word] })
+	return slices.ContainsFunc(text.FoldedWords(title), func(word string) bool { return gone[word] })
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"gyrus/engine/clients"
 	"gyrus/engine/enginetest"
+	"gyrus/internal/clients"
 	"gyrus/test/gyrustest"
 )
 

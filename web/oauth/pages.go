@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"gyrus/engine/clients"
 	"gyrus/engine/oauth"
+	"gyrus/internal/clients"
 	"gyrus/internal/parse"
 	"gyrus/schemas"
 	"gyrus/web"

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	. "gyrus/engine/enginetest"
-	"gyrus/engine/limits"
 	"gyrus/internal/fault"
+	"gyrus/internal/limits"
 	"gyrus/schemas"
 )
 

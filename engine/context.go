@@ -39,8 +39,7 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 func (e *Engine) contextOf(ctx context.Context, workspace schemas.Workspace, topic string) (schemas.WorkspaceContext, error) {
 	stats, statsErr := e.DB.Stats(ctx, workspace.ID)
 	pinned, pinnedErr := e.DB.Pinned(ctx, workspace.ID, pinnedShown)
-	pending, pendingErr := e.DB.Newest(ctx, workspace.ID, schemas.Pending,
-		[]schemas.Kind{schemas.Fact, schemas.Routine, schemas.Moment, schemas.File}, pendingShown)
+	pending, pendingErr := e.DB.Newest(ctx, workspace.ID, schemas.Pending, schemas.Kinds, pendingShown)
 	routines, routinesErr := e.onTopic(ctx, workspace, topic, schemas.Routine, routinesShown)
 	facts, factsErr := e.onTopic(ctx, workspace, topic, schemas.Fact, factsShown)
 	request := retrieval.Request{Scope: e.Scope(workspace), Now: e.Now()}

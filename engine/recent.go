@@ -18,27 +18,27 @@ const (
 	chatGap   = 12 * time.Hour
 )
 
-// arrivals knows what was written just before a batch's drafts: their exact
+// recentWrites knows what was written just before a batch's drafts: their exact
 // repeats, and the Moments that they continue.
-type arrivals struct {
+type recentWrites struct {
 	*Change
 	byFingerprint map[int64][]schemas.ID
 	// lastMoments has the author's latest Moment for each session id.
 	lastMoments map[string]*schemas.Memory
 }
 
-func (w *writer) loadArrivals(ctx context.Context, drafts []draft) (*arrivals, error) {
-	a := &arrivals{Change: w.Change, byFingerprint: map[int64][]schemas.ID{}, lastMoments: map[string]*schemas.Memory{}}
+func (w *writer) loadRecentWrites(ctx context.Context, drafts []draft) (*recentWrites, error) {
+	r := &recentWrites{Change: w.Change, byFingerprint: map[int64][]schemas.ID{}, lastMoments: map[string]*schemas.Memory{}}
 	var fingerprints []int64
 	var times []time.Time
 	for _, d := range drafts {
 		fingerprints, times = append(fingerprints, d.Fingerprint), append(times, d.OccurredAt)
-		if _, asked := a.lastMoments[d.SessionID]; d.Kind == schemas.Moment && !asked {
+		if _, asked := r.lastMoments[d.SessionID]; d.Kind == schemas.Moment && !asked {
 			last, err := w.DB.LastMoment(ctx, w.Workspace.ID, d.AuthorID, d.SessionID)
 			if err != nil {
 				return nil, fmt.Errorf("finding the Moment before: %w", err)
 			}
-			a.lastMoments[d.SessionID] = last
+			r.lastMoments[d.SessionID] = last
 		}
 	}
 	found, err := w.DB.ByFingerprint(ctx, w.Workspace.ID, fingerprints, times, w.Now.Add(-retryWindow))
@@ -47,35 +47,35 @@ func (w *writer) loadArrivals(ctx context.Context, drafts []draft) (*arrivals, e
 	}
 	w.Include(found...)
 	for _, m := range found {
-		a.byFingerprint[m.Fingerprint] = append(a.byFingerprint[m.Fingerprint], m.ID)
+		r.byFingerprint[m.Fingerprint] = append(r.byFingerprint[m.Fingerprint], m.ID)
 	}
-	return a, nil
+	return r, nil
 }
 
 // exactRepeat returns the memory that makes a draft needless, or nil. Active
 // Facts and Routines are not looked for here: their claims are compared.
-func (a *arrivals) exactRepeat(d draft) *schemas.Memory {
+func (r *recentWrites) exactRepeat(d draft) *schemas.Memory {
 	for _, ref := range d.replaces {
-		if _, current := a.Reworded(ref); current {
+		if _, current := r.Reworded(ref); current {
 			return nil
 		}
 	}
-	return a.sameText(d, func(m *schemas.Memory) bool {
+	return r.sameText(d, func(m *schemas.Memory) bool {
 		return m.Status == schemas.Active && d.Kind == schemas.Moment || m.Waits() && d.held != ""
 	})
 }
 
 // waitingCopy returns a stored draft with the same text and authority, or nil.
-func (a *arrivals) waitingCopy(d draft) *schemas.Memory {
-	return a.sameText(d, func(m *schemas.Memory) bool {
+func (r *recentWrites) waitingCopy(d draft) *schemas.Memory {
+	return r.sameText(d, func(m *schemas.Memory) bool {
 		return m.Waits() && m.Authority == d.Authority && (m.Status == schemas.Pending || len(d.replaces) == 0)
 	})
 }
 
 // sameText returns the first wanted memory that was written with a draft's text; for a Moment, about the same event.
-func (a *arrivals) sameText(d draft, wanted func(*schemas.Memory) bool) *schemas.Memory {
-	for _, id := range a.byFingerprint[d.Fingerprint] {
-		m := a.Peek(id)
+func (r *recentWrites) sameText(d draft, wanted func(*schemas.Memory) bool) *schemas.Memory {
+	for _, id := range r.byFingerprint[d.Fingerprint] {
+		m := r.Peek(id)
 		if m == nil || d.whole || !wanted(m) {
 			continue
 		}
@@ -88,17 +88,17 @@ func (a *arrivals) sameText(d draft, wanted func(*schemas.Memory) bool) *schemas
 }
 
 // add notes a new memory, and links a Moment to the one that it continues.
-func (a *arrivals) add(m *schemas.Memory) {
-	a.byFingerprint[m.Fingerprint] = append(a.byFingerprint[m.Fingerprint], m.ID)
+func (r *recentWrites) add(m *schemas.Memory) {
+	r.byFingerprint[m.Fingerprint] = append(r.byFingerprint[m.Fingerprint], m.ID)
 	if m.Kind != schemas.Moment {
 		return
 	}
 	m.Thread = m.ID
-	if last := a.lastMoments[m.SessionID]; last != nil && continues(m, last) {
+	if last := r.lastMoments[m.SessionID]; last != nil && continues(m, last) {
 		m.Thread, m.Position = last.Thread, last.Position+1
-		a.RelateForGood(schemas.Edge{From: last.ID, To: m.ID, Relation: schemas.Precedes})
+		r.RelateForGood(schemas.Edge{From: last.ID, To: m.ID, Relation: schemas.Precedes})
 	}
-	a.lastMoments[m.SessionID] = m
+	r.lastMoments[m.SessionID] = m
 }
 
 // continues reports whether a Moment carries on from the last one with its session id.

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"gyrus/engine"
 	"gyrus/schemas"
 )
 
@@ -107,7 +106,7 @@ type Setup struct {
 
 // Connect makes a key, by default named for the client, and returns the
 // configuration that holds it.
-func (c Client) Connect(ctx context.Context, e *engine.Engine, caller schemas.Caller, place Place, args schemas.CreateKeyArgs) (Setup, error) {
+func (c Client) Connect(ctx context.Context, e KeyMaker, caller schemas.Caller, place Place, args schemas.CreateKeyArgs) (Setup, error) {
 	if args.Name == "" {
 		args.Name = c.ID
 	}
@@ -162,4 +161,9 @@ func ShellLine(words ...string) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// KeyMaker is the engine.
+type KeyMaker interface {
+	CreateKey(ctx context.Context, caller schemas.Caller, args schemas.CreateKeyArgs) (schemas.NewKey, error)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"gyrus/engine/clients"
+	"gyrus/internal/clients"
 )
 
 func TestSetupKeepsTheRestAndIsUndone(t *testing.T) {
