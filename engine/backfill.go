@@ -129,16 +129,15 @@ func (e *Engine) judgeStored(ctx context.Context, stored *schemas.Memory) (judge
 }
 
 // unjudgedDraft returns the draft by which a stored memory is judged late.
-func (w *writer) unjudgedDraft(ctx context.Context, m *schemas.Memory) (draft, error) {
-	if m.AwaitsJudge {
-		d, _, err := w.approvedDraft(ctx, m)
-		d.approved = false
-		return d, err
+func (w *writer) unjudgedDraft(ctx context.Context, m *schemas.Memory) (d draft, err error) {
+	if d = storedDraft(m); m.AwaitsJudge {
+		if d, _, err = w.approvedDraft(ctx, m); err != nil {
+			return d, err
+		}
 	}
 	imported, err := w.DB.ImportedAmong(ctx, []schemas.ID{m.ID})
-	d := storedDraft(m)
-	// One that has been pinned meanwhile is not the gate's to merge, archive or quarantine.
-	d.whole, d.released = m.Version > 1 || len(imported) > 0 || m.Pinned, m.Pinned
+	// One that is pinned is not the gate's to merge, archive or quarantine.
+	d.approved, d.whole, d.released = false, m.Version > 1 || len(imported) > 0 || m.Pinned, m.Pinned
 	return d, err
 }
 

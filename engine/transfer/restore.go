@@ -29,11 +29,14 @@ type restoration struct {
 	ids  renaming
 	// missing counts the memories that the workspace has never had.
 	missing int
+	// shared counts by kind those that are active in it.
+	shared    map[schemas.Kind]int
+	newcomers *newcomers
 }
 
 // restore imports an export. It reads all of it first, so that a damaged one changes nothing.
 func (im *importer) restore(ctx context.Context) error {
-	r := &restoration{importer: im}
+	r := &restoration{importer: im, shared: map[schemas.Kind]int{}}
 	if err := r.chooseIDs(ctx); err != nil {
 		return err
 	}
@@ -49,12 +52,18 @@ func (im *importer) restore(ctx context.Context) error {
 	if err := r.linkProject(ctx); err != nil {
 		return fmt.Errorf("linking the workspace to its project: %w", err)
 	}
+	if r.newcomers, err = r.expectNewcomers(ctx); err != nil {
+		return err
+	}
 	if err := r.eachBatch(ctx, r.add); err != nil {
 		return err
 	}
 	err = r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error { return c.DB.UpgradeImported(ctx, r.workspace.ID) })
 	if err != nil {
 		return err
+	}
+	if err := r.handToGate(ctx); err != nil {
+		return fmt.Errorf("leaving the new claims to be judged: %w", err)
 	}
 	if r.head.ReviewMode == schemas.Review && im.workspace.ReviewMode != schemas.Review {
 		im.warn(im.Path, "it comes from a workspace in review mode, and this one is not")
@@ -158,6 +167,9 @@ func (r *restoration) check(ctx context.Context, kind string, batch []json.RawMe
 	}
 	here, err := r.engine.DB.Memories(ctx, r.workspace.ID, ids)
 	for _, m := range here {
+		if m.Status == schemas.Active {
+			r.shared[m.Kind]++
+		}
 		if known[m.ID].UpdatedAt.After(m.UpdatedAt) {
 			return r.unreadable(fmt.Errorf("the workspace has an older copy of memory %s, and two histories cannot be merged; import into a new workspace", m.ID))
 		}
@@ -229,6 +241,7 @@ func (r *restoration) add(ctx context.Context, kind string, batch []json.RawMess
 	}
 	err = r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
 		for _, m := range memories {
+			r.newcomers.note(m)
 			c.Add(m)
 		}
 		return r.holdDuplicates(ctx, c, memories)
