@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gyrus/gate"
+	"gyrus/internal/models"
 	"gyrus/schemas"
 )
 
@@ -24,6 +25,7 @@ func (e *Engine) Backfill(ctx context.Context) (more bool, err error) {
 	if vectors, judgments, err := e.DB.Backlog(ctx, e.EmbedderName()); err != nil || vectors+judgments == 0 {
 		return false, err
 	}
+	ctx = models.InBackground(ctx)
 	err = e.DB.WithBackfillLock(ctx, func() error {
 		unembedded, err := e.DB.Unembedded(ctx, e.EmbedderName(), backfillBatch)
 		if err != nil {

@@ -49,6 +49,8 @@ func (e *Engine) EmbedderNamed() bool { return e.Models != nil && e.Models.Embed
 const (
 	// embeddedAtOnce is for a write that the gate judges, which needs the vectors.
 	embeddedAtOnce = 64 << 10
+	// embeddedOfMoment is the most of that for one new Moment, whose vectors the gate does not need.
+	embeddedOfMoment = 16 << 10
 	// embeddedForUpdate is for any other change, such as to a File, and embeddedForAppend for one at a File's end.
 	embeddedForUpdate, embeddedForAppend = 6 << 10, 512
 	unlimited                            = math.MaxInt
@@ -59,15 +61,17 @@ const (
 type embedder struct {
 	engine *Engine
 	made   schemas.Vectors
-	// budget is how many bytes embedMemories may still embed.
-	budget int
-	failed bool
+	// budget is how many bytes embedMemories may still embed, and momentMax how many of one Moment.
+	budget, momentMax int
+	// allowance also counts what the judge reads.
+	allowance allowance
+	failed    bool
 	// refused, unless nil, gathers the texts that a working embedder will not take. They go without a vector.
 	refused map[string]bool
 }
 
 func (e *Engine) newEmbedder(budget int) *embedder {
-	return &embedder{engine: e, made: schemas.Vectors{}, budget: budget}
+	return &embedder{engine: e, made: schemas.Vectors{}, budget: budget, momentMax: unlimited, allowance: unlimited}
 }
 
 // reuse takes the vectors that a memory already has.
@@ -141,7 +145,7 @@ func (b *embedder) embedMemories(ctx context.Context, memories []*schemas.Memory
 		for _, text := range missing {
 			size += len(text)
 		}
-		if size <= b.budget {
+		if size <= b.budget && (m.Kind != schemas.Moment || size <= b.momentMax) && b.allowance.take(tokensOf(missing)) {
 			all, b.budget = append(all, missing...), b.budget-size
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // Why a write was checked for exact repeats only, or against part of the workspace.
 const (
 	modelsUnavailable = "The models are unavailable, so only exact repeats were caught. It will be judged when they arrive."
-	judgedLater       = "It has too many statements to judge at once, so repeats and corrections may have been missed. Judging goes on in the background."
+	judgedLater       = "It has too much to judge at once, so repeats and corrections may have been missed. Judging goes on in the background."
 	overtaken         = "Other writes kept arriving, so it was not compared with the last of them. It will be judged again in a moment."
 	partialWrite      = "Qdrant cannot answer at present, so this was compared with newer memories only. It will be judged again."
 )
@@ -128,6 +128,8 @@ func (w *writer) compare(ctx context.Context, pairs []gate.Pair) error {
 		return nil
 	case ctx.Err() != nil || w.exactOnly || errors.Is(err, errPlanAgain) && !w.lastTry:
 		return fmt.Errorf("judging claims: %w", err)
+	case errors.Is(err, errTooMuchToJudge):
+		w.degraded = judgedLater
 	case w.locked:
 		w.degraded = overtaken
 	default:
@@ -145,6 +147,9 @@ func (w *writer) askJudge(ctx context.Context, pairs [][2]string) ([]gate.Logits
 	}
 	if err := w.engine.awaitModels(ctx); err != nil {
 		return nil, err
+	}
+	if !w.vectors.allowance.take(tokensOfPairs(pairs)) {
+		return nil, errTooMuchToJudge
 	}
 	return w.engine.Models.Judge(ctx, pairs)
 }

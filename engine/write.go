@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"gyrus/internal/models"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -86,9 +87,9 @@ func (e *Engine) write(ctx context.Context, workspace schemas.Workspace, actor A
 	}
 	p := e.newPlan()
 	if p.beforeSave = batch.BeforeSave; batch.Imported {
-		p.vectors.budget = unlimited
+		ctx, p.vectors.budget = models.InBackground(ctx), unlimited
 	} else {
-		p.deferIfLarge(claims)
+		p.limitModelWork(drafts)
 	}
 	var results []schemas.WriteResult
 	err := p.run(ctx, workspace, actor, func(w *writer) (err error) {

@@ -56,9 +56,12 @@ func isStartOf(title, words string) bool {
 // terms is a set of search terms.
 type terms map[string]bool
 
-func termsOf(words string) terms {
-	set := terms{}
-	for _, token := range new(text.Analyzer).Tokens(words) {
+func termsOf(words string) terms { return analyzedTerms(new(text.Analyzer), words) }
+
+func analyzedTerms(analyzer *text.Analyzer, words string) terms {
+	tokens := analyzer.Tokens(words)
+	set := make(terms, len(tokens))
+	for _, token := range tokens {
 		set[token.Term] = true
 	}
 	return set

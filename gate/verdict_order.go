@@ -3,6 +3,7 @@ package gate
 import (
 	"time"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -45,7 +46,10 @@ func Closest(words string, claims []schemas.Claim) (at int) {
 }
 
 // Overlaps compares texts by their words, and reads each only once. The zero value is ready to use.
-type Overlaps struct{ read map[string]terms }
+type Overlaps struct {
+	read     map[string]terms
+	analyzer text.Analyzer
+}
 
 // Of returns the share of two texts' terms that both have, from 0 to 1.
 func (o *Overlaps) Of(a, b string) float32 {
@@ -54,7 +58,7 @@ func (o *Overlaps) Of(a, b string) float32 {
 	}
 	for _, words := range [...]string{a, b} {
 		if o.read[words] == nil {
-			o.read[words] = termsOf(words)
+			o.read[words] = analyzedTerms(&o.analyzer, words)
 		}
 	}
 	one, other := o.read[a], o.read[b]

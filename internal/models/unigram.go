@@ -4,11 +4,12 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"hash/maphash"
 	"maps"
 	"math"
 	"slices"
-	"sort"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
@@ -32,7 +33,14 @@ type unigram struct {
 	Trie      []uint32
 	Forms     string
 	Lowercase bool
+
+	// slots is a hash table of the pieces' places, counted from 1. A map would take five times the memory.
+	slots   []int32
+	longest int
+	hashed  sync.Once
 }
+
+var pieceSeed = maphash.MakeSeed()
 
 // wordMark stands for the space before a word.
 const wordMark = "▁"
@@ -107,6 +115,7 @@ func (u *unigram) setNormalizer(n normalizer) error {
 
 // encode returns the ids of valid UTF-8 text.
 func (u *unigram) encode(text string) []int {
+	u.hashed.Do(u.hashPieces)
 	ids := make([]int, 0, len(text)/3)
 	for word := range strings.FieldsSeq(u.normalize(text)) {
 		ids = u.appendWord(ids, wordMark+word)
@@ -161,6 +170,22 @@ func (u *unigram) normalForm(text string) (form string, found bool) {
 
 func (u *unigram) piece(i int) string { return u.Text[u.Bounds[i]:u.Bounds[i+1]] }
 
+func (u *unigram) hashPieces() {
+	u.slots = make([]int32, 2*len(u.IDs)+1)
+	for i := range u.IDs {
+		*u.slotOf(u.piece(i)), u.longest = int32(i+1), max(u.longest, len(u.piece(i)))
+	}
+}
+
+// slotOf returns the slot that has a piece, or else the empty one where it belongs.
+func (u *unigram) slotOf(piece string) *int32 {
+	at := int(maphash.String(pieceSeed, piece) % uint64(len(u.slots)))
+	for u.slots[at] != 0 && u.piece(int(u.slots[at])-1) != piece {
+		at = (at + 1) % len(u.slots)
+	}
+	return &u.slots[at]
+}
+
 // appendWord appends the pieces of word that have the highest score in all.
 func (u *unigram) appendWord(ids []int, word string) []int {
 	// best[end] is the last piece of the best way to spell word[:end].
@@ -177,15 +202,13 @@ func (u *unigram) appendWord(ids []int, word string) []int {
 	}
 	for start, first := range word {
 		offer(start, start+utf8.RuneLen(first), u.Unknown, u.UnknownScore)
-		at := 0
 		for offset, r := range word[start:] {
-			prefix := word[start:][:offset+utf8.RuneLen(r)]
-			at += sort.Search(len(u.IDs)-at, func(i int) bool { return u.piece(at+i) >= prefix })
-			if at == len(u.IDs) || !strings.HasPrefix(u.piece(at), prefix) {
+			size := offset + utf8.RuneLen(r)
+			if size > u.longest {
 				break
 			}
-			if u.piece(at) == prefix {
-				offer(start, start+len(prefix), int(u.IDs[at]), float64(u.Scores[at]))
+			if place := *u.slotOf(word[start:][:size]); place != 0 {
+				offer(start, start+size, int(u.IDs[place-1]), float64(u.Scores[place-1]))
 			}
 		}
 	}

@@ -15,8 +15,9 @@ func (q Queries) memoriesWhere(ctx context.Context, rest string, args ...any) ([
 }
 
 // byIDs selects the memories $2 of workspace $1. The form of the workspace's test
-// keeps the planner on the primary key, even before it has statistics.
-const byIDs = ` FROM memories WHERE id = ANY($2) AND (workspace_id = $1) IS TRUE`
+// keeps the planner on the primary key, even before it has statistics. The subquery hides
+// how many ids there are, or a statement with few would be planned anew each time.
+const byIDs = ` FROM memories WHERE id = ANY((SELECT $2::uuid[])::uuid[]) AND (workspace_id = $1) IS TRUE`
 
 // Memories returns those of the ids that are in a workspace, in no order.
 func (q Queries) Memories(ctx context.Context, workspace schemas.ID, ids []schemas.ID) ([]*schemas.Memory, error) {

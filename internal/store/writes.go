@@ -84,9 +84,10 @@ func (w *Writes) DeleteEdge(e schemas.Edge) {
 func (w *Writes) AddDecision(d *schemas.Decision) {
 	w.batch.Queue(insertDecision, decisionValues(d)...)
 	ids, changed := named(d)
+	// The subqueries let one plan serve, as in byIDs.
 	w.batch.Queue(`
 		INSERT INTO decision_memories (memory_id, decision_id, changed)
-		SELECT n.id, $1, n.changed FROM unnest($2::uuid[], $3::boolean[]) n (id, changed)
+		SELECT n.id, $1, n.changed FROM unnest((SELECT $2::uuid[]), (SELECT $3::boolean[])) n (id, changed)
 		WHERE (SELECT true FROM memories WHERE id = n.id)`, d.ID, ids, changed)
 }
 
