@@ -16,8 +16,8 @@ func TestTheURLChoosesTheAPI(t *testing.T) {
 		"http://localhost:11434":                     "http://localhost:11434/chat/completions",
 	} {
 		address, _ := url.Parse(given)
-		if got, api := chooseAPI(address); got != want || !strings.Contains(got, api.path) {
-			t.Errorf("%s: got %s, for %s", given, got, api.path)
+		if got, _ := chooseRoutes(address); got.url != want || !strings.Contains(got.url, got.path) {
+			t.Errorf("%s: got %s, for %s", given, got.url, got.path)
 		}
 	}
 }

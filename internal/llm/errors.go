@@ -25,8 +25,9 @@ func failure(what string) error {
 }
 
 var (
-	errRefused   = failure("refused the request")
-	errNoMessage = failure("gave no chat completion; check its URL and the model's name")
+	errRefused        = failure("refused the request")
+	errNeedsResponses = failure("calls tools with this model only through the Responses API; end GYRUS_LLM_URL with /responses")
+	errNoMessage      = failure("gave no chat completion; check its URL and the model's name")
 )
 
 // explain turns what an endpoint said of a failure into a schemas.Error. Where it knows no
@@ -41,8 +42,9 @@ func explain(status int, said gjson.Result, private []string) error {
 		return failure("says that the account's quota is used up")
 	case code == "context_length_exceeded":
 		return failure("says that the request is too long for the model")
-	case said.Get("error.param").Str == "reasoning_effort":
-		return failure("calls tools with this model only through the Responses API; add /responses to GYRUS_LLM_URL")
+	// A gateway may pass on only OpenAI's message.
+	case said.Get("error.param").Str == "reasoning_effort" || status == http.StatusBadRequest && strings.Contains(said.Get("error.message").Str, "use /v1/responses"):
+		return errNeedsResponses
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return failure("refused the key")
 	case status == http.StatusNotFound:

@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -38,7 +39,8 @@ const (
 type Config struct {
 	// URL is the base of the API, such as https://api.openai.com/v1. Adding
 	// /responses or /chat/completions chooses that API. The default is Responses
-	// at OpenAI, whose newer models call tools only there, and Chat Completions elsewhere.
+	// at OpenAI, whose newer models call tools only there, and Chat Completions elsewhere
+	// until the endpoint answers that the model needs Responses, as Azure and gateways do.
 	URL string
 	// Key is the bearer token, if the endpoint needs one.
 	Key   string
@@ -54,13 +56,20 @@ type api struct {
 	read  func(answer gjson.Result) (Reply, error)
 }
 
+// route is an API with its whole address.
+type route struct {
+	url string
+	api
+}
+
 // Client calls one model, and is safe for concurrent use. A nil Client stands
 // for no endpoint: its calls fail with schemas.Unavailable.
 type Client struct {
 	config Config
-	url    string
-	api    api
-	http   *retryablehttp.Client
+	route  atomic.Pointer[route]
+	// instead is the route to take once the endpoint asks for Responses. It is nil if the URL names an API.
+	instead *route
+	http    *retryablehttp.Client
 	// refusesSchemas is set once the endpoint has answered a request only without its JSON Schema.
 	refusesSchemas atomic.Bool
 }
@@ -79,26 +88,28 @@ func New(cfg Config) (*Client, error) {
 	}
 	cfg.Timeout = cmp.Or(cfg.Timeout, timeoutDefault)
 	c := &Client{config: cfg, http: retryablehttp.NewClient()}
-	c.url, c.api = chooseAPI(address)
+	first, instead := chooseRoutes(address)
+	c.route.Store(first)
+	c.instead = instead
 	c.http.Logger = nil
 	c.http.RetryMax, c.http.RetryWaitMin = retries, 250*time.Millisecond
 	c.http.CheckRetry, c.http.ErrorHandler = worthRetrying, retryablehttp.PassthroughErrorHandler
 	return c, nil
 }
 
-// chooseAPI returns the API that a Config's URL asks for, and its whole address.
-func chooseAPI(address *url.URL) (string, api) {
+// chooseRoutes returns the route that a Config's URL asks for, and the one to Responses if the URL leaves that open.
+func chooseRoutes(address *url.URL) (first, instead *route) {
 	address.Path = strings.TrimRight(address.Path, "/")
 	for _, named := range []api{chatCompletions, responses} {
 		if strings.HasSuffix(address.Path, named.path) {
-			return address.String(), named
+			return &route{address.String(), named}, nil
 		}
 	}
-	usual := chatCompletions
+	to := func(a api) *route { return &route{address.JoinPath(a.path).String(), a} }
 	if strings.HasSuffix("."+address.Hostname(), ".api.openai.com") {
-		usual = responses
+		return to(responses), nil
 	}
-	return address.JoinPath(usual.path).String(), usual
+	return to(chatCompletions), to(responses)
 }
 
 func worthRetrying(ctx context.Context, response *http.Response, err error) (bool, error) {
@@ -114,9 +125,19 @@ func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
 	if c == nil {
 		return Reply{}, schemas.Errorf(schemas.Unavailable, "no LLM endpoint is set; see GYRUS_LLM_URL")
 	}
+	reply, err := c.chat(ctx, c.route.Load(), request)
+	if errors.Is(err, errNeedsResponses) && c.instead != nil {
+		if reply, err = c.chat(ctx, c.instead, request); err == nil {
+			c.route.Store(c.instead)
+		}
+	}
+	return reply, err
+}
+
+func (c *Client) chat(ctx context.Context, via *route, request Request) (Reply, error) {
 	limited, cancel := context.WithTimeout(ctx, c.config.Timeout)
 	defer cancel()
-	status, answer, err := c.post(limited, c.api.write(c.config.Model, request))
+	status, answer, err := c.post(limited, via.url, via.write(c.config.Model, request))
 	switch {
 	case ctx.Err() != nil:
 		return Reply{}, ctx.Err()
@@ -129,18 +150,18 @@ func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
 	case !json.Valid(answer):
 		return Reply{}, errNoMessage
 	}
-	reply, err := c.api.read(gjson.ParseBytes(answer))
+	reply, err := via.read(gjson.ParseBytes(answer))
 	reply.Role, reply.Content = Assistant, withoutThinking(reply.Content)
 	return reply, err
 }
 
 // post returns the answer's status and at most answerBytesMax of its body.
-func (c *Client) post(ctx context.Context, body object) (status int, answer []byte, err error) {
+func (c *Client) post(ctx context.Context, address string, body object) (status int, answer []byte, err error) {
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return 0, nil, err
 	}
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, c.url, encoded)
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, address, encoded)
 	if err != nil {
 		return 0, nil, err
 	}

@@ -76,10 +76,20 @@ func TestCallsAreMendedBeforeTheyAreSentBack(t *testing.T) {
 }
 
 func TestToolsOnTheWrongAPI(t *testing.T) {
-	cfg, request := llmtest.GPT6.Start(t).Config(), hello
+	cfg, request := llmtest.GPT6.Start(t, llmtest.Call(llm.ToolCall{Name: search[0].Name, Arguments: "{}"}), llmtest.Say("Done.")).Config(), hello
 	cfg.URL, request.Tools = strings.TrimSuffix(cfg.URL, "/responses"), search
 	client, _ := llm.New(cfg)
-	if _, err := client.Chat(t.Context(), request); err == nil || !strings.Contains(err.Error(), "add /responses to GYRUS_LLM_URL") {
+	reply, err := client.Chat(t.Context(), request)
+	if err != nil || len(reply.ToolCalls) != 1 {
+		t.Fatalf("with a URL that names no API, got %+v, %v", reply, err)
+	}
+	if reply, err = client.Chat(t.Context(), answered(request, reply.Message)); err != nil || reply.Content != "Done." {
+		t.Errorf("after the tool's result, got %+v, %v", reply, err)
+	}
+
+	cfg.URL += "/chat/completions"
+	client, _ = llm.New(cfg)
+	if _, err := client.Chat(t.Context(), request); err == nil || !strings.Contains(err.Error(), "end GYRUS_LLM_URL with /responses") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -45,7 +45,8 @@ func (p Provider) refusal(request gjson.Result) Answer {
 	case p == GPT6 && request.Get("tools").Exists():
 		return respond(http.StatusBadRequest, object{"error": object{
 			"type": invalid, "param": "reasoning_effort", "code": nil,
-			"message": "Function tools with reasoning_effort are not supported for this model in /v1/chat/completions.",
+			"message": "Function tools with reasoning_effort are not supported for this model in /v1/chat/completions. " +
+				"To use function tools, use /v1/responses or set reasoning_effort to 'none'.",
 		}})
 	case p == DeepSeek && format == "json_schema":
 		return badRequest("This response_format type is unavailable now")
