@@ -35,6 +35,8 @@ type ClaudeCode struct {
 	// Work is what was done since the agent last reflected.
 	Work Work      `json:"work"`
 	At   time.Time `json:"at"`
+	// Secrets knows what earlier messages hid.
+	Secrets sensitive.Conversation `json:"secrets"`
 }
 
 // Call is an edit, which becomes an entry if it succeeds, or a command, which becomes one if it fails.
@@ -160,7 +162,7 @@ func (r *ClaudeCode) readPrompt(l line, c content) []schemas.Entry {
 		return nil
 	}
 	// The key has no session in it, since a resumed conversation repeats its lines under a new one.
-	words := sensitive.Clean(strings.Join(said, "\n"))
+	words := r.Secrets.Clean(strings.Join(said, "\n"))
 	r.Turn, r.Reflecting = keyOf(l.UUID, l.Timestamp, words), false
 	r.Work.Prompts++
 	return entries(r.Turn, schemas.PersonSaid, words, r.At)
@@ -169,7 +171,7 @@ func (r *ClaudeCode) readPrompt(l line, c content) []schemas.Entry {
 // ReadReply returns the entries of something that the assistant said in the present turn. They have
 // the same keys whether the text comes from a line, or from an event that was ahead of the transcript.
 func (r *ClaudeCode) ReadReply(reply string, at time.Time) []schemas.Entry {
-	reply = sensitive.Clean(reply)
+	reply = r.Secrets.Clean(reply)
 	key := keyOf(r.Turn, reply)
 	if reply == "" || r.Reflecting || key == r.Reply {
 		return nil
@@ -202,7 +204,7 @@ func (r *ClaudeCode) noteCalls(l line) {
 			if r.Calls == nil {
 				r.Calls = map[string]Call{}
 			}
-			r.Calls[b.ID] = Call{call.Kind, text.Shorten(sensitive.Clean(call.Text), callMax)}
+			r.Calls[b.ID] = Call{call.Kind, text.Shorten(r.Secrets.Clean(call.Text), callMax)}
 		}
 	}
 }

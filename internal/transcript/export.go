@@ -22,6 +22,8 @@ const RecordBytesMax = 128 << 20
 
 // exported is a conversation in either layout.
 type exported struct {
+	secrets sensitive.Conversation
+
 	// ChatGPT's.
 	ID             string                 `json:"id"`
 	ConversationID string                 `json:"conversation_id"`
@@ -79,9 +81,10 @@ func readExport(file io.Reader, visit Visit) error {
 		if read == 0 && e.Mapping == nil && e.ChatMessages == nil {
 			return ErrUnknown
 		}
-		c := schemas.SessionPart{Title: text.Shorten(sensitive.Clean(cmp.Or(e.Title, e.Name)), titleMax)}
-		c.SessionID = cmp.Or(sessionID(cmp.Or(e.ID, e.ConversationID, e.UUID)), keyOf(c.Title, e.CreateTime, e.CreatedAt))
+		title := cmp.Or(e.Title, e.Name)
+		c := schemas.SessionPart{SessionID: cmp.Or(sessionID(cmp.Or(e.ID, e.ConversationID, e.UUID)), keyOf(title, e.CreateTime, e.CreatedAt))}
 		c.Entries = append(e.chatGPTEntries(c.SessionID), e.claudeEntries(c.SessionID)...)
+		c.Title = text.Shorten(e.secrets.Clean(title), titleMax) // It was made from the messages.
 		if err := visit(c, ""); err != nil {
 			return err
 		}
@@ -119,7 +122,7 @@ func (e *exported) chatGPTEntries(session string) (found []schemas.Entry) {
 			}
 		}
 		when := time.UnixMicro(int64(math.Round(at * 1e6)))
-		found = append(found, entries(keyOf(session, id), kind, sensitive.Clean(strings.Join(said, "\n")), when)...)
+		found = append(found, entries(keyOf(session, id), kind, e.secrets.Clean(strings.Join(said, "\n")), when)...)
 	}
 	return found
 }
@@ -156,7 +159,7 @@ func (e *exported) claudeEntries(session string) (found []schemas.Entry) {
 			said = []string{m.Text}
 		}
 		if kind := speakers[m.Sender]; kind != "" {
-			found = append(found, entries(keyOf(session, cmp.Or(m.UUID, fmt.Sprint(i))), kind, sensitive.Clean(strings.Join(said, "\n")), at)...)
+			found = append(found, entries(keyOf(session, cmp.Or(m.UUID, fmt.Sprint(i))), kind, e.secrets.Clean(strings.Join(said, "\n")), at)...)
 		}
 	}
 	return found

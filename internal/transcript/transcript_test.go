@@ -112,3 +112,17 @@ func TestALongMessageIsSplitWithoutLoss(t *testing.T) {
 		t.Errorf("got %d characters in %d entries, %v", strings.Count(got, "字"), strings.Count(got, "user: "), err)
 	}
 }
+
+func TestWhatAMessageHidIsMaskedWhereItIsRepeated(t *testing.T) {
+	f := transcripttest.New(t, t.TempDir(), "/code/shop")
+	f.User("The password is tr0ub4dor. <private>My salary is 81,500 euros.</private> Log in, <private>Zanzibar</private>.")
+	f.Tool("Bash", object{"command": "mysql -ptr0ub4dor"}, "denied", true)
+	f.Assistant("I tried tr0ub4dor for Zanzibar. A salary of 81,500 is noted: My salary is 81,500 euros.")
+	data, _ := os.ReadFile(f.Path)
+	got, err := read(string(data))
+	for _, want := range []string{"mysql -p[redacted]\n", "I tried [redacted] for [redacted]. A salary of [redacted] is noted: [redacted].\n"} {
+		if !strings.Contains(got, want) || err != nil {
+			t.Errorf("got %v and\n%s\nwithout %q", err, got, want)
+		}
+	}
+}

@@ -55,7 +55,6 @@ func MaskEach(texts ...*string) (name string) {
 // MaskTogether is MaskEach for the parts of one short record. A secret that one part
 // gives away is also masked where it stands alone, as a password may in a title or a tag.
 func MaskTogether(parts ...*string) (name string) {
-	const repeatMin = 6 // A shorter one would blot out parts of words.
 	var repeats []string
 	for _, s := range parts {
 		found := Find(*s)
@@ -102,15 +101,26 @@ var privateTag = lazyPattern(`(?i)<(/?)\s*private(?:\s[^<>]*)?>`)
 
 // WithoutPrivate leaves out what is in <private> tags. One that is never closed hides the rest of the text.
 func WithoutPrivate(s string) string {
+	kept, _ := splitPrivate(s)
+	return kept
+}
+
+// splitPrivate returns a text without its private parts, and those parts.
+func splitPrivate(s string) (_ string, private []string) {
 	if !strings.Contains(s, "<") {
-		return s
+		return s, nil
 	}
 	var kept strings.Builder
 	depth, copied := 0, 0
-	for _, tag := range privateTag().FindAllStringSubmatchIndex(s, -1) {
+	take := func(part string) {
 		if depth == 0 {
-			kept.WriteString(s[copied:tag[0]])
+			kept.WriteString(part)
+		} else {
+			private = append(private, part)
 		}
+	}
+	for _, tag := range privateTag().FindAllStringSubmatchIndex(s, -1) {
+		take(s[copied:tag[0]])
 		if closes := tag[3] > tag[2]; closes {
 			depth = max(depth-1, 0)
 		} else {
@@ -118,10 +128,8 @@ func WithoutPrivate(s string) string {
 		}
 		copied = tag[1]
 	}
-	if depth == 0 {
-		kept.WriteString(s[copied:])
-	}
-	return kept.String()
+	take(s[copied:])
+	return kept.String(), private
 }
 
 // ClosesPrivate reports whether a text has a </private> tag.
