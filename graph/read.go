@@ -39,7 +39,7 @@ func Read(memories ...*schemas.Memory) (all Reading) {
 	for _, m := range memories {
 		r := reader{m: m}
 		switch {
-		case m.Forgotten || m.Status != schemas.Active && m.EndedAt.IsZero():
+		case m.Forgotten || m.IsPicture() || m.Status != schemas.Active && m.EndedAt.IsZero():
 		case hasTag(m, objectTag):
 			r.readObject()
 		case hasTag(m, relationshipTag):

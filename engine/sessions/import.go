@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
 	"gyrus/engine"
+	"gyrus/internal/project"
 	"gyrus/internal/transcript"
 	"gyrus/schemas"
 )
@@ -22,6 +24,21 @@ type ImportArgs struct {
 	// Progress, if set, is told how many Moments each batch added.
 	Progress func(moments int)
 }
+
+// ProjectFinder returns the ProjectOf for transcripts that a caller uploads. Only for the installation's
+// owner is the folder looked up on the server. Anyone else's project is known by its folder's path alone.
+func (s *Service) ProjectFinder(caller schemas.Caller) func(context.Context, string) (schemas.Project, error) {
+	return func(ctx context.Context, folder string) (schemas.Project, error) {
+		owner, err := s.engine.DB.FirstOwner(ctx)
+		if err != nil || owner.ID != caller.ID || !filepath.IsAbs(folder) {
+			return project.InFolder(folder), err
+		}
+		return project.Of(ctx, folder)
+	}
+}
+
+// ErrNotChats means that a file holds no conversations in a known layout.
+var ErrNotChats = transcript.ErrUnknown
 
 // Imported counts the conversations that got Moments, those Moments, and the conversations with nothing new.
 type Imported struct{ Conversations, Moments, Unchanged int }

@@ -66,7 +66,7 @@ func (im *importer) chatFiles() []string {
 	var found []string
 	for _, name := range append(top, below...) {
 		switch {
-		case isNoteOrDocument(name) && path.Dir(name) != "memory":
+		case doctext.Knows(name) && path.Dir(name) != "memory":
 			return nil
 		case transcript.IsExportName(name), path.Ext(name) == ".jsonl" && isTranscript(filepath.Join(im.root, name)):
 			found = append(found, name)

@@ -138,8 +138,8 @@ func (im *importer) read(ctx context.Context, f *changedFile, data []byte) (err 
 	}
 	if category == files.Notes {
 		text.Body, err = doctext.Plain(data)
-	} else if text, err = doctext.Read(ctx, f.path, data); err == nil && isTable(f.path) {
-		text.Body, err = labelRows(text.Body)
+	} else {
+		text, err = doctext.Read(ctx, f.path, data)
 	}
 	if err != nil {
 		return err

@@ -16,9 +16,6 @@ import (
 	"gyrus/schemas"
 )
 
-// formats names the files that become notes and documents.
-const formats = "Markdown, MDX, text, CSV, HTML, PDF or DOCX"
-
 // entry is a file to import.
 type entry struct {
 	// file is where it is on disk, and path where it is under the imported folder, with forward slashes.
@@ -57,7 +54,7 @@ func (im *importer) folder(ctx context.Context) error {
 			}
 			switch {
 			case isHidden(e.path) || isRuleFolder(file):
-			case isNoteOrDocument(e.path):
+			case doctext.Knows(e.path):
 				whole = append(whole, e)
 			case files.IsPicture(e.path):
 				pictures = append(pictures, e)
@@ -83,8 +80,6 @@ func (im *importer) folder(ctx context.Context) error {
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.Contains(name, "/.") }
 
-func isNoteOrDocument(name string) bool { return doctext.Knows(name) || isTable(name) }
-
 // unwanted says why an import passes over a file or a folder.
 func (im *importer) unwanted(e entry) error {
 	name := e.info.Name()
@@ -102,12 +97,12 @@ func (im *importer) unwanted(e entry) error {
 		return errors.New("it is a link or a device, which may lead out of the folder")
 	case instructs && im.Instructions:
 		return nil
-	case instructs && !isNoteOrDocument(name):
+	case instructs && !doctext.Knows(name):
 		return errors.New("it holds instructions for agents, which --instructions takes")
 	case isJSON(name):
 		return errors.New("a JSON or JSONL file is imported by its own path")
-	case !isNoteOrDocument(name) && !files.IsPicture(name):
-		return errors.New("it is not " + formats)
+	case !doctext.Knows(name) && !files.IsPicture(name):
+		return errors.New("it is not " + doctext.Formats)
 	case strings.Contains(e.path, `\`):
 		return errors.New("its path has a backslash")
 	}

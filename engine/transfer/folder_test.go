@@ -8,8 +8,10 @@ import (
 	"testing"
 
 	. "gyrus/engine/enginetest"
+	"gyrus/engine/files"
 	"gyrus/engine/files/filestest"
 	"gyrus/engine/transfer"
+	"gyrus/graph"
 	"gyrus/schemas"
 )
 
@@ -29,6 +31,9 @@ func pictures(t *testing.T, f fixture) {
 	remarks(t, f.imports(folder, "map[note:1 picture:2], 0 unchanged, 4 skipped").Skipped, "logo.svg: it is not", "unused.gif: it is a picture that no", "10 MiB", "not a PNG")
 	if exported := f.exportedVault(); !maps.Equal(exported, vault) {
 		t.Errorf("the export is %q", exported)
+	}
+	if names := graph.Read(Must(files.Live(t.Context(), f.DB.Queries, f.Workspace.ID, files.Pictures, "img/map.gif"))(t)).Mentions; len(names) > 0 {
+		t.Errorf("a picture adds %+v to the graph", names)
 	}
 	shown := func() string {
 		return string(Must(f.Documents.Picture(t.Context(), f.Agent, "", "img/map.gif"))(t).Data)

@@ -84,7 +84,7 @@ func (im *importer) json(ctx context.Context) error {
 	case graphLines:
 		return im.knowledgeLines(ctx)
 	case ctx.Err() == nil && !isJSON(im.Path):
-		return im.unreadable(errors.New("it is not " + formats + " by its name, nor JSON from Gyrus or the MCP memory server"))
+		return im.unreadable(errors.New("it is not " + doctext.Formats + " by its name, nor JSON from Gyrus or the MCP memory server"))
 	case empty:
 		fault = errors.New("it is empty")
 	case fault == nil || objects > 1:

@@ -96,7 +96,7 @@ func (im *importer) run(ctx context.Context) error {
 		return im.unreadable(errors.New("it is not a file or a folder; save it to a file first"))
 	case isInstructions(e.file) || im.Instructions && doctext.IsPlain(name):
 		return im.instructions(ctx, e)
-	case isNoteOrDocument(name):
+	case doctext.Knows(name):
 		return im.files(ctx, []entry{e})
 	case files.IsPicture(name):
 		return im.pictures(ctx, []entry{e})

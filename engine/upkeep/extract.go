@@ -84,7 +84,7 @@ func (s *Service) extract(ctx context.Context, workspace schemas.Workspace, curs
 	bytes := 0
 	for _, m := range changed {
 		cursor = store.Cursor{Stamp: m.Stamp, After: m.ID}
-		if m.Status == schemas.Active && records[m.ID].TextKey != textKey(m) {
+		if m.Status == schemas.Active && !m.IsPicture() && records[m.ID].TextKey != textKey(m) {
 			readings, bytes = append(readings, read(m, records[m.ID])), bytes+len(m.Body)
 		}
 		if bytes > batchBytes {

@@ -36,7 +36,7 @@ func (s *Service) compose(ctx context.Context, workspace schemas.ID, period sche
 	seen := map[schemas.ID]bool{}
 	into := func(notes *[]*digest.Note) func(*schemas.Memory) {
 		return func(m *schemas.Memory) {
-			if !seen[m.ID] {
+			if !seen[m.ID] && !m.IsPicture() {
 				*notes, seen[m.ID] = append(*notes, r.note(m)), true
 			}
 		}

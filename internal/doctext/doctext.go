@@ -28,11 +28,11 @@ type Text struct {
 
 var readers = map[string]func(context.Context, []byte) (Text, error){
 	".md": readPlain, ".markdown": readPlain, ".mdx": readPlain, ".txt": readPlain, ".text": readPlain,
-	".html": readHTML, ".htm": readHTML, ".pdf": readPDF, ".docx": readDOCX,
+	".html": readHTML, ".htm": readHTML, ".pdf": readPDF, ".docx": readDOCX, ".csv": readTable, ".tsv": readTable,
 }
 
 // Formats names what Read takes.
-const Formats = "Markdown, text, HTML, PDF or DOCX"
+const Formats = "Markdown, text, CSV, HTML, PDF or DOCX"
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
@@ -41,7 +41,7 @@ func Knows(name string) bool { return readers[extension(name)] != nil }
 
 // IsPlain reports whether a file's name is that of a format whose text is the file itself.
 func IsPlain(name string) bool {
-	return Knows(name) && !IsBinary(name) && !strings.HasPrefix(extension(name), ".htm")
+	return Knows(name) && !IsBinary(name) && !isTable(name) && !strings.HasPrefix(extension(name), ".htm")
 }
 
 // IsBinary reports whether a file's name is that of a format whose bytes are not text.

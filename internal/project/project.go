@@ -28,18 +28,21 @@ func Of(ctx context.Context, folder string) (schemas.Project, error) {
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
 		folder = resolved
 	}
-	var p schemas.Project
 	gitDir, err := git(ctx, folder, "rev-parse", "--path-format=absolute", "--git-common-dir")
-	if gitDir != "" {
-		folder = strings.TrimSuffix(gitDir, string(filepath.Separator)+".git")
-		p.Remote, err = remoteOf(ctx, gitDir)
+	if gitDir == "" {
+		return InFolder(folder), err
 	}
-	p.Folder, p.Name = text.Storable(folder), filepath.Base(folder)
-	if p.Remote != "" {
-		p.Name = path.Base(p.Remote)
+	p := InFolder(strings.TrimSuffix(gitDir, string(filepath.Separator)+".git"))
+	if p.Remote, err = remoteOf(ctx, gitDir); p.Remote != "" {
+		p.Name = text.Shorten(path.Base(p.Remote), nameMax)
 	}
-	p.Name = text.Shorten(text.Storable(p.Name), nameMax)
 	return p, err
+}
+
+// InFolder returns the project that a folder is by itself, without looking at it.
+func InFolder(folder string) schemas.Project {
+	folder = text.Storable(folder)
+	return schemas.Project{Folder: folder, Name: text.Shorten(filepath.Base(folder), nameMax)}
 }
 
 // git returns what a command prints, or nothing if git refuses it or is not installed.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gyrus/engine/enginetest"
 	"gyrus/schemas"
 	. "gyrus/test/gyrustest"
 )
@@ -33,6 +34,12 @@ func TestBackupAndRestoreWhileServing(t *testing.T) {
 		}
 	}
 	saved = snippets(c, "default", "Debian cat")
+	const picture = "GIF89a\x00\t\n\\\xff"
+	vault := t.TempDir()
+	for name, content := range map[string]string{"a.md": "![[a.gif]]", "a.gif": picture} {
+		enginetest.Must(0, os.WriteFile(filepath.Join(vault, name), []byte(content), 0o600))(t)
+	}
+	s.Run("import", vault, "--workspace", s.Run("workspace", "create", "album"))
 	s.Run("backup", file)
 	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the backup is %v (%v), want one that only its owner reads", info, err)
@@ -68,6 +75,11 @@ func TestBackupAndRestoreWhileServing(t *testing.T) {
 	s.Run("restore", file, "--yes")
 	elsewhere := serve(t)
 	elsewhere.Run("restore", file)
+	copied := t.TempDir()
+	elsewhere.Run("export", "--workspace", "album", "--format", "markdown", "--output", copied)
+	if got, err := os.ReadFile(filepath.Join(copied, "a.gif")); string(got) != picture {
+		t.Errorf("the restored picture is %q (%v)", got, err)
+	}
 	for _, c := range []*Client{c, elsewhere.Connect(key)} {
 		for _, workspace := range []string{"doomed", "default"} {
 			if got := snippets(c, workspace, "Debian cat invoices"); !slices.Equal(got, saved) {

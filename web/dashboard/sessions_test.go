@@ -3,9 +3,13 @@ package dashboard_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+
+	"github.com/go-rod/rod"
 
 	"gyrus/engine/enginetest"
 	"gyrus/internal/transcript/transcripttest"
+	"gyrus/schemas"
 	"gyrus/test/gyrustest"
 )
 
@@ -46,4 +50,21 @@ func (u *tour) sessions() {
 	u.Sees("Forgot the session, with 63 memories.", "No sessions yet")
 	u.Click("Memories")
 	u.Lacks("Quixote")
+
+	projects := u.t.TempDir()
+	for _, name := range []string{"orchard", "harbour"} {
+		folder := filepath.Join(projects, name)
+		enginetest.Must(0, os.Mkdir(folder, 0o700))(u.t)
+		transcripttest.New(u.t, folder, "/code/"+name).User("This is about the " + name + ".")
+		enginetest.Must(0, os.WriteFile(filepath.Join(folder, "other.jsonl"), []byte("{}"), 0o600))(u.t)
+	}
+	u.Click("Sessions")
+	enginetest.Must(0, enginetest.Must(u.Page.Element("[name=projects]"))(u.t).SetFiles([]string{projects}))(u.t)
+	enginetest.Must(0, u.Page.Wait(rod.Eval(`() => document.querySelector("[name=projects]").files.length === 4`)))(u.t)
+	u.Click("Import the folder")
+	u.Sees("Imported 2 conversations", "No sessions yet")
+	var list schemas.SessionList
+	if u.rest(u.server.Key(), "/workspaces/harbour/sessions", &list); len(list.Sessions) != 1 || list.Sessions[0].Title != "User: This is about the harbour." {
+		u.t.Errorf("the project's workspace has %+v", list)
+	}
 }

@@ -86,6 +86,11 @@ func TestPages(t *testing.T) {
 	b.Click("leave.html")
 	b.Sees("Sixteen weeks.")
 	b.Look("document")
+	b.Click("Documents")
+	b.Choose("staff.csv", []byte("Name;Desk\r\nAna;12\r\n"))
+	b.Click("Save documents")
+	b.Click("staff.csv")
+	b.Sees("Name: Ana; Desk: 12")
 
 	u := &tour{Browser: b, t: t, server: server, agent: agent, base: note[:strings.Index(note, "/notes/")]}
 	for _, step := range []func(){u.editsAreMerged, u.takenPath, u.passages, u.links, u.pictures, u.unreadEdits, u.renaming} {

@@ -3,6 +3,7 @@ package sessions
 
 import (
 	"embed"
+	"errors"
 
 	"gyrus/engine/sessions"
 	"gyrus/schemas"
@@ -43,25 +44,38 @@ func Register(site *web.Site, service *sessions.Service) {
 	})
 }
 
-// upload imports each of the form's files.
+// upload imports the form's files into the page's workspace, or those of Claude Code's projects folder each into its project's.
 func upload(r *web.Request, service *sessions.Service) error {
-	if r.MultipartForm == nil || len(r.MultipartForm.File["files"]) == 0 {
-		return schemas.Errorf(schemas.Invalid, "choose a file to import")
+	if r.MultipartForm == nil {
+		return errNoFile
+	}
+	parts, args, where := r.MultipartForm.File["files"], sessions.ImportArgs{WorkspaceID: r.Workspace.ID.String()}, ""
+	isFolder := len(parts) == 0
+	if isFolder {
+		parts, args.ProjectOf, where = r.MultipartForm.File["projects"], service.ProjectFinder(r.Caller), " Each is in its project's workspace."
 	}
 	var added, unchanged int
-	for _, part := range r.MultipartForm.File["files"] {
+	for _, part := range parts {
 		file, err := part.Open()
 		if err != nil {
 			return err
 		}
-		counts, err := service.Import(r.Context(), r.Caller, sessions.ImportArgs{WorkspaceID: r.Workspace.ID.String(), File: file, Size: part.Size})
+		args.File, args.Size = file, part.Size
+		counts, err := service.Import(r.Context(), r.Caller, args)
 		_ = file.Close() // It was only read.
-		if schemas.CodeOf(err) == schemas.Invalid {
+		switch {
+		case isFolder && (errors.Is(err, sessions.ErrNoMessages) || errors.Is(err, sessions.ErrNotChats)):
+		case schemas.CodeOf(err) == schemas.Invalid:
 			return schemas.Errorf(schemas.Invalid, "the file %s cannot be imported: %v", part.Filename, err)
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		added, unchanged = added+counts.Conversations, unchanged+counts.Unchanged
 	}
-	return r.Done(r.Base()+"/sessions", "Imported "+web.Count(added, "conversation", "conversations")+"; "+web.Count(unchanged, "was", "were")+" here already.")
+	if added+unchanged == 0 {
+		return errNoFile
+	}
+	return r.Done(r.Base()+"/sessions", "Imported "+web.Count(added, "conversation", "conversations")+"; "+web.Count(unchanged, "was", "were")+" here already."+where)
 }
+
+var errNoFile = schemas.Errorf(schemas.Invalid, "choose a file, or a folder that holds transcripts")

@@ -1,16 +1,23 @@
-package transfer
+package doctext
 
 import (
+	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 )
 
 func isTable(name string) bool {
-	return slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(path.Ext(name)))
+	return extension(name) == ".csv" || extension(name) == ".tsv"
+}
+
+func readTable(_ context.Context, data []byte) (text Text, err error) {
+	if text.Body, err = Plain(data); err == nil {
+		text.Body, err = labelRows(text.Body)
+	}
+	return text, err
 }
 
 // labelRows turns CSV into a paragraph for each row, with each value after its column's
