@@ -12,7 +12,9 @@ const (
 const MaxPicture = 10 << 20
 
 // IsPicture reports whether a memory is a stored picture. Its text is only a digest, so nothing is read from it.
-func (m *Memory) IsPicture() bool { return m.Kind == File && len(m.Tags) > 0 && m.Tags[0] == "is:picture" }
+func (m *Memory) IsPicture() bool {
+	return m.Kind == File && len(m.Tags) > 0 && m.Tags[0] == "is:picture"
+}
 
 // FileEntry is a File in a list.
 type FileEntry struct {

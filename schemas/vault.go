@@ -105,3 +105,9 @@ type NoteVersionArgs struct {
 	NotePath
 	Version int `json:"version" validate:"required,min=1,max=1000000000" doc:"The version's number."`
 }
+
+// RenameNoteArgs give a note another path.
+type RenameNoteArgs struct {
+	NotePath
+	To string `json:"to" validate:"notblank,max=300"`
+}

@@ -18,6 +18,7 @@ import (
 	"gyrus/internal/llm"
 	"gyrus/internal/parse"
 	"gyrus/internal/text"
+	"gyrus/internal/text/sensitive"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -102,7 +103,7 @@ func (a *Agents) save(ctx context.Context, agent schemas.Agent, fields schemas.A
 	if err := engine.CheckWorkspaceName(fields.Name); err != nil {
 		return agent, err
 	}
-	agent.Name, agent.Instructions, agent.UpdatedAt = strings.TrimSpace(fields.Name), fields.Instructions, a.engine.Now()
+	agent.Name, agent.Instructions, agent.UpdatedAt = strings.TrimSpace(fields.Name), sensitive.Mask(fields.Instructions), a.engine.Now()
 	defaults := Defaults()
 	agent.MaxSteps, agent.MaxSeconds = *cmp.Or(fields.MaxSteps, &defaults.MaxSteps), *cmp.Or(fields.MaxSeconds, &defaults.MaxSeconds)
 	if agent.Tools = defaults.Tools; fields.Tools != nil {

@@ -12,6 +12,7 @@ import (
 	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
+	"gyrus/internal/text/sensitive"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -46,7 +47,7 @@ func (a *Agents) Trigger(ctx context.Context, caller schemas.Caller, args schema
 	}
 	run := store.Run{CallerID: caller.ID, UserID: caller.UserID, Run: schemas.Run{
 		ID: schemas.NewID(), WorkspaceID: agent.WorkspaceID, AgentID: agent.ID, Status: schemas.RunQueued,
-		StartedBy: caller.Name, Tools: held(caller, agent.Tools), Input: args.Input, CreatedAt: a.engine.Now(),
+		StartedBy: caller.Name, Tools: held(caller, agent.Tools), Input: sensitive.Mask(args.Input), CreatedAt: a.engine.Now(),
 	}}
 	return brief(run), a.engine.DB.InTx(ctx, func(q store.Queries) error {
 		if err := q.HoldWorkspace(ctx, agent.WorkspaceID); err != nil {

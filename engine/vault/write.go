@@ -74,6 +74,23 @@ func (v *Vault) Restore(ctx context.Context, caller schemas.Caller, args schemas
 	return v.replace(ctx, caller, workspace, files.Draft{Title: m.Title, Body: body})
 }
 
+// Rename moves a note to a free path, and rewrites the links to it. It needs Manage.
+func (v *Vault) Rename(ctx context.Context, caller schemas.Caller, args schemas.RenameNoteArgs) (result schemas.FileResult, err error) {
+	m, workspace, err := v.note(ctx, caller, args, args.Path, schemas.Manage)
+	if err != nil {
+		return result, err
+	}
+	if result.Path, err = files.NoteTitle(args.To); err != nil {
+		return result, err
+	}
+	if other, err := files.Live(ctx, v.engine.DB.Queries, workspace.ID, files.Notes, result.Path); err == nil && other.ID != m.ID {
+		return result, schemas.Errorf(schemas.Conflict, "there is already a note at this path; choose another")
+	}
+	edited, err := v.engine.Manage(ctx, caller, schemas.ManageArgs{ID: m.ID.String(), Action: "edit", Title: result.Path})
+	result.ID, result.Status, result.DecisionID = edited.ID, edited.Status, edited.DecisionID
+	return result, err
+}
+
 func (v *Vault) put(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace, draft files.Draft) (result schemas.FileResult, err error) {
 	if draft.Title, err = files.NoteTitle(draft.Title); err != nil {
 		return result, err

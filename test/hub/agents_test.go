@@ -105,6 +105,15 @@ func TestAgents(t *testing.T) {
 		wantRun(t, run, schemas.RunCompleted, "Done.", `"verdict":"discard"`, `"verdict":"quarantine"`, "needs a person", "no tool named", "one JSON object")
 	})
 
+	t.Run("a pasted token is masked", func(t *testing.T) {
+		const token = "ghp_" + "q7Zk2Lw9Xb4Tn6Vd1Hs8Jm3Rc5Yp0FgAe4Ku"
+		Call[any](c, "create_agent", Args{"name": "pusher", "instructions": "Push with " + token})
+		run := awaitRun(t, c, Call[schemas.Run](c, "trigger_agent", Args{"agent": "pusher", "input": "Pull with " + token}))
+		if run.Input != "Pull with [redacted]" || s.holds(token) {
+			t.Errorf("got %+v", run)
+		}
+	})
+
 	t.Run("it has only the toolsets of whoever started it", func(t *testing.T) {
 		narrow := s.Connect(s.Key("--tools", "agents,memory"))
 		wantError(t, narrow, "create_agent", Args{"name": "a", "instructions": "b"}, schemas.Forbidden, "manage access")

@@ -44,6 +44,7 @@ var pages = slices.Concat(
 	one(Read, "GET"+site+"/pictures", `"name": "$picture"`),
 	one(Admin, "GET"+site+"/notes/edit", `"path": "$note"`),
 	one(Write, "POST"+site+"/notes/edit", `"path": "$new_scratch", "content": "$new_sentence"`),
+	one(Write, "POST"+site+"/notes/rename", `"?path": "$new_note", "to": "$new_name"`),
 	one(Read, "GET"+site+"/notes/history", `"path": "$note"`),
 	one(Write, "POST"+site+"/notes/history", `"path": "$new_scratch", "version": 1`),
 	one(Read, "GET"+site+"/documents", ``),

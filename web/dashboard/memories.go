@@ -205,6 +205,10 @@ func (d *dashboard) postedEdit(r *web.Request) (args schemas.EditArgs, _ error) 
 		return args, err
 	}
 	err = r.Decode(&args)
+	// A form has plain line ends, so an untouched text keeps its own.
+	if args.Body == strings.ReplaceAll(m.Body, "\r\n", "\n") {
+		args.Body = m.Body
+	}
 	// An emptied field removes the tags. An untouched one keeps them, even those with a comma or past the limit.
 	if args.Tags == nil {
 		args.Tags = []string{}

@@ -88,6 +88,15 @@ func (l *library) restore(r *web.Request) error {
 	return l.edit(r, schemas.WriteNoteArgs{NotePath: args.NotePath, Content: &earlier.Content, ExpectVersion: args.ExpectVersion})
 }
 
+func (l *library) rename(r *web.Request) error {
+	args := schemas.RenameNoteArgs{NotePath: schemas.NotePath{Path: r.FormValue("path")}, To: strings.TrimSpace(r.PostFormValue("to"))}
+	renamed, err := l.vault.Rename(r.Context(), r.Caller, args)
+	if err != nil {
+		return err
+	}
+	return r.Done(notePage(r, "read", renamed.Path), "Renamed. The links to it still lead here.", renamed.DecisionID)
+}
+
 // edit saves a text with what others have written meanwhile, or shows where the two clash.
 func (l *library) edit(r *web.Request, args schemas.WriteNoteArgs) error {
 	edited, err := l.vault.Edit(r.Context(), r.Caller, args)

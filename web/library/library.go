@@ -38,6 +38,7 @@ func Register(site *web.Site, notes *vault.Vault, uploads *documents.Library) {
 	site.Handle("GET "+notesPath, bound(l.browse))
 	site.Form(notesPath+"/read", bound(l.read), l.addPicture, web.BodyBytes(schemas.MaxPicture+1<<20))
 	site.Form(notesPath+"/edit", web.ForWriters(bound(l.editor)), bound(l.save), web.BodyBytes(2*schemas.MaxFileText))
+	site.Handle("POST "+notesPath+"/rename", bound(func(r *web.Request) error { return r.Retry(l.rename(r), l.read) }))
 	site.Form(notesPath+"/history", bound(l.history), bound(l.restore))
 
 	site.AddNav(web.Link{Label: "Documents", Path: documentsPath, Icon: "document", Order: 45})
