@@ -80,6 +80,8 @@ type slot struct {
 	source  source
 	encoder atomic.Pointer[encoder]
 	failure atomic.Pointer[error]
+	// searchEncoder is the encoder with the search adapter, if that fits it.
+	searchEncoder atomic.Pointer[encoder]
 }
 
 // role is what a model is used for.
@@ -162,6 +164,11 @@ func (s *slot) load(ctx context.Context, cache *cache) error {
 		return err
 	}
 	enc, err := newEncoder(pack)
+	if err == nil && enc.spec.Digest == searchAdapterBase {
+		var adapted *encoder
+		adapted, err = withSearchAdapter(enc)
+		s.searchEncoder.Store(adapted)
+	}
 	if err != nil {
 		return errors.Join(err, pack.close())
 	}
@@ -214,6 +221,7 @@ func (s *Set) Close() {
 	s.runner.close(func() {
 		for _, slot := range s.slots() {
 			if enc := slot.encoder.Swap(nil); enc != nil {
+				slot.searchEncoder.Store(nil)
 				slot.failure.Store(&errClosed)
 				_ = enc.pack.close() // it was only read
 			}
