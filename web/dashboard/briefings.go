@@ -1,9 +1,11 @@
 package dashboard
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -29,6 +31,39 @@ type briefingView struct {
 type briefingSection struct {
 	Heading string
 	Items   []schemas.BriefingItem
+}
+
+// citation is a link to a memory that a briefing cites.
+type citation struct {
+	schemas.Card
+	Label string
+}
+
+// Citations returns one link for each of the memories that still exist. Links that would
+// read the same, such as those to a note and its correction, also give a date and then a number.
+func (v briefingView) Citations(ids []schemas.ID) (links []citation) {
+	const titleMax = 40
+	for i, id := range ids {
+		if card := v.Cited[id]; card.Title != "" && !slices.Contains(ids[:i], id) {
+			links = append(links, citation{card, text.Shorten(card.Title, titleMax)})
+		}
+	}
+	tellApart(links, func(c citation, _ int) string { return ", " + c.OccurredAt.Format("2 Jan") })
+	tellApart(links, func(_ citation, number int) string { return fmt.Sprintf(" (%d)", number) })
+	return links
+}
+
+// tellApart adds a suffix to the labels that several links share. Such links are numbered from 1.
+func tellApart(links []citation, suffix func(c citation, number int) string) {
+	sharing, seen := map[string]int{}, map[string]int{}
+	for _, link := range links {
+		sharing[link.Label]++
+	}
+	for i, link := range links {
+		if seen[link.Label]++; sharing[link.Label] > 1 {
+			links[i].Label += suffix(link, seen[link.Label])
+		}
+	}
 }
 
 // showBriefing shows one briefing a page, the latest first.
