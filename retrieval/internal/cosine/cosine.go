@@ -3,6 +3,8 @@
 package cosine
 
 import (
+	"slices"
+
 	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
@@ -27,9 +29,28 @@ func NewQuery(v schemas.Vector) Query {
 
 // Scan sets out[i] to the cosine of the query and vectors[picks[i]].
 func (q *Query) Scan(vectors []schemas.Vector, picks []int32, out []float32) {
-	if len(q.Values) == 0 || len(q.Values)%block != 0 || !q.scanSIMD(vectors, picks, out) {
-		q.scanPlain(vectors, picks, out)
+	const groupSize = 256
+	for group := range slices.Chunk(picks, groupSize) {
+		fetch(vectors, group)
+		if len(q.Values) == 0 || len(q.Values)%block != 0 || !q.scanSIMD(vectors, group, out) {
+			q.scanPlain(vectors, group, out)
+		}
+		out = out[len(group):]
 	}
+}
+
+// fetch brings some vectors into the processor's cache. This short loop waits for many at
+// once, where a kernel waits for each in turn. The result only keeps the compiler from dropping the reads.
+//
+//go:noinline
+func fetch(vectors []schemas.Vector, picks []int32) (sum int8) {
+	const lineBytes = 64
+	for _, pick := range picks {
+		for values, at := vectors[pick].Values, 0; at < len(values); at += lineBytes {
+			sum += values[at]
+		}
+	}
+	return sum
 }
 
 // block is the number of components that a SIMD kernel's sizes are a multiple of.
