@@ -13,6 +13,7 @@ const runMax = 7
 // finder collects the names of one text.
 type finder struct {
 	source string
+	german bool
 	found  []Name
 }
 
@@ -33,12 +34,16 @@ func (f *finder) read(c clause) {
 			// A plain word in a code span is as often a value as a name.
 			f.add(tokens[i:i+1], f.source[t.Start-1] != '`' || products()[t.folded] || !isCommon(t.folded) && !generic[t.folded] && len(t.word) > 2)
 		case t.shape == identifier:
-			f.add(tokens[i:i+1], true)
+			f.add(tokens[i:i+1], !generic[t.folded] && (len(t.word) > 2 || products()[t.folded] || t.word[1] == '#' || followsLink(tokens, i)))
 		case t.shape == lower:
 			i += f.readLower(tokens, i)
 		case t.shape != number:
 			end := runEnd(tokens, i)
-			f.readRun(tokens, i, end, heading)
+			if f.german {
+				f.readGermanRun(tokens, i, end)
+			} else {
+				f.readRun(tokens, i, end, heading)
+			}
 			i = end - 1
 		}
 	}
@@ -145,6 +150,10 @@ func (f *finder) readRun(tokens []token, start, end int, heading bool) {
 	for start < end && (honorifics[tokens[start].folded] || isNeverFirst(tokens[start], end-start)) {
 		titled, start = honorifics[tokens[start].folded], start+1
 	}
+	// "Modifying MCP" is a name with a word before it.
+	if end-start == 2 && isOrdinary(tokens[start]) && tokens[start+1].shape != capital && isProper(tokens[start+1]) {
+		start++
+	}
 	if start == end || end-start > runMax || isShouted(tokens[start]) {
 		return
 	}
@@ -162,10 +171,47 @@ func (f *finder) readRun(tokens []token, start, end int, heading bool) {
 	case sorts[next.folded] && !isNoun(following(tokens, end+1)) && !products()[first.folded] && start > 0 && articles[tokens[start-1].folded]:
 		f.add(tokens[start:end+1], true)
 	case end-start > 1 || titled || standsAlone(first):
-		// An ordinary word also has a capital after a bracket, a number or a piece of code.
-		f.add(tokens[start:end], titled || end-start > 1 || isProper(first) || first.joined && tokens[start-1].word != "" && tokens[start-1].shape != number ||
-			start > 0 && strings.HasSuffix(f.source[:first.Start], ", ") && hasCapital(tokens[start-1]))
+		f.add(tokens[start:end], titled || isSure(tokens, start, end))
 	}
+}
+
+// isSure reports whether the capitalized words from start to end, which are not in a heading, are surely a name.
+func isSure(tokens []token, start, end int) bool {
+	first, last, next := tokens[start], tokens[end-1], following(tokens, end)
+	acts := isVerb(next) || last.possessive
+	alone := end-start == 1
+	switch {
+	case alone && products()[first.folded] && start > 0, alone && firstNames()[first.folded]:
+		return true
+	case alone && first.shape == acronym:
+		// "ACLs" and "a PRD" are kinds of thing, and two letters may be anything.
+		counted := strings.HasSuffix(first.word, "s") || start > 0 && indefinite[tokens[start-1].folded] && !isNoun(next)
+		return !counted && (len(first.word) > 2 || first.word == "US" || acts || followsLink(tokens, start))
+	case alone && start == 0 && first.shape == capital && !products()[first.folded]:
+		// An unknown word that opens a sentence may be a verb or an adjective, as in "Liaise with Ana".
+		return acts || next.shape != lower || next.word == "" || next.folded == "and" || strings.HasSuffix(next.word, "s") && !grammar[next.folded] && !mayDescribe(first.folded)
+	case slices.ContainsFunc(tokens[start:end], func(t token) bool { return !isOrdinary(t) && (!alone || isProper(t)) }):
+		return true
+	}
+	// Ordinary words also have capitals as the name of a button, a column or an idea, as in "Start, Pause, Delete".
+	return followsLink(tokens, start) && !isOrder(tokens[0]) || acts && (!alone || start > 0 && !articles[tokens[start-1].folded])
+}
+
+// followsLink reports whether token i comes straight after a verb or a preposition, or after a name and "and".
+func followsLink(tokens []token, i int) bool {
+	if i == 0 || !tokens[i].joined || tokens[i-1].shape != lower {
+		return false
+	}
+	before := tokens[i-1]
+	if before.folded == "and" {
+		return i > 1 && before.joined && followsLink(tokens, i-2)
+	}
+	return prepositions[before.folded] || isVerb(before) || !grammar[before.folded] && strings.HasSuffix(before.word, "s")
+}
+
+// isOrdinary reports whether a word with a capital is a common one that says nothing about being a name.
+func isOrdinary(t token) bool {
+	return t.shape == capital && !isProper(t) && !peoples[t.folded] && !products()[t.folded] && !isBodyWord(t.folded) && !sorts[t.folded] && !companyForms[t.folded]
 }
 
 // isNeverFirst reports whether a word is no part of the name that it stands before.

@@ -56,14 +56,16 @@ func IsFiller(name string) bool {
 
 // In returns the names in a text, in order. The text may be Markdown.
 func In(s string) []Name {
-	f := finder{source: s}
-	for _, clause := range clauses(s) {
+	all := clauses(s)
+	f := finder{source: s, german: isGerman(all)}
+	for _, clause := range all {
 		f.read(clause)
 	}
 	// A word that is a name in one place is one wherever it has its capital.
 	sure := map[string]bool{}
-	for _, name := range f.found {
-		sure[name.Key] = sure[name.Key] || name.Sure
+	for i, name := range f.found {
+		abbreviated := i+1 < len(f.found) && strings.HasPrefix(s[name.End:], " (") && IsAlias(s, name, f.found[i+1])
+		sure[name.Key] = sure[name.Key] || name.Sure || abbreviated
 	}
 	for i := range f.found {
 		f.found[i].Sure = sure[f.found[i].Key]

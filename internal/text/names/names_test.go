@@ -42,6 +42,15 @@ func TestIn(t *testing.T) {
 		"Weekly Planning Notes\n```go\nvar Foo Bar\n```":               "Weekly Planning Notes?",
 		"Redis Cache Settings":                                         "Redis Cache Settings?|Redis",
 		"The API returns JSON. AWS bills us in March.":                 "AWS",
+		"Der Drucker im Büro gehört Anna Weber.":                       "Drucker?|Büro?|Anna Weber",
+		"Die Daten liegen in Postgres, sagt Herr Okafor.":              "Daten?|Postgres|Okafor",
+		"Unser Kunde ist die Brenner Holz GmbH.":                       "Kunde?|Brenner Holz GmbH",
+		"Anna van der Berg visited Solvik.":                            "Anna van der Berg|Solvik",
+		"Zorbify the logs. Zorbix fetches them.":                       "Zorbify?|Zorbix",
+		"It has buttons (Start, Pause, Delete).":                       "Start?|Pause?|Delete?",
+		"Omar owns Checkout and Search.":                               "Omar|Checkout|Search",
+		"Ana works at Blue Light. It needs a token (Access Token).":    "Ana|Blue Light|Access Token?",
+		"We wrote a QRD and some ACLs for MCP.":                        "QRD?|ACLs?|MCP",
 		"Zoë Müller moved to São Paulo.":                               "Zoë Müller|São Paulo",
 	} {
 		if got := show(s); got != want {

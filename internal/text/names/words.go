@@ -35,12 +35,19 @@ func isRare(word string) bool {
 		!slices.ContainsFunc(endings, func(ending string) bool { return len(word) > len(ending)+3 && strings.HasSuffix(word, ending) })
 }
 
+// mayDescribe reports whether a folded word ends as an adjective or a verb does.
+func mayDescribe(word string) bool {
+	return slices.ContainsFunc([]string{"ic", "al", "ary", "ates", "ate", "izes"}, func(ending string) bool { return strings.HasSuffix(word, ending) })
+}
+
 func isComponent(word string) bool { return sorts[word] || environments[word] }
 
 var (
-	honorifics = text.Set("mr mrs ms miss mx dr prof professor doctor sir dame madam rev sgt capt herr frau mme sr sra")
-	articles   = text.Set("the our")
-	particles  = text.Set("de del della der den di da do dos du la le van von bin ibn al el")
+	honorifics   = text.Set("mr mrs ms miss mx dr prof professor doctor sir dame madam rev sgt capt herr frau mme sr sra")
+	indefinite   = text.Set("a an")
+	prepositions = text.Set("at by for from in into of on to with without against behind near under via")
+	articles     = text.Set("the our")
+	particles    = text.Set("de del della der den di da do dos du la le van von bin ibn al el")
 
 	// sorts say what sort of thing the word before them names.
 	sorts = text.Set(`service svc api server worker gateway proxy database db cluster queue cache app bot cli sdk library lib
@@ -69,14 +76,15 @@ var (
 	generic = text.Set(`api url uri id ui ux pr ci cd db cli sdk ide os io ip vm cpu gpu ram ssd kb mb gb tb ok am pm utc gmt cet est pst
 		faq todo fixme wip tbd eta asap fyi btw omg lol n/a qa hr ceo cto cfo coo vp phd mvp poc kpi sla slo crud orm dto ttl uuid
 		llm ai ml tv usd eur gbp pto eod ooo tl tldr ps nb ii iii iv dna regex env readme e2e i18n a11y u.s p.m a.m
-		http https tcp udp dns ssl tls ssh ca sms sql json yaml toml xml html css csv pdf png svg jpg gif tui gui ctrl`)
+		http https tcp udp dns ssl tls ssh ca sms sql json yaml toml xml html css csv pdf png svg jpg gif tui gui ctrl
+		ddd tdd bdd rag prd adr cqrs rest restful spa tty iot p2p devops utf-8 utf8 ascii camelcase pascalcase snake_case`)
 	peoples = text.Set(`english british american german french spanish italian portuguese dutch belgian swiss austrian irish scottish welsh
 		swedish norwegian danish finnish polish czech russian ukrainian greek turkish arabic hebrew persian indian hindi chinese japanese
 		korean thai vietnamese australian canadian mexican brazilian european african asian latin roman christian jewish muslim soviet`)
 
 	// modifiers before "service" or "team" do not say which one.
 	modifiers = text.Set(`new old same whole entire other main current previous next first second last only full real existing
-		own original local remote right wrong internal external public private following relevant running underlying target default
+		own original local remote right wrong internal external public private following standard active relevant running underlying target default
 		per cross multi single self in on non sub end top pre post mid anti semi re co extra`)
 	// actions are what a named thing does. After an ordinary word that opens a sentence, one shows it to be a name.
 	actions = text.Set(`depends relies uses calls owns runs talks connects reads writes stores publishes consumes listens belongs
