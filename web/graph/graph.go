@@ -24,7 +24,7 @@ var mapFiles embed.FS
 
 const (
 	listed = 100
-	shown  = 50
+	shown  = 25
 	// The map opens with startsMax entities, and an entity adds at most neighboursMax.
 	startsMax, neighboursMax = 5, 8
 )

@@ -86,14 +86,27 @@ class Drawing {
     /** @type {(Point & {width: number})[]} */
     const taken = this.#graph.nodes().map((node) => ({ ...node.position(), width: node.data("width") }));
     const stretch = this.#graph.width() > this.#graph.height() ? 1.6 : 0.9;
-    const places = 24;
+    const places = 48;
+    const lines = this.#graph.edges().map((edge) => [edge.source().position(), edge.target().position()]);
+    const others = taken.filter((t) => t.x !== near.x || t.y !== near.y);
+    // An edge that passed under a node would seem to end there.
+    /** @type {(p: Point) => boolean} */
+    const isClear = (p) => !others.some((t) => Drawing.#crosses(near, p, t)) && !lines.some(([from, to]) => Drawing.#crosses(from, to, { ...p, width }));
     /** @type {(p: Point) => number} */
     const crowding = (p) => taken.reduce((sum, t) => sum + 1 / (((t.x - p.x) / stretch) ** 2 + (t.y - p.y) ** 2), 0);
     for (let radius = distance; ; radius += 36) {
       const ring = Array.from({ length: places }, (_, i) => ({
         x: near.x + stretch * radius * Math.sin(2 * Math.PI * i / places), y: near.y - radius * Math.cos(2 * Math.PI * i / places),
       })).filter((p) => taken.every((t) => Math.abs(t.y - p.y) > 40 || Math.abs(t.x - p.x) > (t.width + width) / 2 + 14));
-      if (ring.length) return ring.reduce((best, p) => (crowding(p) < crowding(best) ? p : best));
+      const free = radius < distance + 150 ? ring.filter(isClear) : ring;
+      if (free.length) return free.reduce((best, p) => (crowding(p) < crowding(best) ? p : best));
     }
+  }
+
+  /** Tells whether the line between two points passes through a node. @param {Point} from @param {Point} to @param {Point & {width: number}} node @returns {boolean} */
+  static #crosses(from, to, node) {
+    const steps = Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / 12);
+    return Array.from({ length: steps }, (_, i) => i / steps)
+      .some((part) => Math.abs(from.x + part * (to.x - from.x) - node.x) < node.width / 2 && Math.abs(from.y + part * (to.y - from.y) - node.y) < 18);
   }
 }
