@@ -23,5 +23,5 @@ bench-hops: ## Measure questions that need several memories, and the walk's cost
 	go run ./bench/recall hops $(RECALL_DATA) --multihop '$(HOPS_DATA)'
 	go test ./bench/multihop -run '^$$' -bench . -benchtime 1x -timeout 1h -multihop '$(HOPS_DATA)'
 
-fit-hops: ## Print new weights for retrieval/follow_weights.go (as bench-hops)
+fit-hops: ## Print new weights for retrieval/follow_fact_weights.go and follow_weights.go (as bench-hops)
 	go run ./bench/recall fit-hops $(RECALL_DATA) --multihop '$(HOPS_DATA)'

@@ -46,7 +46,7 @@ func (e *Engine) FindEntity(ctx context.Context, workspace schemas.Workspace, gi
 			key = names.Key(m.Title)
 		}
 	}
-	resolver, err := graph.Resolve(ctx, e.Graph, scope, []string{key})
+	resolver, err := graph.Resolve(ctx, e.Graph, scope, []string{key}, schemas.ShortForm)
 	if err != nil {
 		return Node{}, fmt.Errorf("reading the aliases: %w", err)
 	}
@@ -220,7 +220,7 @@ func (e *Engine) joinTallies(ctx context.Context, scope graph.Scope, tallies []s
 	for i, tally := range tallies {
 		keys[i] = tally.Key
 	}
-	resolver, err := graph.Resolve(ctx, e.Graph, scope, keys)
+	resolver, err := graph.Resolve(ctx, e.Graph, scope, keys, schemas.ShortForm)
 	if err != nil {
 		return nil, err
 	}

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
-	"slices"
+	"math"
 	"sync"
+	"time"
 
-	"gyrus/engine/files"
+	"gyrus/graph"
 	"gyrus/internal/vec"
+	"gyrus/retrieval"
 	"gyrus/schemas"
 )
 
@@ -42,18 +44,37 @@ func (e *Engine) embedPhrase(ctx context.Context, phrase string) (schemas.Vector
 	return e.phrases.known[key], nil
 }
 
-// objectAliases returns the other names of each name's object, if it has one.
-func (e *Engine) objectAliases(ctx context.Context, workspace schemas.ID, names []string) (map[string][]string, error) {
-	keys := make([]string, len(names))
-	for i, name := range names {
-		keys[i] = files.Fold(name)
-	}
-	objects, err := e.DB.ObjectNames(ctx, workspace, keys)
-	aliases := map[string][]string{}
-	for i, key := range keys {
-		if at := slices.IndexFunc(objects, func(all []string) bool { return slices.Contains(all, key) }); at >= 0 {
-			aliases[names[i]] = slices.DeleteFunc(slices.Clone(objects[at]), func(name string) bool { return name == key })
+// walkGraph is the graph as a search asks it. A search never waits for the entities
+// of the latest memories to be read, since the index finds those by their words.
+type walkGraph struct{ graph.Graph }
+
+func hurried(scope retrieval.Scope) graph.Scope {
+	return graph.Scope{Workspace: scope.Workspace, Stamp: scope.Stamp, Hurried: true}
+}
+
+// Joined implements retrieval.Entities.
+func (g walkGraph) Joined(ctx context.Context, scope retrieval.Scope, keys []string) (map[string][]string, error) {
+	resolver, err := graph.Resolve(ctx, g.Graph, hurried(scope), keys, schemas.StatedAlias)
+	joined := map[string][]string{}
+	for node, all := range resolver.Nodes() {
+		if len(all) > 1 || resolver.Object(node) != (schemas.ID{}) {
+			for _, key := range all {
+				joined[key] = all
+			}
 		}
 	}
-	return aliases, err
+	return joined, err
+}
+
+// Newest implements retrieval.Entities.
+func (g walkGraph) Newest(ctx context.Context, scope retrieval.Scope, key string, at time.Time, limit int) ([]schemas.ID, error) {
+	return g.About(ctx, hurried(scope), key, schemas.When{At: at}, limit)
+}
+
+// ReadLatestEntities adds the next few changed memories to the graph, so that a search follows
+// what was just written without waiting for background work, which also makes up for a failure.
+func (e *Engine) ReadLatestEntities(ctx context.Context, workspace schemas.ID) {
+	if _, err := (graph.Postgres{DB: e.DB}).Advance(ctx, graph.Scope{Workspace: workspace, Stamp: math.MaxInt64}); err != nil {
+		e.Log.WarnContext(ctx, "the graph is left to background work", "error", err)
+	}
 }

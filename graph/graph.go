@@ -13,6 +13,8 @@ import (
 type Scope struct {
 	Workspace schemas.ID
 	Stamp     int64
+	// Hurried lets the entities be as they stand, if they would first have to be read from the latest memories.
+	Hurried bool
 }
 
 // Graph reads relations and entities. Edges come in a fixed order: open ones first, then by
@@ -37,8 +39,12 @@ type Graph interface {
 	// Names counts the statements that have each name of a filter.
 	Names(ctx context.Context, scope Scope, filter schemas.NameFilter, when schemas.When, limit int) ([]schemas.NameTally, error)
 
-	// Aliases returns the distinct aliases with one of some keys at either end, in order. Only an ObjectName has its MemoryID.
-	Aliases(ctx context.Context, scope Scope, keys []string) ([]schemas.Alias, error)
+	// About returns the memory of each of at most limit statements that are about a name, the latest to begin first.
+	About(ctx context.Context, scope Scope, key string, when schemas.When, limit int) ([]schemas.ID, error)
+
+	// Aliases returns the distinct aliases with one of some keys at either end, in order. It leaves
+	// out those with a basis below least. Only an ObjectName has its MemoryID.
+	Aliases(ctx context.Context, scope Scope, keys []string, least schemas.AliasBasis) ([]schemas.Alias, error)
 }
 
 // Spread makes a Walk out of calls to Edges, one for each step, so that a

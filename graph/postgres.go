@@ -48,16 +48,24 @@ func (p Postgres) Names(ctx context.Context, scope Scope, filter schemas.NameFil
 	return p.DB.Names(ctx, scope.Workspace, filter, when, limit)
 }
 
-// Aliases implements Graph.
-func (p Postgres) Aliases(ctx context.Context, scope Scope, keys []string) ([]schemas.Alias, error) {
+// About implements Graph.
+func (p Postgres) About(ctx context.Context, scope Scope, key string, when schemas.When, limit int) ([]schemas.ID, error) {
 	if err := p.catchUp(ctx, scope); err != nil {
 		return nil, err
 	}
-	return p.DB.Aliases(ctx, scope.Workspace, keys)
+	return p.DB.About(ctx, scope.Workspace, key, when, limit)
+}
+
+// Aliases implements Graph.
+func (p Postgres) Aliases(ctx context.Context, scope Scope, keys []string, least schemas.AliasBasis) ([]schemas.Alias, error) {
+	if err := p.catchUp(ctx, scope); err != nil {
+		return nil, err
+	}
+	return p.DB.Aliases(ctx, scope.Workspace, keys, least)
 }
 
 func (p Postgres) catchUp(ctx context.Context, scope Scope) (err error) {
-	for more := true; more && err == nil; {
+	for more := !scope.Hurried; more && err == nil; {
 		more, err = p.Advance(ctx, scope)
 	}
 	return err

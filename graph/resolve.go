@@ -17,11 +17,11 @@ type Resolver struct {
 	byKey map[string][]schemas.Alias
 }
 
-// Resolve loads the aliases of some keys, and of the names that those lead to or from.
-func Resolve(ctx context.Context, g Graph, scope Scope, keys []string) (Resolver, error) {
+// Resolve loads the aliases of some keys, and of the names that those lead to or from. It leaves out those with a basis below least.
+func Resolve(ctx context.Context, g Graph, scope Scope, keys []string, least schemas.AliasBasis) (Resolver, error) {
 	r := Resolver{byKey: map[string][]schemas.Alias{}}
 	for step := 0; step < 2*aliasSteps && len(keys) > 0; step++ {
-		aliases, err := g.Aliases(ctx, scope, keys)
+		aliases, err := g.Aliases(ctx, scope, keys, least)
 		if err != nil {
 			return r, err
 		}

@@ -18,6 +18,8 @@ const (
 	beam, perName = 4, 12
 	// perFactName takes the place of perName for a nested question.
 	perFactName = 16
+	// A chain that is behindMax points behind the best hit is not followed.
+	behindMax = 8
 	// branchesMax bounds the names that one step looks up.
 	branchesMax = 32
 )
@@ -40,6 +42,9 @@ type chain struct {
 	// penalty is the part of its points that is for facts that may have been replaced.
 	penalty float32
 }
+
+// isOfFacts reports whether a chain answers a nested question by short facts. One that has none yet has no Scored.
+func (c *chain) isOfFacts() bool { return c.facts > 0 || c.Scored == nil }
 
 func (c *chain) passes(memory schemas.ID) bool {
 	return c != nil && c.Scored != nil && (c.Memory == memory || c.from.passes(memory))
@@ -66,7 +71,8 @@ type walk struct {
 	// asked numbers the query's terms.
 	asked  map[string]int
 	nested nested
-	best   float32
+	// best is the points of the best hit, and bestOfFacts the most that it or a chain of facts has reached.
+	best, bestOfFacts float32
 	// entries has every entry met so far, and reached the best chain that ends at each memory.
 	entries map[entryKey]*Scored
 	reached map[stop]*chain
@@ -105,9 +111,12 @@ func (s *search) followNames(ctx context.Context, ranked []*Scored) ([]*Scored, 
 
 func (s *search) newWalk(ranked []*Scored) *walk {
 	w := &walk{
-		search: s, weights: cmp.Or(s.StepWeights, &DefaultStepWeights), factWeights: cmp.Or(s.FactWeights, &DefaultFactWeights), best: ranked[0].Score,
+		search: s, weights: cmp.Or(s.StepWeights, &DefaultStepWeights), factWeights: &PlainFactWeights, best: ranked[0].Score, bestOfFacts: ranked[0].Score,
 		asked: map[string]int{}, entries: map[entryKey]*Scored{}, reached: map[stop]*chain{},
 		names: map[string][]names.Name{}, replacedBy: map[*Scored]schemas.ID{},
+	}
+	if s.FactWeights != nil || s.KnowsRoles && len(s.Vector.Values) > 0 {
+		w.factWeights = cmp.Or(s.FactWeights, &DefaultFactWeights)
 	}
 	for i, term := range s.pool.Terms {
 		w.asked[term.Text] = i
@@ -137,28 +146,19 @@ func (w *walk) start(ctx context.Context, ranked []*Scored) (chains []*chain, er
 			return nil, err
 		}
 	}
-	facts := make([][]sighting, len(w.nested.starts))
 	for i, c := range ranked {
 		if w.isFormer(c.Entry) {
 			continue
 		}
-		w.entries[entryKey{c.Memory, c.Number}] = c
-		at := slices.IndexFunc(w.nested.starts, func(b branch) bool { return sight(c, c.Matches, b.numbers).count > 0 })
-		if s := (sighting{Scored: c}); at >= 0 && isFact(s) {
-			facts[at] = append(facts[at], s)
-		} else if i < beam && !c.unrelated {
+		if w.entries[entryKey{c.Memory, c.Number}] = c; i < beam && !c.unrelated {
 			chains = append(chains, &chain{Scored: c, covered: c.has, points: c.Score})
 		}
 	}
-	var steps []factStep
-	for at, sighted := range facts {
-		steps = append(steps, w.factSteps(&w.nested.starts[at], w.leadsOf(sighted[:min(len(sighted), 2*perFactName)]), len(sighted))...)
-	}
-	if len(steps) > 0 {
+	facts, err := w.extend(ctx, w.nested.starts, 0)
+	if len(facts) > 0 {
 		chains = slices.DeleteFunc(chains, func(c *chain) bool { return c.Length <= factTermsMax })
 	}
-	ofFacts, err := w.takeFactSteps(ctx, steps)
-	return w.keepBest(append(chains, ofFacts...)), err
+	return w.keepBest(append(chains, facts...)), err
 }
 
 // keepBest notes the chains that are the best yet to their memories, and returns the few of those that are worth following.
@@ -176,13 +176,7 @@ func (w *walk) keepBest(chains []*chain) (frontier []*chain) {
 			frontier = append(frontier, c)
 		}
 	}
-	followed := map[schemas.ID]bool{}
-	for _, c := range ofFacts {
-		if (followed[c.Memory] || len(followed) < factBeam) && c.points > ofFacts[0].points-factsBehind {
-			followed[c.Memory], frontier = true, append(frontier, c)
-		}
-	}
-	return frontier
+	return append(frontier, w.worthFollowing(ofFacts)...)
 }
 
 func byPoints(a, b *chain) int {
@@ -192,7 +186,7 @@ func byPoints(a, b *chain) int {
 // isDone reports whether a chain has nearly all of the query, or is too far behind the best hit to matter.
 // A message is not followed: its conversation is what leads on from it.
 func (w *walk) isDone(c *chain) bool {
-	const coveredMax, behindMax = 0.95, 8
+	const coveredMax = 0.95
 	return w.scorer.weigh(c.covered) > coveredMax || c.points < w.best-behindMax || isMessage(c.Scored)
 }
 

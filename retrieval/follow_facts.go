@@ -14,6 +14,8 @@ const (
 	factsRead, factBeam = 16, 8
 	// Neither takes a fact that is more than factsBehind points behind the step's best.
 	factsBehind = 6
+	// hopPoints is about what a chain gains by a fact that answers a hop well.
+	hopPoints = 3
 	// asksPerFact is the most hops of a question that one fact answers.
 	asksPerFact = 3
 	// chainPoints is what a chain gains on the single hits, which share their odds among many.
@@ -71,6 +73,26 @@ func (w *walk) takeFactSteps(ctx context.Context, steps []factStep) (chains []*c
 		})
 	}
 	return chains, nil
+}
+
+// worthFollowing returns those of a step's chains of facts, given best first, that may yet become the best.
+func (w *walk) worthFollowing(chains []*chain) (frontier []*chain) {
+	if len(chains) == 0 {
+		return nil
+	}
+	top := chains[0]
+	w.bestOfFacts = max(w.bestOfFacts, top.points)
+	// The last hop may take two facts, unless the best chain has a good fact for each hop.
+	settled := top.facts == len(w.nested.asks) && top.points-top.from.points > hopPoints
+	followed := map[schemas.ID]bool{}
+	for _, c := range chains {
+		left := float32(len(w.nested.asks) - c.answered)
+		mayWin := c.points > max(w.best-behindMax, top.points-factsBehind, w.bestOfFacts-factsBehind-float32(left*hopPoints))
+		if mayWin && (left > 0 || !settled) && (followed[c.Memory] || len(followed) < factBeam) {
+			followed[c.Memory], frontier = true, append(frontier, c)
+		}
+	}
+	return frontier
 }
 
 // isReplacedBy reports whether the judge found it likely that one loaded memory replaces all that another says.
@@ -138,6 +160,12 @@ func (w *walk) measureHops(signals *FactSignals, l *lead, said factWording, firs
 		signals[factCloseness] += l.closeness[hop] / count
 		signals[factCloserFact] += l.standout[hop] / count
 		signals[factCloserHop] += (l.closeness[hop] - usual) / count
+		role := l.roles[hop][int(flag(!said.subject))]
+		if !said.read {
+			role = max(l.roles[hop][0], l.roles[hop][1])
+		}
+		signals[factRole] += role / count
+		signals[factRoleOfMore] += float32(role * flag(count > 1))
 		signals[factSharedHop] += flag(count > 1 && said.asked.not(asks[hop].terms) != said.asked)
 	}
 	words := w.countRare(said.asked.not(elsewhere))

@@ -1,8 +1,10 @@
 package retrieval
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"gyrus/internal/text"
 )
@@ -23,9 +25,13 @@ var (
 	binders     = text.Set("of for in on to by at from with behind")
 )
 
+var nextQuestion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[.;?:] +|, (and|then) +`) })
+
 // hopsOf returns the hops of a question about the name at a span, from the name outwards.
 func hopsOf(question string, name text.Span) (hops []hop) {
-	before, after := wordsIn(question[:name.Start]), wordsIn(question[name.End:])
+	// "Billing depends on a service. Who owns that?" goes on in a clause of its own.
+	clauses := nextQuestion().Split(question[name.End:], -1)
+	before, after := wordsIn(question[:name.Start]), wordsIn(clauses[0])
 	before = withoutArticle(before)
 	// "Billing's owner's manager"
 	possessive := isPossessive(question[name.End:])
@@ -53,6 +59,9 @@ func hopsOf(question string, name text.Span) (hops []hop) {
 		hops = append(hops, h)
 	}
 	hops = append(hops, hop{after: after})
+	for _, clause := range clauses[1:] {
+		hops = append(hops, hop{before: wordsIn(clause)})
+	}
 	return slices.DeleteFunc(hops, func(h hop) bool {
 		// "Who is" asks nothing more, and "Where is" does.
 		return !slices.ContainsFunc(slices.Concat(h.before, h.after), func(word string) bool { return word == "where" || word == "when" || isContent(word) })

@@ -11,12 +11,14 @@ import (
 
 func TestHopsOf(t *testing.T) {
 	for question, want := range map[string]string{
-		"Who owns Billing?":                                              "who owns",
-		"Who is the owner of Billing?":                                   "the owner of",
-		"Where does the owner of the Billing live?":                      "the owner of|where does live",
-		"Where does Billing's owner's manager work?":                     "the owner of|the manager of|where does work",
-		"Who manages the person who owns the service Billing relies on?": "the service relies on|the person who owns|who manages",
-		"Where is the firm that the owner of Billing works for based?":   "the owner of|the firm that works for|where is based",
+		"Who owns Billing?":                                                  "who owns",
+		"Who is the owner of Billing?":                                       "the owner of",
+		"Where does the owner of the Billing live?":                          "the owner of|where does live",
+		"Where does Billing's owner's manager work?":                         "the owner of|the manager of|where does work",
+		"Who manages the person who owns the service Billing relies on?":     "the service relies on|the person who owns|who manages",
+		"Where is the firm that the owner of Billing works for based?":       "the owner of|the firm that works for|where is based",
+		"Where does the lead of the team owning Billing live?":               "the team owning|the lead of|where does live",
+		"Billing depends on a service. Who owns it, and where do they live?": "depends on a service|who owns it|where do they live",
 		"Billing": "",
 	} {
 		at := strings.Index(question, "Billing")

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"gyrus/internal/vec"
+	"gyrus/retrieval/internal/cosine"
 	"gyrus/schemas"
 )
 
@@ -20,6 +20,8 @@ type lead struct {
 	signals FactSignals
 	// closeness is, for each hop, how close the fact's vector is, and standout by how many deviations that is above the others.
 	closeness, standout [hopsMax]float32
+	// roles has, for each hop, the role map's score if the name comes first in the fact, and if it comes later.
+	roles [hopsMax][2]float32
 }
 
 // leadsOf measures the short facts among the entries that have one name.
@@ -30,31 +32,52 @@ func (w *walk) leadsOf(sighted []sighting) (leads []lead) {
 			leads, lengths = append(leads, lead{Scored: s.Scored}), lengths+logs[s.Length]
 		}
 	}
+	vectors := vectorList{cosines: make([]float32, len(leads))}
 	for i := range leads {
 		leads[i].signals[factLength] = logs[leads[i].Length] - lengths/float32(len(leads))
+		vectors.all, vectors.places = append(vectors.all, leads[i].Vector), append(vectors.places, int32(i))
 	}
-	for hop, a := range w.nested.asks {
-		w.compareWithHop(leads, hop, a.vector)
+	for hop := range w.nested.asks {
+		a := &w.nested.asks[hop]
+		w.compareWithHop(leads, hop, vectors.compare(&a.vector, len(leads)))
+		for place := range a.probes {
+			for i, product := range vectors.compare(&a.probes[place].vector, len(leads)) {
+				if product != cosine.Missing {
+					leads[i].roles[hop][place] = product - a.probes[place].usual
+				}
+			}
+		}
 	}
-	w.findTwins(leads)
+	w.findTwins(leads, vectors)
 	return leads
 }
 
-// likenessOf is two vectors' cosine on a scale from 0, for unrelated text, to 1. It reports false if one is missing.
-func (w *walk) likenessOf(a, b schemas.Vector) (float32, bool) {
-	if len(a.Values) == 0 || len(a.Values) != len(b.Values) {
-		return 0, false
-	}
-	return (vec.Cosine(a, b) - w.StoredBaseline) / (1 - w.StoredBaseline), true
+// vectorList is the vectors of some facts, as the index's kernel takes them.
+type vectorList struct {
+	all     []schemas.Vector
+	places  []int32
+	cosines []float32
+}
+
+// compare returns a query's cosines with the first few vectors. They are valid until the next call.
+func (l vectorList) compare(query *cosine.Query, count int) []float32 {
+	query.Scan(l.all, l.places[:count], l.cosines[:count])
+	return l.cosines[:count]
+}
+
+// aboveUnrelated puts a cosine on a scale from 0, for unrelated text, to 1.
+func (w *walk) aboveUnrelated(value float32) float32 {
+	return (value - w.StoredBaseline) / (1 - w.StoredBaseline)
 }
 
 // compareWithHop notes how close each fact is to a hop. One without a vector is as close as the others are on average.
-func (w *walk) compareWithHop(leads []lead, hop int, vector schemas.Vector) {
+func (w *walk) compareWithHop(leads []lead, hop int, cosines []float32) {
 	// spreadMin keeps a small margin between facts that are all alike from counting for much.
 	const spreadMin = 0.025
 	var sum, squares, count float32
 	for i := range leads {
-		if closeness, known := w.likenessOf(vector, leads[i].Vector); known {
+		if cosines[i] != cosine.Missing {
+			closeness := w.aboveUnrelated(cosines[i])
 			leads[i].closeness[hop] = closeness
 			sum, squares, count = sum+closeness, squares+float32(closeness*closeness), count+1
 		}
@@ -73,13 +96,13 @@ func (w *walk) compareWithHop(leads []lead, hop int, vector schemas.Vector) {
 
 // findTwins notes which facts with one name say nearly the same. Of two, the later may
 // be a correction. Many mean that the name is their value, as a city is of all who live there.
-func (w *walk) findTwins(leads []lead) {
+func (w *walk) findTwins(leads []lead, vectors vectorList) {
 	const alike = 0.5
 	for i := range leads {
-		for j := range i {
-			older, newer := &leads[i], &leads[j]
-			likeness, _ := w.likenessOf(older.Vector, newer.Vector)
-			if likeness -= alike; likeness <= 0 {
+		query := cosine.NewQuery(leads[i].Vector)
+		for j, value := range vectors.compare(&query, i) {
+			older, newer, likeness := &leads[i], &leads[j], w.aboveUnrelated(value)-alike
+			if value == cosine.Missing || likeness <= 0 {
 				continue
 			}
 			if cmp.Or(older.Instant().Compare(newer.Instant()), older.Memory.Compare(newer.Memory)) > 0 {

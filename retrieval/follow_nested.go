@@ -9,7 +9,7 @@ import (
 
 	"gyrus/internal/text"
 	"gyrus/internal/text/names"
-	"gyrus/schemas"
+	"gyrus/retrieval/internal/cosine"
 )
 
 // A question with more than hopsMax hops is not read as a chain of facts.
@@ -27,7 +27,8 @@ type nested struct {
 // ask is a hop as the index knows it.
 type ask struct {
 	terms  termSet
-	vector schemas.Vector
+	vector cosine.Query
+	probes [2]roleProbe
 	// acts is set if the name that the hop starts from is the one that does something.
 	acts bool
 }
@@ -43,9 +44,9 @@ func (w *walk) readNested(ctx context.Context, best *Scored) (found nested, err 
 		return nested{}, nil
 	}
 	root := new(chain)
-	found.starts = []branch{{root, link{name: anchor.Text, terms: w.analyzer.Terms(anchor.Key), doubtful: !anchor.Sure}, numbers}}
+	found.starts = []branch{{from: root, link: link{name: anchor.Text, terms: w.analyzer.Terms(anchor.Key), doubtful: !anchor.Sure}}}
 	if terms := w.analyzer.Terms(anchor.Short); len(terms) > 0 {
-		found.starts = append(found.starts, branch{root, link{name: anchor.Text, terms: terms, short: anchor.Short}, w.numbersOf(terms)})
+		found.starts = append(found.starts, branch{from: root, link: link{name: anchor.Text, terms: terms, short: anchor.Short, doubtful: true}})
 	}
 	const rare = 4
 	for i, term := range w.pool.Terms {
@@ -54,8 +55,12 @@ func (w *walk) readNested(ctx context.Context, best *Scored) (found nested, err 
 	for _, h := range hops {
 		a := ask{terms: w.termsOf(h.String()), acts: h.acts()}
 		if w.EmbedPhrase != nil && len(w.Vector.Values) > 0 {
-			if a.vector, err = w.EmbedPhrase(ctx, h.String()); err != nil {
+			vector, err := w.EmbedPhrase(ctx, h.String())
+			if err != nil {
 				return nested{}, fmt.Errorf("embedding a part of the query: %w", err)
+			}
+			if a.vector = cosine.NewQuery(vector); w.KnowsRoles {
+				a.probes = loadRoleMap().probesFor(vector)
 			}
 		}
 		found.asks = append(found.asks, a)

@@ -20,12 +20,25 @@ type branch struct {
 // step returns the best chains that are one entry longer than those of a frontier.
 func (w *walk) step(ctx context.Context, frontier []*chain, step int) ([]*chain, error) {
 	branches, err := w.branches(ctx, frontier, step)
+	if err != nil {
+		return nil, err
+	}
+	next, err := w.extend(ctx, branches, step)
+	return w.keepBest(next), err
+}
+
+// extend returns a chain for each entry that a branch leads to.
+func (w *walk) extend(ctx context.Context, branches []branch, step int) ([]*chain, error) {
+	branches, err := w.withJoinedNames(ctx, branches)
 	if err != nil || len(branches) == 0 {
 		return nil, err
 	}
 	query := w.queryFor(branches)
 	pool, err := w.Index.Candidates(ctx, w.Scope, query)
 	if err != nil {
+		return nil, err
+	}
+	if err := w.addCrowdedOut(ctx, branches, &pool, query.Depth); err != nil {
 		return nil, err
 	}
 	var next []*chain
@@ -38,11 +51,11 @@ func (w *walk) step(ctx context.Context, frontier []*chain, step int) ([]*chain,
 			found[key] = w.findNamed(b, &pool, query.Depth)
 		}
 		entries := found[key]
-		if b.from.facts > 0 {
+		if b.from.isOfFacts() {
 			steps = append(steps, w.factSteps(b, entries.leads, entries.having)...)
 		}
 		for _, s := range entries.sighted {
-			if !b.from.passes(s.Memory) && (b.from.facts == 0 || !isFact(s)) {
+			if b.from.Scored != nil && !b.from.passes(s.Memory) && (b.from.facts == 0 || !isFact(s)) {
 				signals := w.measureStep(*b, s, step, entries.having)
 				points := b.from.points + dot(signals[:], w.weights[:])
 				next = append(next, &chain{Scored: s.Scored, from: b.from, link: b.link, covered: b.from.covered.or(s.has), points: points})
@@ -50,7 +63,7 @@ func (w *walk) step(ctx context.Context, frontier []*chain, step int) ([]*chain,
 		}
 	}
 	ofFacts, err := w.takeFactSteps(ctx, steps)
-	return w.keepBest(append(next, ofFacts...)), err
+	return append(next, ofFacts...), err
 }
 
 // branches reads the names in the entries of a frontier, as their memories now stand.
@@ -78,7 +91,7 @@ func (w *walk) branches(ctx context.Context, frontier []*chain, step int) (branc
 			}
 		}
 	}
-	return w.withAliases(ctx, firstNames(branches))
+	return firstNames(branches), nil
 }
 
 // firstNames keeps the branches of the first branchesMax names.
@@ -110,26 +123,6 @@ func (w *walk) holds(c *Scored, l link) bool {
 	return l.short == "" || !slices.ContainsFunc(w.namesIn(titled(w.textOf(c))), func(n names.Name) bool {
 		return n.Short == l.short && n.Key != names.Key(l.name)
 	})
-}
-
-// withAliases adds a branch for each other name that a branch's entity has been given.
-func (w *walk) withAliases(ctx context.Context, branches []branch) ([]branch, error) {
-	if w.Aliases == nil || len(branches) == 0 {
-		return branches, nil
-	}
-	written := make([]string, len(branches))
-	for i, b := range branches {
-		written[i] = b.name
-	}
-	aliases, err := w.Aliases(ctx, w.Workspace, written)
-	for _, b := range branches {
-		for _, alias := range aliases[b.name] {
-			if b.terms = w.analyzer.Terms(alias); len(b.terms) > 0 {
-				branches = append(branches, b)
-			}
-		}
-	}
-	return branches, err
 }
 
 // queryFor returns the query for the entries that have the branches' names, and numbers their terms.

@@ -27,7 +27,14 @@ func (t *table) byName(s *scratch, terms []string, name []int32, accepts accepto
 
 // named answers a query that has Names.
 func (t *table) named(s *scratch, q *Query, terms []string) []int32 {
-	t.scoreTerms(s, terms[:q.Asked])
+	// A name that few entries have gives them all, so nothing needs a score.
+	var asked []string
+	for _, name := range q.Names {
+		if !slices.ContainsFunc(name, func(term int32) bool { return t.words.entriesWith(terms[term]) <= q.Depth }) {
+			asked = terms[:q.Asked]
+		}
+	}
+	t.scoreTerms(s, asked)
 	defer s.clearScores()
 	var slots []int32
 	for _, name := range q.Names {

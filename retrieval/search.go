@@ -28,10 +28,12 @@ type Searcher struct {
 	StepWeights *StepWeights
 	// FactWeights replace DefaultFactWeights when set.
 	FactWeights *FactSignals
+	// KnowsRoles is what the function of that name says of the embedder.
+	KnowsRoles bool
 	// EmbedPhrase, if set, returns the vector of a few words of a query.
 	EmbedPhrase func(ctx context.Context, phrase string) (schemas.Vector, error)
-	// Aliases, if set, returns the other names that have been given to each of some entities.
-	Aliases func(ctx context.Context, workspace schemas.ID, names []string) (map[string][]string, error)
+	// Graph, if set, is asked about the names that a search follows.
+	Graph Entities
 }
 
 // Request is one search.

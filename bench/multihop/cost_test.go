@@ -1,9 +1,12 @@
+//go:build unix
+
 package multihop_test
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -58,39 +61,54 @@ func timed(call func()) time.Duration {
 	return time.Since(start)
 }
 
-func median(times []time.Duration) time.Duration {
+// quickest returns the time that a tenth of the calls stay under, which other work on the machine changes little.
+func quickest(times []time.Duration) time.Duration {
 	slices.Sort(times)
-	return times[len(times)/2].Round(10 * time.Microsecond)
+	return times[len(times)/10].Round(10 * time.Microsecond)
+}
+
+// processorTime returns what this process has used so far. Postgres's share is not in it.
+func processorTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	Must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))(b)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func BenchmarkCostAroundAHub(b *testing.B) {
 	f := New(b)
 	fill(b, f)
 	home := f.Fact("Priya Nair lives in Lisbon.").ID
+	// The first search loads the index.
+	f.Hits(schemas.SearchArgs{Query: "Lisbon"})
 	ctx := b.Context()
+	explore := func(name string) func() {
+		return func() { Must(f.Entity(ctx, f.Agent, schemas.EntityArgs{Entity: name}))(b) }
+	}
+	b.Logf("reading every memory's entities: %v", timed(explore("Lisbon")))
+	Must(f.DB.Exec(ctx, "ANALYZE"))(b)
 	workspace := Must(f.Authorize(ctx, f.Agent, "", schemas.Read))(b)
-	for _, question := range []string{"Where does the owner of Service %d live?", "Where does the owner of the service that Service %d depends on live?"} {
-		times, found := map[bool][]time.Duration{}, 0
+	for _, question := range []string{
+		"Who owns Service %d?", "Where does the owner of Service %d live?", "Where does the owner of the service that Service %d depends on reside?",
+	} {
+		times, used, found := map[bool][]time.Duration{}, map[bool]time.Duration{}, 0
 		const rounds = 100
 		for i := range 2 * rounds {
-			request := retrieval.Request{Query: fmt.Sprintf(question, 100+37*(i/2)), Follow: i%2 == 1}
+			request, before := retrieval.Request{Query: fmt.Sprintf(question, 100+37*i), Follow: i%2 == 1}, processorTime(b)
 			times[request.Follow] = append(times[request.Follow], timed(func() {
 				hits := Must(f.Find(ctx, workspace, request))(b).Hits
 				if request.Follow && slices.ContainsFunc(hits, func(h retrieval.Hit) bool { return h.Memory.ID == home }) {
 					found++
 				}
 			}))
+			used[request.Follow] += processorTime(b) - before
 		}
-		b.Logf("%s %v without the walk, %v with; answered %d of %d", question, median(times[false]), median(times[true]), found, rounds)
+		b.Logf("%s %v without the walk, %v with; on the processor %v and %v; reached Lisbon %d of %d times",
+			question, quickest(times[false]), quickest(times[true]), used[false]/rounds, used[true]/rounds, found, rounds)
 	}
-	explore := func(name string) func() {
-		return func() { Must(f.Entity(ctx, f.Agent, schemas.EntityArgs{Entity: name}))(b) }
-	}
-	b.Logf("reading every memory's entities: %v", timed(explore("Lisbon")))
 	for name, call := range map[string]func(){
 		"an entity with 11 claims": explore("Service 77"), "the hub": explore("Priya Nair"),
 		"the list of entities": func() { Must(f.Entities(ctx, f.Agent, schemas.ListEntitiesArgs{}))(b) },
 	} {
-		b.Logf("%s: %v", name, median([]time.Duration{timed(call), timed(call), timed(call)}))
+		b.Logf("%s: %v", name, quickest([]time.Duration{timed(call), timed(call), timed(call)}))
 	}
 }

@@ -8,13 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"gyrus/schemas"
 	. "gyrus/test/gyrustest"
 )
 
-var folder = flag.String("multihop", "", "a folder with hotpotqa.json and musique.json")
+var folder = flag.String("multihop", "", "a folder with hotpotqa.json and musique.json, and any further chains")
 
 // set is passages, and questions whose evidence gives their places.
 type set struct {
@@ -40,9 +41,13 @@ func BenchmarkAllEvidence(b *testing.B) {
 		})
 	}
 	byHops := func(_, hops int) string { return fmt.Sprint(hops, " hops") }
-	const chains = "../recall/testdata/chains-report.json"
-	b.Run("chains", func(b *testing.B) { measure(b, chains, 10, false, byHops) })
-	b.Run("chains with replaces", func(b *testing.B) { measure(b, chains, 10, true, byHops) })
+	own, _ := filepath.Glob("../recall/testdata/chains-report*.json")
+	more, _ := filepath.Glob(filepath.Join(*folder, "chains-report*.json"))
+	for _, path := range append(own, more...) {
+		name := strings.TrimSuffix(filepath.Base(path), ".json")
+		b.Run(name, func(b *testing.B) { measure(b, path, 10, false, byHops) })
+		b.Run(name+" with replaces", func(b *testing.B) { measure(b, path, 10, true, byHops) })
+	}
 }
 
 // measure writes each passage as a Fact, and prints how often a packet has all of a question's evidence.
@@ -59,7 +64,7 @@ func measure(b *testing.B, path string, limit int, namesReplaced bool, group fun
 	c, workspace := server.Connect(server.Key("--no-rate-limit")), server.Run("workspace", "create", "hops")
 	ids := make([]schemas.ID, len(s.Passages))
 	var outdated []schemas.ID
-	retired, lost := 0, 0
+	retired, lost, dropped := 0, 0, 0
 	for i, p := range s.Passages {
 		args, replaced := Fact(workspace, p.Text), []schemas.ID{}
 		for _, old := range p.Replaces {
@@ -70,6 +75,9 @@ func measure(b *testing.B, path string, limit int, namesReplaced bool, group fun
 		}
 		result := Call[schemas.WriteResult](c, "draft_memory", args)
 		ids[i], outdated = result.ID, append(outdated, replaced...)
+		if result.Verdict == schemas.Discard {
+			dropped++
+		}
 		for _, id := range result.Superseded {
 			if slices.Contains(replaced, id) {
 				retired++
@@ -91,5 +99,5 @@ func measure(b *testing.B, path string, limit int, namesReplaced bool, group fun
 		}
 	}
 	b.Logf("all the evidence in %d hits: %v of %v; %d of those with nothing outdated", limit, whole, asked, clean)
-	b.Logf("the gate retired %d of %d outdated passages, and claims of %d others", retired, len(outdated), lost)
+	b.Logf("the gate retired %d of %d outdated passages, and claims of %d others; it discarded %d", retired, len(outdated), lost, dropped)
 }

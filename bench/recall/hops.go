@@ -20,8 +20,8 @@ import (
 // hopSources are the questions that need several memories each.
 type hopSources struct {
 	sources
-	Multihop string `required:"" type:"existingdir" help:"A folder with hotpotqa.json and musique.json."`
-	Chains   string `type:"existingdir" default:"bench/recall/testdata" help:"The folder with chains-fit*.json and chains-report.json."`
+	Multihop string `required:"" type:"existingdir" help:"A folder with hotpotqa.json and musique.json, and any further chains."`
+	Chains   string `type:"existingdir" default:"bench/recall/testdata" help:"The folder with chains-fit*.json and chains-report*.json."`
 }
 
 // hopSet is some questions, and the number of hits in which all their evidence is to be.
@@ -87,7 +87,10 @@ func (s hopSources) load(ctx context.Context, l *lab, h half) (sets []hopSet, er
 		}
 		sets = append(sets, set)
 	}
-	paths, _ := filepath.Glob(filepath.Join(s.Chains, "chains-"+h.choose("fit", "report")+"*.json"))
+	pattern := "chains-" + h.choose("fit", "report") + "*.json"
+	paths, _ := filepath.Glob(filepath.Join(s.Chains, pattern))
+	more, _ := filepath.Glob(filepath.Join(s.Multihop, pattern))
+	paths = append(paths, more...)
 	chains := make([]corpus, len(paths))
 	for i, path := range paths {
 		if chains[i], err = readHops(path, schemas.Fact); err != nil {
@@ -177,10 +180,11 @@ func (c *hopsCommand) Run(ctx context.Context) error {
 
 type fitHopsCommand struct {
 	hopSources
-	Rounds int `default:"4" help:"How often each weight is tried."`
+	Rounds int `default:"4" help:"How often each weight of a step between passages is tried."`
 }
 
-// Run changes one weight of a step at a time, in falling strides, and prints the best that it finds.
+// Run fits the weights of a chain of facts. Then it changes one weight of a step between passages at a time,
+// in falling strides, and prints the best that it finds.
 func (c *fitHopsCommand) Run(ctx context.Context) error {
 	l, err := openLab(ctx, c.sources)
 	if err != nil {
@@ -192,6 +196,9 @@ func (c *fitHopsCommand) Run(ctx context.Context) error {
 	}
 	single, err := c.singleHops(ctx, l)
 	if err != nil {
+		return err
+	}
+	if err := c.fitChains(ctx, l, sets); err != nil {
 		return err
 	}
 	weights := retrieval.DefaultStepWeights

@@ -40,6 +40,7 @@ func openLab(ctx context.Context, from sources) (*lab, error) {
 	l.Searcher = retrieval.Searcher{
 		Index: retrieval.NewLocal(&l.store, 1<<40), Load: l.store.Load, Places: l.store.Places, Weights: new(*retrieval.DefaultWeights()),
 	}
+	l.KnowsRoles = retrieval.KnowsRoles(l.models.set.EmbedderName())
 	l.EmbedPhrase = func(ctx context.Context, phrase string) (schemas.Vector, error) {
 		embedding, err := l.models.embedQuery(ctx, phrase)
 		return vec.Quantize(embedding), err

@@ -83,15 +83,26 @@ func (g *Graph) Names(ctx context.Context, scope graph.Scope, filter schemas.Nam
 	return g.Fallback.Names(ctx, scope, filter, when, limit)
 }
 
-// Aliases implements graph.Graph.
-func (g *Graph) Aliases(ctx context.Context, scope graph.Scope, keys []string) (found []schemas.Alias, _ error) {
+// About implements graph.Graph.
+func (g *Graph) About(ctx context.Context, scope graph.Scope, key string, when schemas.When, limit int) (found []schemas.ID, _ error) {
 	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
-		found, err = g.store.Aliases(ctx, scope.Workspace, keys)
+		found, err = g.store.About(ctx, scope.Workspace, key, when, limit)
 		return err
 	}) {
 		return found, nil
 	}
-	return g.Fallback.Aliases(ctx, scope, keys)
+	return g.Fallback.About(ctx, scope, key, when, limit)
+}
+
+// Aliases implements graph.Graph.
+func (g *Graph) Aliases(ctx context.Context, scope graph.Scope, keys []string, least schemas.AliasBasis) (found []schemas.Alias, _ error) {
+	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
+		found, err = g.store.Aliases(ctx, scope.Workspace, keys, least)
+		return err
+	}) {
+		return found, nil
+	}
+	return g.Fallback.Aliases(ctx, scope, keys, least)
 }
 
 func (g *Graph) answers(ctx context.Context, scope graph.Scope, ask func(context.Context) error) bool {

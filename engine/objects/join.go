@@ -62,7 +62,7 @@ func (g *Graph) Part(ctx context.Context, caller schemas.Caller, args schemas.Jo
 	if !slices.ContainsFunc(node.Aliases, isParted) {
 		return schemas.JoinResult{}, schemas.Errorf(schemas.Invalid, "%q is not one of the aliases of %s", args.Name, node.Name)
 	}
-	aliases, err := g.engine.Graph.Aliases(ctx, engine.GraphScope(workspace), []string{key})
+	aliases, err := g.engine.Graph.Aliases(ctx, engine.GraphScope(workspace), []string{key}, schemas.ShortForm)
 	if err != nil {
 		return schemas.JoinResult{}, err
 	}

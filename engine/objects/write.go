@@ -24,6 +24,9 @@ func change[Result any](ctx context.Context, g *Graph, caller schemas.Caller, ar
 		result, err = fn(c)
 		return err
 	})
+	if err == nil {
+		g.engine.ReadLatestEntities(ctx, workspace.ID)
+	}
 	return result, err
 }
 

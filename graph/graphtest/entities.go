@@ -76,7 +76,7 @@ func (f *fixture) named(filter schemas.NameFilter, want string) {
 func (f *fixture) node(key, want string) {
 	f.Helper()
 	f.settle(f.T, f.scope.Workspace)
-	if r, err := graph.Resolve(f.Context(), f.graph, f.scope, []string{key}); err != nil || r.Node(key) != want {
+	if r, err := graph.Resolve(f.Context(), f.graph, f.scope, []string{key}, schemas.ShortForm); err != nil || r.Node(key) != want {
 		f.Fatalf("%s is shown under %q (%v), want %q", key, r.Node(key), err, want)
 	}
 }
@@ -132,6 +132,32 @@ func joinsAFirstNameThatOnlyOneFits(f *fixture) {
 	f.fact(1, "Omar likes tea.")
 	f.node("priya", "priya")
 	f.said("priya", schemas.When{}, 10)
+}
+
+func listsWhatIsAboutAName(f *fixture) {
+	old, home := f.fact(1, "Omar works at Corvid."), f.fact(2, "Omar lives in Porto.")
+	f.fact(3, "Ana Silva met Omar.")
+	job := f.fact(4, "Omar works at Solvik.")
+	f.alter(old, func(m *schemas.Memory) { m.Claims[0].Until = day(4) })
+	f.settle(f.T, f.scope.Workspace)
+	for _, c := range []struct {
+		when  schemas.When
+		limit int
+		want  []schemas.ID
+	}{{schemas.When{}, 5, []schemas.ID{job, home}}, {schemas.When{}, 1, []schemas.ID{job}}, {schemas.When{At: day(3)}, 5, []schemas.ID{home, old}}} {
+		if got, err := f.graph.About(f.Context(), f.scope, "omar", c.when, c.limit); err != nil || !slices.Equal(got, c.want) {
+			f.Errorf("%+v: got %v (%v)", c, got, err)
+		}
+	}
+}
+
+func leavesOutWeakerAliases(f *fixture) {
+	f.fact(1, "Priya Nair uses Amazon Web Services (AWS).")
+	f.settle(f.T, f.scope.Workspace)
+	got, err := f.graph.Aliases(f.Context(), f.scope, []string{"priya nair", "amazon web services", "aws"}, schemas.StatedAlias)
+	if want := []schemas.Alias{{Key: "aws", Target: "amazon web services", Basis: schemas.StatedAlias}}; err != nil || !slices.Equal(got, want) {
+		f.Errorf("got %v (%v), want %v", got, err, want)
+	}
 }
 
 func matchesAModelOfRandomClaims(f *fixture) {

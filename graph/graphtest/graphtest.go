@@ -31,6 +31,8 @@ func Run(t *testing.T, db *store.DB, g graph.Graph, settle func(t *testing.T, wo
 		"LeavesOutHiddenTimes":            leavesOutHiddenTimes,
 		"CountsADoubtfulNameOnceItIsSure": countsADoubtfulNameOnceItIsSure,
 		"JoinsAFirstNameThatOnlyOneFits":  joinsAFirstNameThatOnlyOneFits,
+		"ListsWhatIsAboutAName":           listsWhatIsAboutAName,
+		"LeavesOutWeakerAliases":          leavesOutWeakerAliases,
 		"MatchesAModelOfRandomClaims":     matchesAModelOfRandomClaims,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -105,13 +105,19 @@ func (s *Store) Names(ctx context.Context, workspace schemas.ID, filter schemas.
 		ORDER BY statements DESC, key LIMIT $limit`, args)
 }
 
+// About answers Graph's question of that name, as far as the copy has come.
+func (s *Store) About(ctx context.Context, workspace schemas.ID, key string, when schemas.When, limit int) ([]schemas.ID, error) {
+	return query(ctx, s, func(row []any) schemas.ID { return id(row[0]) }, mentionsOfKeys+` AND r.about AND r.place >= 0
+		RETURN m.id AS memory ORDER BY r.valid_from DESC, memory DESC LIMIT $limit`, whenParams(workspace, []string{key}, when, limit))
+}
+
 // Aliases answers Graph's question of that name, as far as the copy has come.
-func (s *Store) Aliases(ctx context.Context, workspace schemas.ID, keys []string) ([]schemas.Alias, error) {
+func (s *Store) Aliases(ctx context.Context, workspace schemas.ID, keys []string, least schemas.AliasBasis) ([]schemas.Alias, error) {
 	return query(ctx, s, func(row []any) schemas.Alias {
 		return schemas.Alias{Key: as[string](row[0]), Target: as[string](row[1]), Basis: schemas.AliasBasis(as[int64](row[2])), MemoryID: id(row[3])}
 	}, `
-		MATCH (e:GyrusEntity {workspace: $workspace})-[r:ALIAS]-() WHERE e.key IN $keys
+		MATCH (e:GyrusEntity {workspace: $workspace})-[r:ALIAS]-() WHERE e.key IN $keys AND r.basis >= $least
 		RETURN DISTINCT startNode(r).key AS key, endNode(r).key AS target, r.basis AS basis, CASE WHEN r.basis = $named THEN r.memory END AS memory
 		ORDER BY key, target, basis, memory`,
-		params{"workspace": workspace.String(), "keys": append([]string{}, keys...), "named": int(schemas.ObjectName)})
+		params{"workspace": workspace.String(), "keys": append([]string{}, keys...), "least": int(least), "named": int(schemas.ObjectName)})
 }

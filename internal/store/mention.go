@@ -116,17 +116,20 @@ func (q Queries) Names(ctx context.Context, workspace schemas.ID, filter schemas
 		WHERE `+selected+` ORDER BY statements DESC, key LIMIT $5`, whenValues(workspace, when, value, limit)...)
 }
 
-// Aliases implements the method of graph.Graph.
-func (q Queries) Aliases(ctx context.Context, workspace schemas.ID, keys []string) ([]schemas.Alias, error) {
-	return collect(ctx, q, pgx.RowToStructByName[schemas.Alias], `
-		SELECT DISTINCT key, target, basis, CASE WHEN basis = $3 THEN memory_id ELSE $4 END AS memory_id FROM aliases
-		WHERE workspace_id = $1 AND (key = ANY($2) OR target = ANY($2)) ORDER BY 1, 2, 3, 4`,
-		pgx.QueryExecModeCacheDescribe, workspace, keys, int(schemas.ObjectName), schemas.ID{})
+// About implements the method of graph.Graph.
+func (q Queries) About(ctx context.Context, workspace schemas.ID, key string, when schemas.When, limit int) ([]schemas.ID, error) {
+	return collect(ctx, q, pgx.RowTo[schemas.ID], `
+		SELECT memory_id FROM mentions m WHERE workspace_id = $1 AND key = $4 AND about AND place >= 0 AND `+held+`
+		ORDER BY valid_from DESC, memory_id DESC LIMIT $5`, whenValues(workspace, when, key, limit)...)
 }
 
-// ObjectNames returns all the names of each live object that answers to one of some names.
-func (q Queries) ObjectNames(ctx context.Context, workspace schemas.ID, names []string) ([][]string, error) {
-	return collect(ctx, q, pgx.RowTo[[]string], `
-		SELECT ARRAY(SELECT name FROM file_names WHERE memory_id = n.memory_id ORDER BY name) FROM file_names n
-		WHERE name = ANY($2) AND workspace_id = $1 AND (SELECT shelf FROM files WHERE memory_id = n.memory_id) = 'object' ORDER BY name`, workspace, names)
+// Aliases implements the method of graph.Graph.
+func (q Queries) Aliases(ctx context.Context, workspace schemas.ID, keys []string, least schemas.AliasBasis) ([]schemas.Alias, error) {
+	// Each name is looked up by itself, so that one plan suits a rare name and a common one.
+	return collect(ctx, q, pgx.RowToStructByName[schemas.Alias], `
+		SELECT DISTINCT key, target, basis, CASE WHEN basis = $4 THEN memory_id ELSE $5 END AS memory_id
+		FROM unnest($2::text[]) asked, LATERAL (
+			SELECT * FROM aliases WHERE workspace_id = $1 AND key = asked AND basis >= $3 UNION ALL
+			SELECT * FROM aliases WHERE workspace_id = $1 AND target = asked AND basis >= $3 OFFSET 0) found
+		ORDER BY 1, 2, 3, 4`, workspace, keys, int(least), int(schemas.ObjectName), schemas.ID{})
 }

@@ -13,6 +13,7 @@ import (
 
 	"gyrus/engine/enginetest"
 	"gyrus/engine/mirror"
+	"gyrus/engine/walktest"
 	"gyrus/graph/graphtest"
 	"gyrus/internal/store"
 	"gyrus/internal/vec"
@@ -31,6 +32,15 @@ func TestNeo4jIsAGraph(t *testing.T) {
 	t.Run("CaughtUp", func(t *testing.T) {
 		graphtest.Run(t, f.DB, g, func(t *testing.T, workspace schemas.ID) { must(t, g.CatchUp(t.Context(), workspace)) })
 	})
+}
+
+func TestNeo4jServesTheWalk(t *testing.T) {
+	t.Parallel()
+	f := enginetest.New(t)
+	g := mirror.NewGraph(mirrorConfig(t, f.DB), openNeo4j(t, f.DB))
+	f.Graph = g
+	// Only a join or a parting reads the entities into Postgres here. In the other tests they can come only from Neo4j.
+	walktest.Run(t, f, func(t *testing.T, workspace schemas.ID) { must(t, g.CatchUp(t.Context(), workspace)) })
 }
 
 // follower is the index in Qdrant for a feed that is not Postgres. Before each

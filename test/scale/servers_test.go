@@ -140,7 +140,11 @@ func (unwanted) Names(context.Context, graph.Scope, schemas.NameFilter, schemas.
 	return nil, errFellBack
 }
 
-func (unwanted) Aliases(context.Context, graph.Scope, []string) ([]schemas.Alias, error) {
+func (unwanted) About(context.Context, graph.Scope, string, schemas.When, int) ([]schemas.ID, error) {
+	return nil, errFellBack
+}
+
+func (unwanted) Aliases(context.Context, graph.Scope, []string, schemas.AliasBasis) ([]schemas.Alias, error) {
 	return nil, errFellBack
 }
 

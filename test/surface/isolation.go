@@ -87,7 +87,7 @@ func (a *audit) try(t *testing.T, who string, as func() Credential, e Entry, val
 	// A read of entities first brings them up to date, which is no change of the caller's.
 	for _, o := range []*Organization{a.ours, a.theirs} {
 		scope := engine.GraphScope(enginetest.Must(a.Engine.DB.WorkspaceByID(t.Context(), o.Workspace.ID))(t))
-		enginetest.Must(a.Engine.Graph.Aliases(t.Context(), scope, nil))(t)
+		enginetest.Must(a.Engine.Graph.Aliases(t.Context(), scope, nil, schemas.ShortForm))(t)
 	}
 	a.exec(`DELETE FROM watch.changes`)
 	tried.Answer = a.Call(t, credential, e, tried.args)

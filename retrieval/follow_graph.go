@@ -1,0 +1,114 @@
+package retrieval
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gyrus/internal/text/names"
+	"gyrus/internal/vec"
+	"gyrus/schemas"
+)
+
+// Entities is what a search asks of the graph. Names are given by their keys.
+type Entities interface {
+	// Joined returns all the names of each name's entity, if a person or a claim has said which they are.
+	Joined(ctx context.Context, scope Scope, keys []string) (map[string][]string, error)
+	// Newest returns the memories of at most limit claims about a name that held at a time. The zero time is now.
+	Newest(ctx context.Context, scope Scope, key string, at time.Time, limit int) ([]schemas.ID, error)
+}
+
+// withJoinedNames adds a branch for each other name of a branch's entity, and drops a short form that is another entity's.
+func (w *walk) withJoinedNames(ctx context.Context, branches []branch) ([]branch, error) {
+	if w.Graph == nil || len(branches) == 0 {
+		return branches, nil
+	}
+	var keys []string
+	for _, b := range branches {
+		keys = append(keys, b.key())
+	}
+	slices.Sort(keys)
+	joined, err := w.Graph.Joined(ctx, w.Scope, slices.Compact(keys))
+	if err != nil {
+		return nil, fmt.Errorf("reading the aliases: %w", err)
+	}
+	// If such a short form is this entity's, it comes back below as one of its names.
+	branches = slices.DeleteFunc(branches, func(b branch) bool { return joined[b.short] != nil })
+	for _, b := range branches {
+		for _, other := range joined[b.key()] {
+			alias := b
+			if alias.terms, alias.doubtful = w.analyzer.Terms(other), false; len(alias.terms) > 0 && !slices.Equal(alias.terms, b.terms) {
+				branches = append(branches, alias)
+			}
+		}
+	}
+	return branches, nil
+}
+
+// key returns the key of the name that a link is followed by.
+func (l link) key() string {
+	if l.short != "" {
+		return l.short
+	}
+	return names.Key(l.name)
+}
+
+// addCrowdedOut adds the newest facts about a name that more entries have than the index gave. Of all that
+// name a person, the index picks those with the question's words, and may miss where she lives.
+func (w *walk) addCrowdedOut(ctx context.Context, branches []branch, pool *Pool, depth int) error {
+	const namesMax, factsMax = 2, 8
+	var asked []string
+	var ids []schemas.ID
+	for _, b := range branches {
+		if w.Graph == nil || !b.from.isOfFacts() || b.doubtful || len(asked) == namesMax || slices.Contains(asked, b.key()) ||
+			!isCrowded(b, pool, depth) {
+			continue
+		}
+		about, err := w.Graph.Newest(ctx, w.Scope, b.key(), w.AsOf, factsMax)
+		if err != nil {
+			return fmt.Errorf("reading the claims about a name: %w", err)
+		}
+		asked, ids = append(asked, b.key()), append(ids, about...)
+	}
+	inPool := func(id schemas.ID) bool {
+		return slices.ContainsFunc(pool.Candidates, func(c Candidate) bool { return c.Memory == id })
+	}
+	if err := w.load(ctx, slices.DeleteFunc(slices.Clone(ids), inPool)); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if m := w.visible(id); m != nil && !inPool(id) && len(m.Body) <= wholeMax {
+			pool.Candidates = append(pool.Candidates, w.candidatesOf(m, pool.Terms)...)
+		}
+	}
+	return nil
+}
+
+// isCrowded reports whether a pool is full of entries with a branch's name.
+func isCrowded(b branch, pool *Pool, depth int) bool {
+	for _, c := range pool.Candidates {
+		depth -= min(sight(nil, c.Matches, b.numbers).count, 1)
+	}
+	return depth <= 0
+}
+
+// candidatesOf returns a memory's short entries as the index would for a query with some terms.
+func (w *walk) candidatesOf(m *schemas.Memory, terms []TermCount) (found []Candidate) {
+	for _, p := range Derive(&w.analyzer, m, w.Model).Passages {
+		if p.Length > factTermsMax || !w.filter.Accepts(&p.Entry) {
+			continue
+		}
+		c := Candidate{Entry: &p.Entry, Vector: p.Vector}
+		if c.HasCosine = len(p.Vector.Values) > 0 && len(p.Vector.Values) == len(w.Vector.Values); c.HasCosine {
+			c.Cosine = vec.Cosine(w.Vector, p.Vector)
+		}
+		for at, term := range p.Terms {
+			if number := slices.IndexFunc(terms, func(t TermCount) bool { return t.Text == term }); number >= 0 {
+				c.Matches = append(c.Matches, Match{int32(number), int32(at)})
+			}
+		}
+		found = append(found, c)
+	}
+	return found
+}

@@ -1,0 +1,65 @@
+package retrieval_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"gyrus/internal/vec"
+	"gyrus/retrieval"
+	"gyrus/schemas"
+)
+
+// walking returns a workspace of Facts whose searches read nested questions as the engine's do.
+func walking(t *testing.T, facts ...string) (s *space, stored []*schemas.Memory) {
+	s = withModels(t)
+	s.KnowsRoles = retrieval.KnowsRoles(s.models.EmbedderName())
+	s.EmbedPhrase = func(ctx context.Context, phrase string) (schemas.Vector, error) {
+		embedding, err := s.models.EmbedQuery(ctx, phrase)
+		return vec.Quantize(embedding), err
+	}
+	for _, fact := range facts {
+		stored = append(stored, s.add(schemas.Fact, fact))
+	}
+	return s, stored
+}
+
+// reached returns the hits that names led to, in order, and the texts of all.
+func (s *space) reached(question string) (followed, all []string) {
+	for _, h := range s.search(question, func(r *retrieval.Request) { r.Follow = true }).Hits {
+		if all = append(all, h.Body); len(h.Path) > 0 {
+			followed = append(followed, h.Body)
+		}
+	}
+	return followed, all
+}
+
+func TestAChainGoesTheWayThatTheQuestionAsks(t *testing.T) {
+	s, _ := walking(t, "Tova Lind manages Ravi Shah.", "Tova Lind reports to Emil Brandt.", "Ravi Shah lives in Porto.", "Emil Brandt lives in Ghent.",
+		"Nick Reyes plays the position of goalkeeper.", "goalkeeper is a position in handball.", "The ledger keeps its tables in pg-teal.", "pg-teal is run by Ravi Shah.")
+	for question, want := range map[string]string{
+		"Where does the person that Tova Lind manages live?":      "Ravi Shah lives in Porto.",
+		"Which sport has the position that Nick Reyes plays?":     "goalkeeper is a position in handball.",
+		"In which city does the administrator of pg-teal reside?": "Ravi Shah lives in Porto.",
+	} {
+		if followed, all := s.reached(question); len(followed) == 0 || followed[0] != want {
+			t.Errorf("%q led to %q among %q, want %q first", question, followed, all, want)
+		}
+	}
+}
+
+func TestAChainLeavesOutTheFactThatALaterOneLikelyReplaced(t *testing.T) {
+	s, stored := walking(t, "Kestrel is owned by Tova Lind.", "Tova Lind lives in Porto.", "Emil Brandt lives in Ghent.", "Kestrel now belongs to Emil Brandt.")
+	old, later := stored[0], stored[3]
+	later.Claims[0].MayReplace = []schemas.MayReplace{{ClaimRef: schemas.ClaimRef{MemoryID: old.ID, ClaimID: 1}, Probability: 0.6}}
+	s.put(later)
+	const question = "Where does the owner of Kestrel live?"
+	if followed, all := s.reached(question); len(followed) == 0 || followed[0] != stored[2].Body || slices.Contains(all, old.Body) {
+		t.Errorf("it led to %q among %q", followed, all)
+	}
+	old.Authority = schemas.High
+	s.put(old)
+	if _, all := s.reached(question); !slices.Contains(all, old.Body) {
+		t.Errorf("a person's fact gave way to a guess: %q", all)
+	}
+}
