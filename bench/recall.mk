@@ -4,7 +4,7 @@ RECALL_DATA = --locomo '$(or $(LOCOMO),$(error set LOCOMO to the path of locomo1
 	--beam '$(or $(BEAM),$(error set BEAM to the path of the working chats))' \
 	--scifact '$(or $(SCIFACT),$(error set SCIFACT to the folder of SciFact))'
 
-.PHONY: bench-recall fit-recall bench-hops fit-hops
+.PHONY: bench-recall fit-recall train-search bench-hops fit-hops
 
 bench-recall: ## Measure recall and the index's speed (LOCOMO=FILE BEAM=FILE SCIFACT=DIR)
 	go run ./bench/recall measure $(RECALL_DATA)
@@ -25,3 +25,8 @@ bench-hops: ## Measure questions that need several memories, and the walk's cost
 
 fit-hops: ## Print new weights for retrieval/follow_fact_weights.go and follow_weights.go (as bench-hops)
 	go run ./bench/recall fit-hops $(RECALL_DATA) --multihop '$(HOPS_DATA)'
+
+train-search: ## Train the search adapter, before fit-recall; see train/search/README.md
+	mkdir -p bin
+	go run ./bench/recall export --cache '$(RECALL_CACHE)' bench/recall/testdata/histories/fit-*.history train/search/data/*.history > bin/search.jsonl
+	$(PYTHON) train/search/train.py bin/search.jsonl internal/models/search.safetensors

@@ -16,19 +16,19 @@ func (s *scorer) measureContext(thread []Scored) {
 		// An entry that stands alone is its own context, or else every message and passage would outrank it.
 		c := &thread[0]
 		c.alone, c.Signals[sigMeaningInThread] = true, c.standout
-		c.Signals[sigOwnMeaning], c.Signals[sigMeaningAfter] = c.standout/2, c.standout/2
+		c.Signals[sigMeaningAfter] = c.standout / 2
 		return
 	}
 	measureTopic(thread)
 	for i := range thread {
 		c := &thread[i]
 		before, after := s.neighbours(thread, i, -1), s.neighbours(thread, i, 1)
-		c.Signals[sigWordsBefore], c.Signals[sigMeaningAfter], c.Signals[sigPromptMeaning] = before.words, after.meaning, before.promptMeaning
-		c.Signals[sigOwnWords], c.Signals[sigOwnMeaning] = max(before.ownWords, after.ownWords), max(before.ownMeaning, after.ownMeaning)
+		c.Signals[sigWordsBefore], c.Signals[sigMeaningAfter] = before.words, after.meaning
+		c.Signals[sigOwnWords] = max(before.ownWords, after.ownWords)
 		if c.Speaker == "" {
 			c.Signals[sigMeaningAfter] = max(after.meaning, c.standout) / 2
 			// Nobody goes on speaking in a log or a document, and counting its neighbours twice would lift them over the match.
-			c.Signals[sigOwnWords], c.Signals[sigOwnMeaning] = 0, c.standout/2
+			c.Signals[sigOwnWords] = 0
 		}
 	}
 }
@@ -62,16 +62,14 @@ func measureTopic(thread []Scored) {
 type side struct {
 	// words is the share of the query that only the neighbours have, and meaning their best standout.
 	words, meaning float32
-	// ownWords and ownMeaning are the same for the entries of the entry's speaker.
-	ownWords, ownMeaning float32
-	// promptMeaning is the standout of a question from the other speaker.
-	promptMeaning float32
+	// ownWords is the same share for the entries of the entry's speaker.
+	ownWords float32
 }
 
 // neighbours reads the entries before one, for a step of -1, or after it, for 1.
 func (s *scorer) neighbours(thread []Scored, from, step int) (v side) {
 	c := &thread[from]
-	between, turns, speaker := 0, 0, c.Speaker
+	between := 0
 	seen, own := c.has, c.has
 	for i := from + step; i >= 0 && i < len(thread); i += step {
 		n := &thread[i]
@@ -79,21 +77,15 @@ func (s *scorer) neighbours(thread []Scored, from, step int) (v side) {
 		if distance > reach {
 			break
 		}
-		if n.Speaker != speaker {
-			turns, speaker = turns+1, n.Speaker
-		}
 		near := fade / float32(fade+between+max(distance-1, 0))
 		if n.Memory == c.Memory { // A passage is long enough to be read alone.
 			near /= 3
 		}
 		v.words += float32(near * s.weigh(n.has.not(seen)))
 		v.meaning, seen = max(v.meaning, near*n.standout), seen.or(n.has)
-		if speaker == c.Speaker {
+		if n.Speaker == c.Speaker {
 			v.ownWords += float32(near * s.weigh(n.has.not(own)))
-			v.ownMeaning, own = max(v.ownMeaning, near*n.standout), own.or(n.has)
-		}
-		if n.HasQuestion && turns == 1 {
-			v.promptMeaning = max(v.promptMeaning, near*n.standout)
+			own = own.or(n.has)
 		}
 		between += n.Length
 	}

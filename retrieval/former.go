@@ -1,7 +1,6 @@
 package retrieval
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -12,7 +11,7 @@ import (
 
 // Points for a former hit, when the question is about the past and when it is not.
 const (
-	askedForPastPoints = 2.5
+	askedForPastPoints = 1.5
 	formerPoints       = -1.5
 )
 
@@ -78,6 +77,6 @@ func (s *search) weighFormer(ctx context.Context, hits []Hit) ([]Hit, error) {
 		h.addPoints("former", points)
 	}
 	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.scored.unrelated && !s.question.subjectless })
-	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.points, a.points) })
+	slices.SortStableFunc(hits, byHitPoints)
 	return hits, nil
 }

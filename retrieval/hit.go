@@ -76,6 +76,8 @@ func byAge(a, b *Hit) int {
 	return cmp.Or(a.since().Compare(b.since()), bytes.Compare(a.Memory.ID[:], b.Memory.ID[:]))
 }
 
+func byHitPoints(a, b Hit) int { return cmp.Compare(b.points, a.points) }
+
 const weakNote = "No memory matches this well. Do not take any of these for an answer without checking it."
 
 // SearchResult returns the result of search_memory.

@@ -51,7 +51,14 @@ func (s *search) findNewer(ctx context.Context, hits []Hit) ([]Hit, error) {
 				continue
 			}
 			allowance := s.allowance(older, later)
-			if allowance == 0 || later.points+allowance <= older.points {
+			if allowance == 0 {
+				continue
+			}
+			if later.points+allowance <= older.points {
+				// It matches too poorly to go first, but the reader is told of what the judge suspected.
+				if newest == nil && allowance >= possiblePoints {
+					older.NewerID = later.Memory.ID
+				}
 				continue
 			}
 			// What a person stands behind does not give way to an agent's word on a guess.

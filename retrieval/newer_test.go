@@ -115,3 +115,22 @@ func TestACorrectionIsFoundByTheWordsOfWhatItRetired(t *testing.T) {
 		}
 	})
 }
+
+func TestOfTwoUnlikeAnswersTheLaterGainsUnlessBothAreOfOneSitting(t *testing.T) {
+	for days, want := range map[int]float64{0: 0, 30: 0.65} {
+		s := wordsOnly(t)
+		s.add(schemas.Fact, "Invoices are printed by the office downstairs")
+		later := s.add(schemas.Fact, "Kim emails all invoices", daysLater(days))
+		for _, h := range s.search("invoices", func(r *retrieval.Request) { r.Explain = true }).Hits {
+			var got float64
+			for _, reason := range h.Explain {
+				if reason.Signal == "recency" {
+					got = reason.Points
+				}
+			}
+			if h.Memory.ID == later.ID && got != want || h.Memory.ID != later.ID && got != -want {
+				t.Errorf("%d days apart, %q gains %v", days, h.Title, got)
+			}
+		}
+	}
+}

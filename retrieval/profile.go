@@ -117,7 +117,7 @@ func (s *search) lastingClaims(ctx context.Context) ([]lastingClaim, error) {
 	var claims []lastingClaim
 	for _, m := range s.memories {
 		for i := 0; m != nil && m.Kind == schemas.Fact && i < min(len(m.Claims), claimsMax); i++ {
-			claims = append(claims, lastingClaim{&m.Claims[i], m, lastingPoints(m.Claims[i].Text)})
+			claims = append(claims, lastingClaim{&m.Claims[i], m, lastingPoints(m.Title, m.Claims[i].Text)})
 		}
 	}
 	slices.SortFunc(claims, func(a, b lastingClaim) int {
@@ -195,12 +195,15 @@ var (
 )
 
 // lastingPoints rates a claim by its wording: above 0 if it reads as lasting, below if it reads as passing.
-func lastingPoints(claim string) (points float64) {
+func lastingPoints(title, claim string) (points float64) {
 	claim = claim[:runeStart(claim, min(len(claim), 2*profileTextBytes))]
 	words := text.FoldedWords(claim)
 	isPassing := strings.Contains(claim, "[ ]") || strings.Contains(claim, "[x]") || len(dates.Find(claim, time.Now())) > 0
+	// Under a title such as "TODO", a command is a task and no standing instruction.
+	isTask := slices.ContainsFunc(text.FoldedWords(title), func(word string) bool { return passing[word] })
+	isPassing = isPassing || isTask
 	for i, word := range words {
-		points = max(points, lastingCues()[word], 3*float64(flag(i == 0 && commands[word])))
+		points = max(points, lastingCues()[word], 3*float64(flag(i == 0 && commands[word] && !isTask)))
 		if i > 0 {
 			points = max(points, lastingCues()[words[i-1]+" "+word])
 		}

@@ -105,12 +105,6 @@ func wordsOf(s string) string {
 	return " " + strings.Join(text.FoldedWords(s), " ") + " "
 }
 
-// names reports whether the question has all the words of a name, in a row.
-func (q *question) names(name string) bool {
-	words := wordsOf(name)
-	return len(words) > 2 && strings.Contains(q.words, words)
-}
-
 // The speakers of a chat with an assistant.
 const user, assistant = "user", "assistant"
 

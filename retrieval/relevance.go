@@ -63,8 +63,8 @@ func (s *search) weighStanding(_ context.Context, hits []Hit) ([]Hit, error) {
 		m := h.Memory
 		h.adjust("strength", 0.5*(lifecycle.Strength(m, s.Now)-1))
 		h.adjust("confidence", 2*(lifecycle.Confidence(m)-1))
-		h.adjust("feedback", 1.5*math.Copysign(math.Log1p(math.Abs(float64(m.Feedback))), float64(m.Feedback)))
-		h.adjust("failures", -4*math.Log1p(float64(m.Failures)))
+		h.adjust("feedback", 2*math.Copysign(math.Log1p(math.Abs(float64(m.Feedback))), float64(m.Feedback)))
+		h.adjust("failures", -5*math.Log1p(float64(m.Failures)))
 	}
 	return hits, nil
 }

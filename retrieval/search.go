@@ -23,7 +23,7 @@ type Searcher struct {
 	// Places lists the store's memories, newest first.
 	Places func(ctx context.Context, workspace schemas.ID, listing schemas.Listing) ([]schemas.ListPlace, error)
 	// Weights replace DefaultWeights when set.
-	Weights *Signals
+	Weights *Weights
 	// StepWeights replace DefaultStepWeights when set.
 	StepWeights *StepWeights
 	// FactWeights replace DefaultFactWeights when set.
@@ -101,7 +101,7 @@ func (s *Searcher) begin(req Request, defaultLimit int) *search {
 	}
 	run := &search{
 		Searcher: s, Request: req, filter: Filter{Kinds: req.Kinds, Tags: FoldAll(req.Tags), AsOf: req.AsOf, Range: req.Range},
-		scored: scoredBuffers.Get().(*[]Scored), weights: cmp.Or(s.Weights, DefaultWeights()),
+		scored: scoredBuffers.Get().(*[]Scored), weights: cmp.Or(s.Weights, DefaultWeights()).of(&req),
 		memories: map[schemas.ID]*schemas.Memory{}, usualLimit: cmp.Or(req.Limit, defaultLimit),
 	}
 	run.question = readQuestion(&run.analyzer, &req)
@@ -157,6 +157,7 @@ func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error)
 	}
 	for _, step := range [...]func(context.Context, []Hit) ([]Hit, error){
 		s.weighFormer,
+		s.weighAge,
 		s.weighStanding,
 		s.weighRecency,
 		s.giveOverview,

@@ -106,7 +106,6 @@ func (s *scorer) measureThread(thread []Scored) {
 		c := &thread[i]
 		s.measureText(c)
 		s.measureMessage(c)
-		s.measureEntities(c)
 		s.measureDates(c)
 	}
 	s.measureContext(thread)
@@ -204,13 +203,9 @@ var logs = func() (logs [64]float32) {
 // measureText measures the entry's own text.
 func (s *scorer) measureText(c *Scored) {
 	words, phrase := s.words(c)
-	closer := len(s.closest)
-	if c.standout > 0 {
-		closer = max(slices.IndexFunc(s.closest, func(closeness float32) bool { return closeness <= c.closeness }), 0)
-	}
 	c.Signals[sigWords], c.Signals[sigPhrase] = words*min(s.rarity, 60)/30, phrase
-	c.Signals[sigCoverage] = c.coverage
-	c.Signals[sigMeaning], c.Signals[sigMeaningRank] = c.closeness-s.typical, (logs[len(s.closest)+1]-logs[closer+1])/4
+	c.Signals[sigCoverage], c.Signals[sigOpening] = c.coverage, s.opening(c)
+	c.Signals[sigMeaning] = c.closeness - s.typical
 }
 
 // findNamedSpeakers notes the speakers whom the query names. Only one who says
@@ -247,6 +242,20 @@ func (s *scorer) words(c *Scored) (score, phrase float32) {
 	return score, s.weigh(paired)
 }
 
+// opening returns the share of the query that is among the first terms of an entry.
+// It is 0 for a message, which has no title, and for an entry with a cosine, which already reflects the title.
+func (s *scorer) opening(c *Scored) float32 {
+	const openingTerms = 10
+	var early termSet
+	for _, m := range c.Matches {
+		if m.At >= openingTerms || c.Speaker != "" || c.HasCosine {
+			break
+		}
+		early.add(int(m.Term))
+	}
+	return s.weigh(early)
+}
+
 // measureMessage measures who said an entry and how, if it is a message.
 func (s *scorer) measureMessage(c *Scored) {
 	if c.Speaker == "" {
@@ -255,17 +264,7 @@ func (s *scorer) measureMessage(c *Scored) {
 	other := len(s.speakers) > 0 && !slices.Contains(s.speakers, c.Speaker)
 	c.Signals[sigOtherSpeaker], c.Signals[sigAssistant] = flag(other), flag(other && c.Speaker == assistant)
 	c.Signals[sigAcknowledges] = flag(c.Acknowledges && c.Speaker == user)
-	c.Signals[sigOnlyAsks], c.Signals[sigVague], c.Signals[sigLaterPassage] = flag(c.EndsInQuestion), flag(!c.Specific), flag(c.Number > 0)
-}
-
-// measureEntities measures whether the query names one of an entry's entities.
-func (s *scorer) measureEntities(c *Scored) {
-	// An entity's words are among the entry's terms, so one without matches has none that is named.
-	if len(c.Matches) > 0 {
-		c.Signals[sigEntity] = flag(slices.ContainsFunc(c.Entities, func(name string) bool {
-			return name != c.Speaker && s.q.names(name)
-		}))
-	}
+	c.Signals[sigOnlyAsks], c.Signals[sigVague] = flag(c.EndsInQuestion), flag(!c.Specific)
 }
 
 // measureDates measures the times that the query names or asks for.

@@ -15,7 +15,7 @@ import (
 
 // Manner is how a message is put.
 type Manner struct {
-	HasQuestion, EndsInQuestion bool
+	EndsInQuestion bool
 	// Specific is set if it has a number, a name inside a sentence, or starts as a rule does.
 	Specific bool
 	// Acknowledges is set if it starts with thanks or agreement.
@@ -38,7 +38,6 @@ var (
 func mannerOf(message string) (m Manner) {
 	last := strings.LastIndexAny(message, ".!?？。")
 	m.EndsInQuestion = last >= 0 && (message[last] == '?' || strings.HasPrefix(message[last:], "？")) || last < 0 && bareQuestion().MatchString(message)
-	m.HasQuestion = m.EndsInQuestion || strings.ContainsAny(message, "?？")
 	if _, said, ok := strings.Cut(message[:runeStart(message, min(len(message), 60))], ": "); ok {
 		if words := text.FoldedWords(said); len(words) > 0 {
 			m.Acknowledges, m.Specific = acknowledgements[words[0]], words[0] == "always" || words[0] == "never"

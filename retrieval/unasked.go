@@ -33,7 +33,7 @@ const (
 	// oddsMin is the odds, against silence, from which anything is offered.
 	oddsMin = 1
 	// offeredShare is the least that a further hit is likely to help, as a share of the first one's chance.
-	offeredShare = 0.25
+	offeredShare = 0.1
 )
 
 // Offers returns the hits that might be offered for a prompt, each with its signals. It is what their weights are fitted on.
@@ -54,11 +54,12 @@ func (s *search) helpSignals(h *Hit) HelpSignals {
 	c, scorer := h.scored, &s.scorer
 	closeness, rule := c.closeness, false
 	if h.claim != nil {
-		closeness, rule = max(closeness, s.claimCloseness(h.Memory, h.claim)), lastingPoints(h.claim.Text) >= 3
+		closeness, rule = max(closeness, s.claimCloseness(h.Memory, h.claim)), lastingPoints(h.Title, h.claim.Text) >= 3
 	}
 	return HelpSignals{
 		"any":       1,
 		"closeness": closeness,
+		"note":      c.closeness,
 		"typical":   scorer.typical,
 		"size":      float32(math.Log(float64(min(s.pool.Entries, 2000) + 1))),
 		"rarity":    float32(math.Log1p(float64(c.coverage * scorer.rarity))),

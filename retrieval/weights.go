@@ -16,21 +16,17 @@ const (
 	sigWords           Signal = iota // BM25. It grows with how much the query says: sharing most of a long query is no accident.
 	sigCoverage                      // The share of the query's terms that it has.
 	sigPhrase                        // The terms that follow one another as in the query.
+	sigOpening                       // The terms at the start of a note or document, which is mostly its title.
 	sigMeaning                       // How much closer its vector is than is typical of the closest.
-	sigMeaningRank                   // Its place among the closest.
 	sigWordsBefore                   // The query's terms that only the entries just before it have.
 	sigMeaningAfter                  // The closeness of the entries just after it, such as a reply.
 	sigOwnWords                      // The query's terms that only the same speaker's entries nearby have.
-	sigOwnMeaning                    // The closeness of the same speaker's entries nearby.
-	sigPromptMeaning                 // The closeness of the question that it answers.
 	sigMeaningInThread               // The closeness of the best entry of its session or document.
 	sigOtherSpeaker                  // The query names a speaker, and someone else said this.
 	sigAssistant                     // An assistant said this, and the query is about the user.
 	sigAcknowledges                  // A user acknowledges an assistant's answer, which mostly repeats it.
 	sigOnlyAsks                      // A message ends in a question.
 	sigVague                         // A message has no name or number.
-	sigLaterPassage                  // It is not the start of its message.
-	sigEntity                        // The query names one of its entities.
 	sigNearDate                      // It occurred at or soon after a time that the query names.
 	sigNamesDate                     // It mentions a time that the query names.
 	sigTellsWhen                     // The query asks when, and it mentions a time.
@@ -43,21 +39,17 @@ var signalNames = [signalCount]signalName{
 	sigWords:           {"words", "words"},
 	sigCoverage:        {"coverage", "words"},
 	sigPhrase:          {"phrase", "words"},
+	sigOpening:         {"opening", "words"},
 	sigMeaning:         {"meaning", "meaning"},
-	sigMeaningRank:     {"meaning_rank", "meaning"},
 	sigWordsBefore:     {"words_before", "neighbours"},
 	sigMeaningAfter:    {"meaning_after", "neighbours"},
 	sigOwnWords:        {"own_words", "neighbours"},
-	sigOwnMeaning:      {"own_meaning", "neighbours"},
-	sigPromptMeaning:   {"prompt_meaning", "prompt"},
 	sigMeaningInThread: {"meaning_in_thread", "session"},
 	sigOtherSpeaker:    {"other_speaker", "speaker"},
 	sigAssistant:       {"assistant", "speaker"},
 	sigAcknowledges:    {"acknowledges", "manner"},
 	sigOnlyAsks:        {"only_asks", "manner"},
 	sigVague:           {"vague", "manner"},
-	sigLaterPassage:    {"later_passage", "manner"},
-	sigEntity:          {"entity", "entity"},
 	sigNearDate:        {"near_date", "date"},
 	sigNamesDate:       {"names_date", "date"},
 	sigTellsWhen:       {"tells_when", "date"},
@@ -105,14 +97,28 @@ func (s *Signals) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// Weights turn signals into points on the scale of log odds.
+type Weights struct {
+	Usual Signals `json:"usual"`
+	// WordsOnly is for a query without a vector, where the signals of meaning are guessed from its words.
+	WordsOnly Signals `json:"words_only"`
+}
+
+func (w *Weights) of(req *Request) *Signals {
+	if len(req.Vector.Values) == 0 {
+		return &w.WordsOnly
+	}
+	return &w.Usual
+}
+
 // weightsJSON is written by `make fit-recall`.
 //
 //go:embed weights.json
 var weightsJSON []byte
 
-// DefaultWeights returns the fitted weights, which turn signals into points on the scale of log odds. Do not change them.
-var DefaultWeights = sync.OnceValue(func() *Signals {
-	var w Signals
+// DefaultWeights returns the fitted weights. Do not change them.
+var DefaultWeights = sync.OnceValue(func() *Weights {
+	var w Weights
 	if err := json.Unmarshal(weightsJSON, &w); err != nil {
 		panic("retrieval: weights.json: " + err.Error())
 	}

@@ -49,6 +49,8 @@ type question struct {
 	text, answer string
 	// evidence holds the ids of the items that answer it.
 	evidence []string
+	// claims holds the texts of the claims that answer it, where those are known.
+	claims []string
 	// misleading marks a question that names the wrong speaker on purpose.
 	misleading bool
 	// outdated holds the ids of the items that answered it once, and still say so.

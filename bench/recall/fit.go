@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gyrus/retrieval"
+	"gyrus/schemas"
 )
 
 type fitCommand struct {
@@ -22,16 +23,11 @@ func (f *fitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	examples, err := l.examples(ctx)
+	usual, wordsOnly, err := l.examples(ctx)
 	if err != nil {
 		return err
 	}
-	// The data names no entities to speak of, so that weight is set by judgment.
-	var fixed retrieval.Signals
-	if err := json.Unmarshal([]byte(`{"entity": 0.5}`), &fixed); err != nil {
-		return err
-	}
-	*l.Weights = fitSoftmax(examples, fixed)
+	*l.Weights = retrieval.Weights{Usual: fitSoftmax(usual), WordsOnly: fitSoftmax(wordsOnly)}
 	offers, err := l.fitOffers(ctx)
 	if err != nil {
 		return err
@@ -55,7 +51,7 @@ func (c *signalsCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	examples, err := l.examples(ctx)
+	examples, _, err := l.examples(ctx)
 	if err != nil {
 		return err
 	}
@@ -69,7 +65,7 @@ func (c *signalsCommand) Run(ctx context.Context) error {
 					others = append(others, e.without(without))
 				}
 			}
-			ranks = append(ranks, reciprocalRank(own, fitSoftmax(others, retrieval.Signals{})))
+			ranks = append(ranks, reciprocalRank(own, fitSoftmax(others)))
 		}
 		return ranks
 	}
@@ -85,39 +81,46 @@ func (c *signalsCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-// examples returns the fitted half's questions, each with its best candidates under the present weights.
-func (l *lab) examples(ctx context.Context) ([]example, error) {
-	// Those far down the list have next to no part in the likelihood.
-	const candidatesMax = 80
+// examples returns the fitted half's questions, asked with their vectors and without.
+func (l *lab) examples(ctx context.Context) (usual, wordsOnly []example, _ error) {
 	sets, err := l.sets(fitted)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var examples []example
 	for _, s := range sets {
 		trials, err := l.load(ctx, s.corpora)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, t := range trials {
-			candidates, err := l.Score(ctx, t.Request)
-			if err != nil {
-				return nil, err
-			}
 			// People seldom name the wrong speaker.
 			e := example{question: t.text, kind: s.kind, weight: 1000 * s.weight / float64(len(trials)) * (1 - 0.5*share(t.misleading))}
-			for _, c := range candidates[:min(len(candidates), candidatesMax)] {
-				// An outdated answer matches as well as the right one. Telling them apart is a later step's job.
-				if id := l.itemIDs[c.Memory]; !slices.Contains(t.outdated, id) {
-					e.candidates, e.evidence = append(e.candidates, c.Signals), append(e.evidence, slices.Contains(t.evidence, id))
+			for _, list := range [...]*[]example{&usual, &wordsOnly} {
+				if *list, err = l.appendExample(ctx, *list, e, t); err != nil {
+					return nil, nil, err
 				}
-			}
-			if slices.Contains(e.evidence, true) {
-				examples = append(examples, e)
+				t.Vector = schemas.Vector{}
 			}
 		}
 	}
-	return examples, nil
+	return usual, wordsOnly, nil
+}
+
+// appendExample gives an example its best candidates under the present weights, and appends it if one of them is evidence.
+func (l *lab) appendExample(ctx context.Context, examples []example, e example, t trial) ([]example, error) {
+	// Those far down the list have next to no part in the likelihood.
+	const candidatesMax = 80
+	candidates, err := l.Score(ctx, t.Request)
+	for _, c := range candidates[:min(len(candidates), candidatesMax)] {
+		// An outdated answer matches as well as the right one. Telling them apart is a later step's job.
+		if id := l.itemIDs[c.Memory]; !slices.Contains(t.outdated, id) {
+			e.candidates, e.evidence = append(e.candidates, c.Signals), append(e.evidence, slices.Contains(t.evidence, id))
+		}
+	}
+	if slices.Contains(e.evidence, true) {
+		examples = append(examples, e)
+	}
+	return examples, err
 }
 
 // without returns the example with one signal set to 0, or as it is for -1.

@@ -78,6 +78,9 @@ func corporaOf(histories []history.History) (corpora []corpus) {
 			asked := question{text: q.Text}
 			for _, tag := range q.Tags {
 				asked.evidence = append(asked.evidence, holders[tag]...)
+				for _, at := range named[tag] {
+					asked.claims = append(asked.claims, c.items[at.note].claims[at.claim].Text)
+				}
 				for _, old := range replaces[tag] {
 					if !noticed(old) {
 						asked.outdated = append(asked.outdated, holders[old]...)

@@ -21,6 +21,7 @@ type lab struct {
 	calibration *retrieval.Calibration
 	store       memstore.Store
 	itemIDs     map[schemas.ID]string
+	embedSearch func(ctx context.Context, query string) ([]float32, error)
 }
 
 // trial is a question with the request that asks it.
@@ -37,6 +38,7 @@ func openLab(ctx context.Context, from sources) (*lab, error) {
 	if l.models, err = openCachedModels(ctx, from.Cache, from.Embedder); err != nil {
 		return nil, err
 	}
+	l.embedSearch = l.models.embedSearch
 	l.Searcher = retrieval.Searcher{
 		Index: retrieval.NewLocal(&l.store, 1<<40), Load: l.store.Load, Places: l.store.Places, Weights: new(*retrieval.DefaultWeights()),
 	}
@@ -106,7 +108,7 @@ func (l *lab) ask(ctx context.Context, scope retrieval.Scope, questions []questi
 		if err != nil {
 			return nil, err
 		}
-		vector, err := l.models.embedQuery(ctx, text)
+		vector, err := l.embedSearch(ctx, text)
 		if err != nil {
 			return nil, err
 		}

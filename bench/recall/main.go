@@ -12,6 +12,7 @@ import (
 func main() {
 	var cli struct {
 		Fit     fitCommand     `cmd:"" help:"Fit the ranking's weights on half of each source."`
+		Export  exportCommand  `cmd:"" help:"Print what the search adapter is trained on."`
 		Signals signalsCommand `cmd:"" help:"Measure what each signal adds on a kind of text that it was not fitted on."`
 		Measure measureCommand `cmd:"" help:"Measure recall on the other half."`
 		Hops    hopsCommand    `cmd:"" help:"Measure questions that need several memories, with and without following names."`

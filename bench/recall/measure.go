@@ -30,9 +30,9 @@ func (m *measureCommand) Run(ctx context.Context) error {
 		if len(m.Only) > 0 && !slices.Contains(m.Only, s.name) {
 			continue
 		}
-		var examples []example
+		var examples, wordExamples []example
 		if s.kind == workingChats && !m.Fitted {
-			if examples, err = l.examples(ctx); err != nil {
+			if examples, wordExamples, err = l.examples(ctx); err != nil {
 				return err
 			}
 		}
@@ -40,7 +40,7 @@ func (m *measureCommand) Run(ctx context.Context) error {
 		for _, c := range s.corpora {
 			trials, err := l.load(ctx, []corpus{c})
 			if *l.Weights = *retrieval.DefaultWeights(); examples != nil {
-				*l.Weights = fitWithout(examples, c)
+				*l.Weights = retrieval.Weights{Usual: fitWithout(examples, c), WordsOnly: fitWithout(wordExamples, c)}
 			}
 			for _, t := range trials {
 				err = cmp.Or(err, l.count(ctx, &search, t, l.search))
@@ -60,7 +60,7 @@ func (m *measureCommand) Run(ctx context.Context) error {
 func fitWithout(examples []example, c corpus) retrieval.Signals {
 	return fitSoftmax(slices.DeleteFunc(slices.Clone(examples), func(e example) bool {
 		return slices.ContainsFunc(c.questions, func(q question) bool { return q.text == e.question })
-	}), retrieval.Signals{})
+	}))
 }
 
 func (l *lab) count(ctx context.Context, sum *tally, t trial, find func(context.Context, retrieval.Request) ([]schemas.ID, error)) error {
@@ -84,8 +84,8 @@ func (l *lab) search(ctx context.Context, req retrieval.Request) (ids []schemas.
 // bm25 ranks memories by their best passage's BM25 score, and by nothing else.
 func (l *lab) bm25(ctx context.Context, req retrieval.Request) (ids []schemas.ID, err error) {
 	searcher := l.Searcher
-	searcher.Weights = new(retrieval.Signals)
-	if err := searcher.Weights.UnmarshalJSON([]byte(`{"words": 1}`)); err != nil {
+	searcher.Weights = new(retrieval.Weights)
+	if err := searcher.Weights.WordsOnly.UnmarshalJSON([]byte(`{"words": 1}`)); err != nil {
 		return nil, err
 	}
 	ranked, err := searcher.Score(ctx, req)

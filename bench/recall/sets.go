@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"slices"
 
 	"gyrus/bench/history"
 )
@@ -71,6 +72,9 @@ func (s sources) sets(h half) ([]set, error) {
 	histories, err := history.Read(filepath.Join(s.Histories, h.choose("fit", "report")+"-*.history"))
 	if err != nil {
 		return nil, err
+	}
+	if h == fitted {
+		histories = slices.DeleteFunc(histories, func(one history.History) bool { return !keptForWeights(one) })
 	}
 	sets := []set{
 		{"LoCoMo turns", chats, 1, h.of(conversations)},

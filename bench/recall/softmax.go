@@ -24,11 +24,9 @@ type (
 )
 
 // fitSoftmax returns the weights under which a softmax over each example's
-// candidates is most likely to pick evidence. Weights that are set in
-// fixed stay as they are, and a ridge draws the others towards 0.
-func fitSoftmax(examples []example, fixed retrieval.Signals) retrieval.Signals {
-	const steps = 9
-	weights := fixed
+// candidates is most likely to pick evidence. A ridge draws them towards 0.
+func fitSoftmax(examples []example) (weights retrieval.Signals) {
+	const steps, ridge = 9, 0.3
 	for step := range steps {
 		var gradient vector
 		var curvature matrix
@@ -36,8 +34,7 @@ func fitSoftmax(examples []example, fixed retrieval.Signals) retrieval.Signals {
 			e.accumulate(&weights, &gradient, &curvature)
 		}
 		for i := range signals {
-			ridge := 0.3 + 1e9*share(fixed[i] != 0)
-			gradient[i] -= ridge * float64(weights[i]-fixed[i])
+			gradient[i] -= ridge * float64(weights[i])
 			curvature[i][i] += ridge
 		}
 		// Newton's method overshoots from far away, so the first steps are short.
