@@ -35,6 +35,9 @@ func (e *Engine) citeSessions(ctx context.Context, workspace schemas.Workspace, 
 		if kind, _ := parse.Kind(l.Kind); !kind.HasClaims() {
 			continue
 		}
+		if err := e.joinCitedSession(ctx, workspace, l); err != nil {
+			return nil, fmt.Errorf("reading the learning's sources: %w", err)
+		}
 		messages, read := bySession[l.SessionID]
 		if !read {
 			var err error
@@ -56,6 +59,22 @@ func (e *Engine) citeSessions(ctx context.Context, workspace schemas.Workspace, 
 		}
 	}
 	return learnings, nil
+}
+
+// joinCitedSession gives a learning without a session that of the first message that it cites, so that it is forgotten with that.
+func (e *Engine) joinCitedSession(ctx context.Context, workspace schemas.Workspace, l *schemas.Learning) error {
+	if l.SessionID != "" || len(l.SourceRefs) == 0 {
+		return nil
+	}
+	ids := make([]schemas.ID, len(l.SourceRefs))
+	for i, ref := range l.SourceRefs {
+		ids[i] = parse.ID(ref)
+	}
+	sources, err := e.DB.Memories(ctx, workspace.ID, ids)
+	if at := slices.IndexFunc(sources, (*schemas.Memory).IsTranscript); at >= 0 {
+		l.SessionID = sources[at].SessionID
+	}
+	return err
 }
 
 // citableMessages returns those of a session, or without one those of the sessions that were just asked to reflect.

@@ -141,6 +141,7 @@ func TestSessions(t *testing.T) {
 		host := f.learn("", "Billing service", "The billing service is written in Go.")
 		f.capture("s", "My cat is called Quixote. The billing service is owned by Wilhelmina.", "Noted.")
 		f.learn("s", "Cat", "The user's cat is called Quixote.")
+		f.Write(f.Agent, schemas.Learning{Kind: "Routine", Title: "Feeding", Body: "Feed Quixote at six.", SourceRefs: []string{f.get("s").Moments[0].ID.String()}})
 		if merged := f.learn("s", "Billing service", "The billing service is written in Go. The billing service is owned by Wilhelmina."); merged.Verdict != schemas.Merge {
 			t.Fatalf("got %+v", merged)
 		}

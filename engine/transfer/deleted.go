@@ -66,7 +66,31 @@ func (im *importer) archiveDeleted(ctx context.Context, seen *listing) error {
 			return fmt.Errorf("archiving deleted files: %w", err)
 		}
 	}
-	return nil
+	return im.warnOfLeftBehind(ctx)
+}
+
+// warnOfLeftBehind names the files that did not come along when the folder moved. They stay, since only a part of it may have moved here.
+func (im *importer) warnOfLeftBehind(ctx context.Context) error {
+	if im.movedFrom == "" {
+		return nil
+	}
+	records, err := im.engine.DB.ImportsUnder(ctx, im.workspace.ID, im.movedFrom)
+	if err != nil {
+		return fmt.Errorf("reading the records of earlier imports: %w", err)
+	}
+	var ids []schemas.ID
+	for _, r := range records {
+		if r.Memory != nil && r.Source == r.Origin {
+			ids = append(ids, *r.Memory)
+		}
+	}
+	memories, _, err := im.memories(ctx, ids)
+	for _, id := range ids {
+		if m := memories[id]; m != nil && m.Status == schemas.Active {
+			im.warn(m.Title, "the folder has moved without this file; archive it if it was deleted")
+		}
+	}
+	return err
 }
 
 // archiveFiles archives the Files of some records, unless a person or an agent has had a hand in them, and drops the records.

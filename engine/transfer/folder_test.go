@@ -85,6 +85,12 @@ func partOfAFolder(t *testing.T, f fixture) {
 	remove(t, notes, "a.md", "sub")
 	filestest.Refused(f.try(notes))(t, schemas.Invalid)
 	filestest.Equal(t, "paths", f.Paths(), "a.md", "c.md", "e.md", "linked/d.md", "sub/b.md")
+
+	whole := folderOf(t, map[string]string{"x.md": "X.", "y.md": "Y."})
+	Must(f.try(whole))(t)
+	remove(t, whole, "")
+	report := Must(f.try(folderOf(t, map[string]string{"x.md": "X."})))(t)
+	remarks(t, append(report.Retired, report.Warnings...), "y.md: the folder has moved without this file")
 }
 
 func deletedRules(t *testing.T, f fixture) {

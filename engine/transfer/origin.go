@@ -66,6 +66,7 @@ func (im *importer) followMove(ctx context.Context, way string, names []string, 
 		all := len(records)
 		changed := slices.DeleteFunc(records, func(r store.Imported) bool { return unchanged(nameOf[r.Origin], r.Digest) })
 		if 2*len(changed) < all {
+			im.movedFrom = folder
 			return im.engine.DB.MoveImports(ctx, im.workspace.ID, from, to, im.folderName())
 		}
 	}

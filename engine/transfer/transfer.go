@@ -49,6 +49,8 @@ type importer struct {
 	root string
 	// vanished are the folders of earlier imports that no longer exist.
 	vanished []string
+	// movedFrom is the one of them that this folder was found to be, or empty.
+	movedFrom string
 	// embedBudget is how many bytes of each batch of files are embedded at once.
 	embedBudget int
 }
