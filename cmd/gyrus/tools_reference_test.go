@@ -18,7 +18,7 @@ const toolsIntroduction = "# Tools\n\n" +
 	"Gyrus serves MCP at `/mcp` over stateless Streamable HTTP, in revisions 2026-07-28 and 2025-11-25. A key sees the toolsets named in `gyrus key create --tools`.\n\n" +
 	"A result is one JSON object, both as text and as structured content. A failure is an error result that says what to change. " +
 	"Unknown arguments are ignored, a number or list may be sent as a string, and the string `null` stands for an optional argument that is left out (but not for a `query`). " +
-	"A star marks a required argument. Each tool that needs more than read access also takes an [`idempotency_key`](faults.md#retries).\n"
+	"A star marks a required argument. Each tool that needs more than read access also takes an [`idempotency_key`](rest.md#retries).\n"
 
 func TestToolsReference(t *testing.T) {
 	table := commands.New(commands.Parts{})
