@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,7 +19,7 @@ const toolsIntroduction = "# Tools\n\n" +
 	"Gyrus serves MCP at `/mcp` over stateless Streamable HTTP, in revisions 2026-07-28 and 2025-11-25. A key sees the toolsets named in `gyrus key create --tools`.\n\n" +
 	"A result is one JSON object, both as text and as structured content. A failure is an error result that says what to change. " +
 	"Unknown arguments are ignored, a number or list may be sent as a string, and the string `null` stands for an optional argument that is left out (but not for a `query`). " +
-	"A star marks a required argument. Each tool that needs more than read access also takes an [`idempotency_key`](rest.md#retries).\n"
+	"A star marks a required argument, and a string's bound is in characters. Each tool that needs more than read access also takes an [`idempotency_key`](rest.md#retries).\n"
 
 func TestToolsReference(t *testing.T) {
 	table := commands.New(commands.Parts{})
@@ -32,7 +33,7 @@ func TestToolsReference(t *testing.T) {
 			}
 			fmt.Fprintf(&page, "\n### %s\n\n%s\n", c.Name, c.Description)
 			if rows := argumentRows("", c.Arguments); rows != "" {
-				page.WriteString("\n| Argument | Type | Meaning |\n|---|---|---|\n" + rows)
+				page.WriteString("\n| Argument | Type | At most | Meaning |\n|---|---|---|---|\n" + rows)
 			}
 		}
 	}
@@ -61,7 +62,20 @@ func argumentRows(prefix string, object *arguments.Schema) (rows string) {
 		if len(argument.Enum) > 0 {
 			kind = strings.Join(argument.Enum, ", ")
 		}
-		rows += gyrustest.Row(label, kind, argument.Description) + nested
+		rows += gyrustest.Row(label, kind, upperBound(argument), argument.Description) + nested
 	}
 	return rows
+}
+
+// upperBound gives an argument's largest value, length or number of items, or "" if it has none.
+func upperBound(argument *arguments.Schema) string {
+	bound := cmp.Or(argument.Maximum, argument.MaxLength, argument.MaxItems)
+	switch {
+	case bound == nil:
+		return ""
+	case argument.Items != nil && argument.Items.MaxLength != nil:
+		return fmt.Sprintf("%.0f, of %.0f each", *bound, *argument.Items.MaxLength)
+	default:
+		return fmt.Sprintf("%.0f", *bound)
+	}
 }
