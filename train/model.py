@@ -1,4 +1,4 @@
-"""The gate's judge: a frozen DeBERTa-v3 entailment model with a trainable LoRA adapter.
+"""A judge of the gate: a frozen DeBERTa-v3 entailment model with a trainable LoRA adapter.
 
 The forward pass is written out because the one in transformers projects all 512 relative
 positions for every batch, which on short pairs costs as much as the rest of the model.
@@ -16,9 +16,11 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-BASE = "cross-encoder/nli-deberta-v3-xsmall"
-# The base model's outputs are contradiction, entailment and neutral.
+# The first judge reads every pair, and the second those that the first does not find plainly new. They share a vocabulary.
+FIRST_BASE = "cross-encoder/nli-deberta-v3-xsmall"
+SECOND_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 LABELS = ["replaces", "known", "new"]
+BASE_LABELS = ["contradiction", "entailment", "neutral"]
 RANK = 16
 LORA_SCALE = 2.0
 DROPOUT = 0.08
@@ -31,14 +33,14 @@ LINEAR_LAYERS = [
     "intermediate.dense",
     "output.dense",
 ]
-# The layers, counted from 0, after which an exit estimates the log-odds of "new".
+# The layers of the first judge, counted from 0, after which an exit estimates the log-odds of "new".
 EXITS = [3, 5, 7]
 HEAD = ["pooler.dense.weight", "pooler.dense.bias", "classifier.weight", "classifier.bias"]
 
 
 def encode(pairs: list[tuple[str, str]]) -> list[list[int]]:
     """Returns the tokens of each pair: [CLS] stored [SEP] incoming [SEP]."""
-    tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(hf_hub_download(FIRST_BASE, "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     first, separator = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
@@ -63,19 +65,21 @@ def by_key(scores: Tensor) -> Tensor:
 class Judge(nn.Module):
     """Reads batches of encoded pairs, and gives a logit for each of LABELS and the log-odds at each of EXITS."""
 
-    def __init__(self, device: torch.device, dtype: torch.dtype) -> None:
+    def __init__(self, base: str, device: torch.device, dtype: torch.dtype) -> None:
         super().__init__()
-        self.config = json.loads(Path(hf_hub_download(BASE, "config.json")).read_text())
-        weights = load_file(hf_hub_download(BASE, "model.safetensors"))
+        self.config = json.loads(Path(hf_hub_download(base, "config.json")).read_text())
+        weights = load_file(hf_hub_download(base, "model.safetensors"))
         self.device, self.dtype = device, dtype
         self.base = {name: tensor.to(device, dtype) for name, tensor in weights.items()}
         self.layers = [f"deberta.encoder.layer.{i}." for i in range(self.config["num_hidden_layers"])]
         adapter = {name: weights[name].float() for name in HEAD}
+        for name in ("classifier.weight", "classifier.bias"):
+            adapter[name] = adapter[name][[self.config["label2id"][label] for label in BASE_LABELS]]
         for name in (layer + linear for layer in self.layers for linear in LINEAR_LAYERS):
             outputs, inputs = weights[name + ".weight"].shape
             adapter[name + ".lora_A"] = (2 * torch.rand(RANK, inputs) - 1) / math.sqrt(inputs)
             adapter[name + ".lora_B"] = torch.zeros(outputs, RANK)
-        for layer in EXITS:
+        for layer in EXITS if base == FIRST_BASE else []:
             adapter[self.layers[layer] + "exit"] = torch.zeros(self.config["hidden_size"] + 1)
         self.adapter = {name: nn.Parameter(tensor.to(device)) for name, tensor in adapter.items()}
         self.trained = nn.ParameterList(self.adapter.values())
@@ -96,7 +100,7 @@ class Judge(nn.Module):
     def scale(name: str) -> float:
         return LORA_SCALE if name.endswith("lora_B") else 1.0
 
-    def forward(self, pairs: list[list[int]]) -> tuple[Tensor, Tensor]:
+    def forward(self, pairs: list[list[int]]) -> tuple[Tensor, list[Tensor]]:
         n = max(map(len, pairs))
         tokens = torch.tensor([pair + [0] * (n - len(pair)) for pair in pairs], device=self.device)
         padding = torch.zeros(tokens.shape, dtype=self.dtype, device=self.device).masked_fill(tokens == 0, -1e4)[
@@ -120,7 +124,7 @@ class Judge(nn.Module):
                 exits.append((shares @ x)[:, 0].float() @ weights[:-1] + weights[-1])
         pooler, pooler_bias, classifier, classifier_bias = (self.adapter[name] for name in HEAD)
         pooled = functional.gelu(functional.linear(x[:, 0].float(), pooler, pooler_bias))
-        return functional.linear(pooled, classifier, classifier_bias), torch.stack(exits, 1)
+        return functional.linear(pooled, classifier, classifier_bias), exits
 
     def add(self, x: Tensor, change: Tensor) -> Tensor:
         """Adds a layer's output, with dropout in training. Masks are cut from a stock, as drawing them is slow."""

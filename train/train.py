@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import random
 import time
 from dataclasses import dataclass
@@ -9,11 +10,10 @@ from itertools import groupby
 from pathlib import Path
 
 import torch
-from model import LABELS, Judge, encode
+from model import FIRST_BASE, LABELS, SECOND_BASE, Judge, encode
 
-BATCH = 32
 LEARNING_RATE = 7e-4
-LABEL_SMOOTHING = 0.02
+LABEL_SMOOTHING = 0.01
 EXIT_WEIGHT = 0.25
 
 
@@ -34,10 +34,10 @@ def read(path: Path) -> list[Example]:
     ]
 
 
-def batches(examples: list[Example]) -> list[list[Example]]:
+def batches(examples: list[Example], size: int) -> list[list[Example]]:
     """Returns one epoch. A batch holds pairs of about one length, so that little of it is padding."""
     ordered = sorted(examples, key=lambda example: len(example.tokens) * random.uniform(0.96, 1.04))
-    epoch = [ordered[i : i + BATCH] for i in range(0, len(ordered), BATCH)]
+    epoch = [ordered[i : i + size] for i in range(0, len(ordered), size)]
     random.shuffle(epoch)
     return epoch
 
@@ -48,7 +48,7 @@ def loss_of(judge: Judge, batch: list[Example]) -> torch.Tensor:
     allowed = torch.tensor([example.allowed for example in batch], device=judge.device)
     missed = -log_odds.masked_fill(~allowed, -1e9).logsumexp(-1).mean()
     loss: torch.Tensor = (1 - LABEL_SMOOTHING) * missed - LABEL_SMOOTHING * log_odds.mean()
-    return loss + EXIT_WEIGHT * exit_loss(exits, allowed)
+    return loss + EXIT_WEIGHT * exit_loss(torch.stack(exits, 1), allowed) if exits else loss
 
 
 def exit_loss(exits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:
@@ -58,18 +58,21 @@ def exit_loss(exits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:
     return (losses * (may_be_new != may_be_other)).mean()
 
 
-def train(judge: Judge, examples: list[Example], rate: float) -> None:
-    steps = [batch for _, epoch in groupby(examples, lambda example: example.epoch) for batch in batches(list(epoch))]
+def train(judge: Judge, examples: list[Example], rate: float, size: int, seconds: float) -> None:
+    epochs = groupby(examples, lambda example: example.epoch)
+    steps = [batch for _, epoch in epochs for batch in batches(list(epoch), size)]
     optimizer = torch.optim.AdamW(judge.parameters(), rate, weight_decay=0.01, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 50, 1 - step / len(steps)))
     began, losses = time.monotonic(), []
     for step, batch in enumerate(steps, 1):
+        done = max((step - 1) / len(steps), (time.monotonic() - began) / seconds)
+        if done >= 1:
+            break
+        optimizer.param_groups[0]["lr"] = rate * min(step / 50, 1 - done)
         loss = loss_of(judge, batch)
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(judge.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        schedule.step()
         losses.append(loss.item())
         if step % 100 == 0:
             print(
@@ -83,6 +86,9 @@ def main() -> None:
     parser.add_argument("pairs", type=Path)
     parser.add_argument("adapter", type=Path, help="where to write the adapter")
     parser.add_argument("--rate", type=float, default=LEARNING_RATE)
+    parser.add_argument("--second", action="store_true", help="train the second judge")
+    parser.add_argument("--batch", type=int, default=32)
+    parser.add_argument("--minutes", type=float, default=math.inf, help="end by then, leaving pairs out if need be")
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
     args = parser.parse_args()
 
@@ -91,10 +97,10 @@ def main() -> None:
     gpu = torch.cuda.is_available()
     # bfloat16 is twice as fast where the processor has it, and far slower elsewhere.
     dtype = torch.bfloat16 if gpu or torch.cpu._is_avx512_bf16_supported() else torch.float32
-    judge = Judge(torch.device("cuda" if gpu else "cpu"), dtype)
+    judge = Judge(SECOND_BASE if args.second else FIRST_BASE, torch.device("cuda" if gpu else "cpu"), dtype)
     if args.start:
         judge.load(args.start)
-    train(judge, read(args.pairs), args.rate)
+    train(judge, read(args.pairs), args.rate, args.batch, 60 * args.minutes)
     judge.save(args.adapter)
 
 

@@ -58,8 +58,9 @@ type replay struct {
 // write pairs each claim of a note with those that it replaces or repeats, and with near ones that it leaves alone.
 func (r *replay) write(set *models.Set, incoming []markedClaim) error {
 	var plain []claim
+	var noteMarks []history.Mark
 	for _, c := range incoming {
-		plain = append(plain, c.claim)
+		plain, noteMarks = append(plain, c.claim), append(noteMarks, c.marks...)
 	}
 	vectors, err := embed(set, plain)
 	if err != nil {
@@ -79,8 +80,9 @@ func (r *replay) write(set *models.Set, incoming []markedClaim) error {
 				r.pairs = append(r.pairs, pair)
 			}
 		}
+		// Where one sentence of a note replaces a claim, the others may or may not.
 		isMarked := func(n neighbour) bool {
-			return r.stored[n.at].gone || history.Relation(r.stored[n.at].marks, c.marks) != 0
+			return r.stored[n.at].gone || history.Relation(r.stored[n.at].marks, noteMarks) != 0
 		}
 		byWords := slices.DeleteFunc(r.index.nearest(c.claim), isMarked)
 		byMeaning := slices.DeleteFunc(nearestInMeaning(vectors[i], r.vectors), isMarked)

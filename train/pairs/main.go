@@ -63,8 +63,8 @@ func (p *printer) print(stored, incoming claim, r row) {
 	p.err = errors.Join(p.err, p.out.Encode(r))
 }
 
-// How many unlabelled neighbours of one real source and of one history are trained on as compatible, in each epoch.
-const sourceSample, historySample = 25, 60
+// An epoch has so many unlabelled neighbours of each real source and of each history, and so many pairs made from relations.
+const sourceSample, historySample, relationSample = 25, 60, 7000
 
 var (
 	list      = flag.String("list", "train/sources.tsv", "the list of real sources")
@@ -72,6 +72,7 @@ var (
 	histories = flag.String("histories", "train/data/*.history bench/recall/testdata/histories/fit-*.history", "patterns of labelled histories")
 	paws      = flag.String("paws", "", "the PAWS development set, as JSON lines with stored, incoming and label")
 	doubted   = flag.Int("doubted", 0, "try this many unlabelled pairs of each source and history, and print only those that the judge doubts")
+	easy      = flag.Int("easy", 100, "the percentage to print of unlabelled neighbours and of pairs made from relations")
 	epochs    = flag.Int("epochs", 3, "how often to print the data, each time with other titles and other compatible neighbours")
 )
 
@@ -106,9 +107,9 @@ func run() error {
 	}
 	for p.epoch = range *epochs {
 		clear(p.seen)
-		p.found(inSources, sourceSample)
-		p.found(inHistories, historySample)
-		err = errors.Join(err, p.groups("train/data/*.pairs"), p.sentences("train/data/*.jsonl"), p.relations("train/data/relations.txt"), p.paws(*paws))
+		p.found(inSources, sourceSample**easy/100)
+		p.found(inHistories, historySample**easy/100)
+		err = errors.Join(err, p.groups("train/data/*.pairs"), p.sentences("train/data/*.jsonl"), p.relations("train/data/relations.txt", relationSample**easy/100), p.paws(*paws))
 	}
 	return errors.Join(err, p.err)
 }

@@ -11,9 +11,6 @@ import (
 	"gyrus/internal/text"
 )
 
-// relationPairs is how many such pairs an epoch has.
-const relationPairs = 7000
-
 // relation is something that a subject has one or many values of.
 type relation struct {
 	// Relations of one topic may bear on each other.
@@ -79,9 +76,9 @@ func phrase(phrasing, subject, value string) string {
 	return sentence
 }
 
-func (p *printer) relations(path string) error {
+func (p *printer) relations(path string, count int) error {
 	w, err := readWorld(path)
-	for n := 0; n < relationPairs && err == nil; {
+	for n := 0; n < count && err == nil; {
 		r := w.relations[p.random.IntN(len(w.relations))]
 		subject := p.another(w, r.subjectType)
 		value, phrasing := p.another(w, r.valueType, subject), p.pick(r.states)
