@@ -27,6 +27,7 @@ type settings struct {
 	ModelCache    string `env:"GYRUS_MODEL_CACHE" hidden:"" type:"path" help:"Where downloaded models are kept. Default: gyrus/models in the user's cache folder."`
 	Embedder      string `env:"GYRUS_EMBEDDER" hidden:"" help:"The embedding model: a Hugging Face name, a folder, or a model at GYRUS_EMBEDDINGS_URL."`
 	NLI           string `env:"GYRUS_NLI" hidden:"" help:"A copy of the judge's base model, cross-encoder/nli-deberta-v3-xsmall: a folder or a Hugging Face name. Any other model is refused."`
+	SecondNLI     string `env:"GYRUS_SECOND_NLI" hidden:"" help:"The same for the second judge's, MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli."`
 	EmbeddingsURL string `env:"GYRUS_EMBEDDINGS_URL" hidden:"" help:"The base of an OpenAI-compatible API to embed with, such as http://localhost:11434/v1."`
 	EmbeddingsKey string `env:"GYRUS_EMBEDDINGS_KEY" hidden:"" help:"The key of the API at GYRUS_EMBEDDINGS_URL."`
 
@@ -77,7 +78,7 @@ func (s *settings) logger() *slog.Logger {
 
 func (s *settings) modelConfig(log *slog.Logger) models.Config {
 	return models.Config{
-		CacheDir: s.ModelCache, Embedder: s.Embedder, NLI: s.NLI,
+		CacheDir: s.ModelCache, Embedder: s.Embedder, NLI: s.NLI, SecondNLI: s.SecondNLI,
 		EmbeddingsURL: s.EmbeddingsURL, EmbeddingsKey: s.EmbeddingsKey, Progress: os.Stderr, Log: log,
 	}
 }

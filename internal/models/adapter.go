@@ -18,6 +18,11 @@ import (
 //go:embed judge.safetensors
 var judgeAdapter string
 
+// secondJudgeAdapter is the same for the second judge.
+//
+//go:embed second_judge.safetensors
+var secondJudgeAdapter string
+
 // addAdapter puts the adapter's tensors among the model's.
 func addAdapter(tensors map[string]*tensor, adapter string) error {
 	added, err := readTensors(strings.NewReader(adapter), int64(len(adapter)))

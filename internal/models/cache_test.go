@@ -77,7 +77,7 @@ func TestWarmStartTouchesNoNetwork(t *testing.T) {
 
 func TestSimultaneousStartsDownloadOnce(t *testing.T) {
 	hub, cfg := startHub(t)
-	cfg.NLI = t.TempDir()
+	cfg.NLI, cfg.SecondNLI = t.TempDir(), t.TempDir()
 	for _, set := range []*Set{Open(t.Context(), cfg), Open(t.Context(), cfg), Open(t.Context(), cfg)} {
 		<-set.Settled()
 		checkUnit(t, must(set.EmbedQuery(t.Context(), "a")))
@@ -200,7 +200,7 @@ func TestModelThatGivesNaNIsRefused(t *testing.T) {
 
 func TestEmbedderIsRefusedAsTheJudge(t *testing.T) {
 	dir := writeTinyModel(t, 1)
-	set := openSet(t, Config{CacheDir: t.TempDir(), Embedder: dir, NLI: dir})
+	set := openSet(t, Config{CacheDir: t.TempDir(), Embedder: dir, NLI: dir, SecondNLI: dir})
 	problems := strings.Join(set.Degraded(), "\n")
 	if _, err := set.Judge(t.Context(), nil); !errors.Is(err, ErrUnavailable) || !strings.Contains(problems, "unset GYRUS_NLI") {
 		t.Errorf("judging gives %v, and the report is %q", err, problems)

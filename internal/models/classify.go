@@ -3,6 +3,7 @@ package models
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gyrus/internal/models/kernel"
 )
@@ -26,14 +27,24 @@ func (e *exit) logOdds(tokens []float32, width int) float32 {
 }
 
 // classify gives each pair of a batch its logits. x has the input vectors of their tokens.
-func (e *encoder) classify(w *workspace, batch []*sequence, x []float32, spans []span) {
+func (e *encoder) classify(w *workspace, batch []*sequence, x []float32, spans []span) error {
 	n := e.network
 	n.inputNorm.Apply(x)
-	for i := range n.layers {
-		x, spans = n.runLayer(w, &n.layers[i], x, spans, i == len(n.layers)-1)
-		if exit := n.layers[i].exit; exit != nil {
-			if batch, x, spans = n.settle(exit, batch, x, spans); len(batch) == 0 {
-				return
+	layerAt := func(i int) (layer, error) { return n.layers[i], nil }
+	if n.layers == nil {
+		words := layerWords.Get().(*[]int32)
+		defer layerWords.Put(words)
+		layerAt = func(i int) (layer, error) { return readLayer(e.pack, i, words) }
+	}
+	for i := range e.spec.Layers {
+		l, err := layerAt(i)
+		if err != nil {
+			return err
+		}
+		x, spans = n.runLayer(w, &l, x, spans, i == e.spec.Layers-1)
+		if l.exit != nil {
+			if batch, x, spans = n.settle(l.exit, batch, x, spans); len(batch) == 0 {
+				return nil
 			}
 		}
 	}
@@ -45,7 +56,11 @@ func (e *encoder) classify(w *workspace, batch []*sequence, x []float32, spans [
 			seq.logits[label] += dot(e.weights[label*e.spec.Hidden:][:e.spec.Hidden], pooled[i*n.width:])
 		}
 	}
+	return nil
 }
+
+// layerWords is the memory for the weights of one layer that is read from its pack.
+var layerWords = sync.Pool{New: func() any { return new([]int32) }}
 
 // settle answers the pairs that an exit is sure of, and returns the others, moved together.
 func (n *network) settle(exit *exit, batch []*sequence, x []float32, spans []span) (open []*sequence, states []float32, places []span) {

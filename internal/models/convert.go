@@ -42,8 +42,10 @@ func convert(out io.Writer, dir, name, adapter string) error {
 		return err
 	}
 	c := &converter{out: newPackWriter(out, spec)}
-	if err := convertTokenizer(c.out, filepath.Join(dir, fileTokenizer)); err != nil {
-		return fmt.Errorf("reading %s: %w", fileTokenizer, err)
+	if adapter != secondJudgeAdapter { // The second judge is given the tokens of the first.
+		if err := convertTokenizer(c.out, filepath.Join(dir, fileTokenizer)); err != nil {
+			return fmt.Errorf("reading %s: %w", fileTokenizer, err)
+		}
 	}
 	if err := c.convertWeights(filepath.Join(dir, fileWeights), adapter); err != nil {
 		return fmt.Errorf("reading %s: %w", fileWeights, err)

@@ -23,7 +23,8 @@ type encoder struct {
 	weights, biases []float32
 }
 
-func newEncoder(p *pack) (*encoder, error) {
+// newEncoder loads a model. One that seldom runs has no tokenizer, and leaves its layers in the pack.
+func newEncoder(p *pack, seldom bool) (*encoder, error) {
 	e, l := &encoder{spec: p.Spec, pack: p}, &loader{pack: p}
 	hidden := e.spec.Hidden
 	e.network = l.network(e.spec.Pooling.firstOnly())
@@ -34,6 +35,12 @@ func newEncoder(p *pack) (*encoder, error) {
 	} else {
 		e.firstType = make([]float32, hidden)
 		l.err = cmp.Or(l.err, p.read(sectionTypes, 0, bytesOf(e.firstType)))
+	}
+	if seldom {
+		return e, cmp.Or(l.err, e.forward([]*sequence{{ids: []int{0}}}))
+	}
+	for i := 0; i < e.spec.Layers && l.err == nil; i++ {
+		e.network.layers = append(e.network.layers, l.layer(i))
 	}
 	e.tokenizer = l.tokenizer()
 	if l.err != nil {
@@ -60,8 +67,7 @@ func (e *encoder) forward(batch []*sequence) error {
 		}
 	}
 	if e.spec.isDeberta() {
-		e.classify(w, batch, w.states, spans)
-		return checkNumbers(batch)
+		return cmp.Or(e.classify(w, batch, w.states, spans), checkNumbers(batch))
 	}
 	states, spans := e.network.run(w, w.states, spans)
 	for i, seq := range batch {

@@ -33,7 +33,7 @@ func openSet(tb testing.TB, cfg Config) *Set {
 // The pack of a model in a folder stays out of the user's cache.
 func openEmbedder(tb testing.TB, cfg Config) *Set {
 	tb.Helper()
-	cfg.NLI = tb.TempDir()
+	cfg.NLI, cfg.SecondNLI = tb.TempDir(), tb.TempDir()
 	if cfg.CacheDir == "" && (filepath.IsAbs(cfg.Embedder) || cfg.EmbeddingsURL != "") {
 		cfg.CacheDir = tb.TempDir()
 	}

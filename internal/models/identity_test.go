@@ -18,7 +18,7 @@ func TestModelChangedByItsPublisherGetsAnotherName(t *testing.T) {
 	}
 	writeFile(t, filepath.Join(hub.dir, fileWeights), must(os.ReadFile(filepath.Join(writeTinyModel(t, 2), fileWeights))))
 
-	cfg.NLI = t.TempDir()
+	cfg.NLI, cfg.SecondNLI = t.TempDir(), t.TempDir()
 	warm := Open(t.Context(), cfg)
 	defer warm.Close()
 	if got := warm.EmbedderName(); got != name {

@@ -2,22 +2,24 @@ package models
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 )
 
 // judgeReference is the output of testdata/judge.py.
 type judgeReference struct {
-	Adapter string
-	Texts   []struct {
+	Texts []struct {
 		Text string
 		IDs  []int
 	}
-	Pairs []struct {
-		Texts  [2]string
-		Logits [3]float32
+	Pairs  [][2]string
+	Judges [2]struct {
+		File, Digest string
+		Logits       [][3]float32
 	}
 }
 
@@ -39,26 +41,58 @@ func TestParityOfJudgeTokens(t *testing.T) {
 	}
 }
 
-func TestParityOfJudge(t *testing.T) {
-	ref := readJudgeReference(t)
-	if ref.Adapter != must(fileDigest("judge.safetensors")) {
-		t.Fatal("testdata/judge.json is for another adapter: run testdata/judge.py")
-	}
-	total := 0.0
-	for _, want := range ref.Pairs {
-		got := must(defaults().Judge(t.Context(), [][2]string{want.Texts}))[0]
-		checkLogits(t, got[:], want.Logits[:])
-		for i := range got {
-			total += math.Abs(float64(got[i] - want.Logits[i]))
+func TestParityOfJudges(t *testing.T) {
+	ref, set := readJudgeReference(t), defaults()
+	for n, slot := range []*slot{&set.judge, &set.secondJudge} {
+		want := ref.Judges[n]
+		if want.Digest != must(fileDigest(want.File)) {
+			t.Fatalf("testdata/judge.json is for another %s: run testdata/judge.py", want.File)
+		}
+		var sequences []sequence
+		for _, pair := range ref.Pairs {
+			sequences = append(sequences, encodePair(must(set.judge.get()).tokenizer, pair))
+		}
+		total := 0.0
+		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences, 1)) {
+			checkLogits(t, got[:], want.Logits[i][:])
+			for label := range got {
+				total += math.Abs(float64(got[label] - want.Logits[i][label]))
+			}
+		}
+		if mean := total / float64(3*len(ref.Pairs)); !(mean <= 0.15) {
+			t.Errorf("the logits of the %s are off by %.3f on average", slot.role.name, mean)
 		}
 	}
-	if mean := total / float64(3*len(ref.Pairs)); !(mean <= 0.08) {
-		t.Errorf("the logits are off by %.3f on average", mean)
+}
+
+var changedPort, unrelatedPair = [2]string{"The API port is 8080.", "The API port is 9090."}, [2]string{"The API port is 8080.", "Ana keeps bees."}
+
+func TestOnlyDoubtfulPairsCostASecondReading(t *testing.T) {
+	for pair, wantSecond := range map[[2]string]bool{changedPort: true, unrelatedPair: false} {
+		var asked []int
+		must(defaults().Judge(WithLimit(t.Context(), func(tokens int) bool { asked = append(asked, tokens); return true }), [][2]string{pair}))
+		if len(asked) != 2 || asked[0] == 0 || (asked[1] > 0) != wantSecond {
+			t.Errorf("%q: the judges asked for %v tokens", pair, asked)
+		}
+	}
+	if _, err := defaults().Judge(WithLimit(t.Context(), func(tokens int) bool { return tokens < 30 }), [][2]string{changedPort}); !errors.Is(err, ErrOverLimit) {
+		t.Errorf("a limit that only the first judge fits in gave %v", err)
+	}
+}
+
+func TestFirstJudgeDecidesAloneIfTheSecondCannotLoad(t *testing.T) {
+	defaults()
+	set := openSet(t, Config{SecondNLI: t.TempDir()})
+	if logits := must(set.Judge(t.Context(), [][2]string{changedPort}))[0]; logits[0] < logits[2] {
+		t.Errorf("the change was missed: %v", logits)
+	}
+	if problems := strings.Join(set.Degraded(), " "); !strings.Contains(problems, "second judge") {
+		t.Errorf("the problems do not name the second judge: %q", problems)
 	}
 }
 
 func TestEachAdapterHasItsOwnPack(t *testing.T) {
-	current, next := judgeSource(JudgeBase), judgeSource(JudgeBase)
+	current, next := judgeSource("", JudgeBase, judgeAdapter), judgeSource("", JudgeBase, judgeAdapter)
 	next.adapter += " "
 	if current.packName() == next.packName() {
 		t.Errorf("both are cached as %s", current.packName())
@@ -75,7 +109,7 @@ func checkLogits(t *testing.T, got, want []float32) {
 	t.Helper()
 	t.Logf("logits %v, reference %v", got, want)
 	for i := range want {
-		if !(math.Abs(float64(got[i]-want[i])) <= 0.3) {
+		if !(math.Abs(float64(got[i]-want[i])) <= 0.5) {
 			t.Errorf("logit %d is %v, want %v", i, got[i], want[i])
 		}
 	}

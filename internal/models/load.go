@@ -12,6 +12,29 @@ import (
 type loader struct {
 	pack *pack
 	err  error
+	// spare, if set, is memory that takes the int8 weights in place of new memory. used counts what was asked for.
+	spare []int32
+	used  int
+}
+
+// readLayer reads a layer into memory that is used again for the next, and makes that large enough.
+func readLayer(p *pack, i int, memory *[]int32) (layer, error) {
+	l := &loader{pack: p, spare: *memory}
+	read := l.layer(i)
+	if l.used > len(*memory) {
+		*memory = make([]int32, l.used)
+	}
+	return read, l.err
+}
+
+// words reads a section of n words of int8 weights.
+func (l *loader) words(name string, n int) []int32 {
+	if l.used += n; l.used > len(l.spare) {
+		return load[int32](l, name, n)
+	}
+	values := l.spare[l.used-n : l.used]
+	l.err = cmp.Or(l.err, l.pack.read(name, 0, bytesOf(values)))
+	return values
 }
 
 // loadAll reads a whole section.
@@ -38,7 +61,7 @@ func (l *loader) padded(name string, n int) []float32 {
 func (l *loader) dense(name string, inputs, outputs int) *kernel.Dense {
 	rows, words := kernel.RoundUp(outputs, kernel.Align), kernel.RoundUp(inputs, kernel.Align)/4
 	return &kernel.Dense{
-		Words:  load[int32](l, name+wordsSuffix, rows*words),
+		Words:  l.words(name+wordsSuffix, rows*words),
 		Scales: load[float32](l, name+scalesSuffix, rows),
 		Sums:   load[float32](l, name+sumsSuffix, rows),
 		Bias:   l.padded(name+".bias", outputs),
@@ -56,7 +79,7 @@ func (l *loader) distances(name string) *kernel.Table {
 	}
 	hidden := l.pack.Spec.Hidden
 	return &kernel.Table{
-		Words:  load[int32](l, name+distancesSuffix+wordsSuffix, hidden/4*distanceColumns),
+		Words:  l.words(name+distancesSuffix+wordsSuffix, hidden/4*distanceColumns),
 		Scales: load[float32](l, name+distancesSuffix+scalesSuffix, hidden),
 	}
 }
@@ -73,28 +96,30 @@ func (l *loader) exit(name string) *exit {
 	return &exit{weights: values[:hidden], bias: values[hidden]}
 }
 
+// network returns all of a network but its layers.
 func (l *loader) network(firstOnly bool) *network {
 	spec := l.pack.Spec
-	hidden, wide, headSize := spec.Hidden, spec.Intermediate, spec.Hidden/spec.Heads
+	hidden, headSize := spec.Hidden, spec.Hidden/spec.Heads
 	n := &network{width: kernel.RoundUp(hidden, kernel.Align), inputNorm: l.norm("embeddings.LayerNorm"), firstOnly: firstOnly}
 	for head := range spec.Heads {
 		n.heads = append(n.heads, span{head * headSize, headSize})
 	}
-	for i := 0; i < spec.Layers && l.err == nil; i++ {
-		name := fmt.Sprintf("encoder.layer.%d.", i)
-		n.layers = append(n.layers, layer{
-			query:           l.dense(name+"attention.self.query", hidden, hidden),
-			key:             l.dense(name+"attention.self.key", hidden, hidden),
-			value:           l.dense(name+"attention.self.value", hidden, hidden),
-			distanceQueries: l.distances(name + "attention.self.query"),
-			distanceKeys:    l.distances(name + "attention.self.key"),
-			attended:        l.dense(name+"attention.output.dense", hidden, hidden),
-			attentionNorm:   l.norm(name + "attention.output.LayerNorm"),
-			expand:          l.dense(name+"intermediate.dense", hidden, wide),
-			contract:        l.dense(name+"output.dense", wide, hidden),
-			outputNorm:      l.norm(name + "output.LayerNorm"),
-			exit:            l.exit(name + "exit"),
-		})
-	}
 	return n
+}
+
+func (l *loader) layer(i int) layer {
+	name, hidden, wide := fmt.Sprintf("encoder.layer.%d.", i), l.pack.Spec.Hidden, l.pack.Spec.Intermediate
+	return layer{
+		query:           l.dense(name+"attention.self.query", hidden, hidden),
+		key:             l.dense(name+"attention.self.key", hidden, hidden),
+		value:           l.dense(name+"attention.self.value", hidden, hidden),
+		distanceQueries: l.distances(name + "attention.self.query"),
+		distanceKeys:    l.distances(name + "attention.self.key"),
+		attended:        l.dense(name+"attention.output.dense", hidden, hidden),
+		attentionNorm:   l.norm(name + "attention.output.LayerNorm"),
+		expand:          l.dense(name+"intermediate.dense", hidden, wide),
+		contract:        l.dense(name+"output.dense", wide, hidden),
+		outputNorm:      l.norm(name + "output.LayerNorm"),
+		exit:            l.exit(name + "exit"),
+	}
 }

@@ -1,5 +1,5 @@
-// Package models runs Gyrus's two text encoders in-process: the embedder and
-// the gate's judge.
+// Package models runs Gyrus's text encoders in-process: the embedder and
+// the gate's two judges.
 //
 // A model is converted once from its Hugging Face files into a pack: one
 // checksummed file of int8 weights in the user's cache. Later starts read
@@ -24,8 +24,11 @@ import (
 // DefaultEmbedder is used when Config names none.
 const DefaultEmbedder = "intfloat/e5-small-v2"
 
-// JudgeBase is the public entailment model that the judge's adapter was trained on.
-const JudgeBase = "cross-encoder/nli-deberta-v3-xsmall"
+// The public entailment models that the judges' adapters were trained on. They share a vocabulary.
+const (
+	JudgeBase       = "cross-encoder/nli-deberta-v3-xsmall"
+	SecondJudgeBase = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+)
 
 // MultilingualEmbedder is a Config.Embedder for text that is not in English.
 const MultilingualEmbedder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -49,6 +52,8 @@ type Config struct {
 	// NLI is a folder or a Hugging Face name that holds a copy of JudgeBase.
 	// Any other model is refused. Empty means JudgeBase itself.
 	NLI string
+	// SecondNLI is the same for SecondJudgeBase.
+	SecondNLI string
 	// EmbeddingsURL is the base of an OpenAI-compatible API, such as
 	// https://api.openai.com/v1. When it is set, Embedder names a model there.
 	// EmbeddingsKey is its bearer token, if it needs one.
@@ -64,7 +69,7 @@ type Config struct {
 
 // Set is the models. It is safe for concurrent use.
 type Set struct {
-	embedder, judge slot
+	embedder, judge, secondJudge slot
 
 	endpoint       *endpoint    // replaces embedder when set
 	cachedEmbedder func() *spec // what the cache held at the start, if anything
@@ -88,11 +93,14 @@ type slot struct {
 type role struct {
 	name    string
 	without string // what users lose while the model is absent
+	// seldom is set for a model that is given tokens and is read from its pack whenever it runs, so that it takes no memory.
+	seldom bool
 }
 
 var (
-	roleEmbedder = role{"embedder", "search matches words only"}
-	roleJudge    = role{"judge", "the gate catches exact repeats only"}
+	roleEmbedder    = role{name: "embedder", without: "search matches words only"}
+	roleJudge       = role{name: "judge", without: "the gate catches exact repeats only"}
+	roleSecondJudge = role{name: "second judge", without: "the gate makes more mistakes", seldom: true}
 )
 
 // Open returns at once and loads the models in the background, the embedder
@@ -101,10 +109,11 @@ var (
 func Open(ctx context.Context, cfg Config) *Set {
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
 	s := &Set{
-		embedder: slot{role: roleEmbedder, source: newSource(cmp.Or(cfg.Embedder, DefaultEmbedder))},
-		judge:    slot{role: roleJudge, source: judgeSource(cmp.Or(cfg.NLI, JudgeBase))},
-		runner:   newRunner(),
-		settled:  make(chan struct{}),
+		embedder:    slot{role: roleEmbedder, source: newSource(cmp.Or(cfg.Embedder, DefaultEmbedder))},
+		judge:       slot{role: roleJudge, source: judgeSource(cfg.NLI, JudgeBase, judgeAdapter)},
+		secondJudge: slot{role: roleSecondJudge, source: judgeSource(cfg.SecondNLI, SecondJudgeBase, secondJudgeAdapter)},
+		runner:      newRunner(),
+		settled:     make(chan struct{}),
 	}
 	s.cachedEmbedder = sync.OnceValue(func() *spec { return (&cache{dir: cfg.CacheDir}).spec(s.embedder.source) })
 	if cfg.EmbeddingsURL != "" {
@@ -118,9 +127,9 @@ func Open(ctx context.Context, cfg Config) *Set {
 // slots lists the models that this Set runs itself, in loading order.
 func (s *Set) slots() []*slot {
 	if s.endpoint != nil {
-		return []*slot{&s.judge}
+		return []*slot{&s.judge, &s.secondJudge}
 	}
-	return []*slot{&s.embedder, &s.judge}
+	return []*slot{&s.embedder, &s.judge, &s.secondJudge}
 }
 
 func (s *Set) keepLoading(ctx context.Context, cfg Config) {
@@ -163,7 +172,7 @@ func (s *slot) load(ctx context.Context, cache *cache) error {
 	if err != nil {
 		return err
 	}
-	enc, err := newEncoder(pack)
+	enc, err := newEncoder(pack, s.role.seldom)
 	if err == nil && enc.spec.Digest == searchAdapterBase {
 		var adapted *encoder
 		adapted, err = withSearchAdapter(enc)

@@ -30,6 +30,10 @@ var pins = []pin{
 		fileTokenizer: "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
 		fileWeights:   "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
 	}},
+	{SecondJudgeBase, "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", map[string]string{
+		fileConfig:  "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57",
+		fileWeights: "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+	}},
 }
 
 // pinOf returns the pin of a model, which is zero if it has none.
@@ -65,7 +69,8 @@ func (s source) checkPin(dir, file string) error {
 	case err != nil || got == want:
 		return err
 	case s.name != s.pin.model:
-		return fmt.Errorf("its %s is not that of %s, the only model that the judge's adapter fits; unset GYRUS_NLI, or point it at a copy of that model", file, s.pin.model)
+		setting := map[string]string{JudgeBase: "GYRUS_NLI", SecondJudgeBase: "GYRUS_SECOND_NLI"}[s.pin.model]
+		return fmt.Errorf("its %s is not that of %s, the only model that the judge's adapter fits; unset %s, or point it at a copy of that model", file, s.pin.model, setting)
 	}
 	return fmt.Errorf("the downloaded %s has the SHA-256 %s, and this version of Gyrus needs %s; check HF_ENDPOINT, or upgrade Gyrus", file, got, want)
 }

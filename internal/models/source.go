@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
@@ -34,10 +35,10 @@ func newSource(name string) source {
 	return source{name: name, isFolder: true, key: sync.OnceValue(func() string { return folderKey(name) })}
 }
 
-// judgeSource is the judge, with its base model taken from the named place.
-func judgeSource(name string) source {
-	src := newSource(name)
-	src.pin, src.adapter = pinOf(JudgeBase), judgeAdapter
+// judgeSource is a judge, with its base model taken from the named place, if there is one.
+func judgeSource(name, base, adapter string) source {
+	src := newSource(cmp.Or(name, base))
+	src.pin, src.adapter = pinOf(base), adapter
 	return src
 }
 

@@ -73,41 +73,6 @@ func (s *Set) embed(ctx context.Context, texts []string, p purpose) ([][]float32
 	return vectors, nil
 }
 
-// The judge reads the first judgeSideTokens of each text, which with three
-// special tokens fit its window.
-const (
-	judgeSideTokens = 126
-	judgeWindow     = 256
-	judgeLabels     = 3
-)
-
-// Judge reads each pair of a stored claim and an incoming one, and returns the
-// logits that the incoming one replaces the stored one, is known from it, or is
-// new, in that order. It reads only the first 126 tokens of each text. A pair's
-// logits do not depend on the other pairs.
-func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error) {
-	enc, err := s.judge.get()
-	if err != nil {
-		return nil, err
-	}
-	side := func(text string) []int {
-		ids := enc.tokenizer.encode(text)
-		return ids[:min(len(ids), judgeSideTokens)]
-	}
-	sequences := make([]sequence, len(pairs))
-	for i, pair := range pairs {
-		sequences[i] = enc.tokenizer.pair(side(pair[0]), side(pair[1]))
-	}
-	if err := s.runner.run(ctx, s.runner.general, enc, [][]sequence{sequences}); err != nil {
-		return nil, err
-	}
-	logits := make([][3]float32, len(pairs))
-	for i, seq := range sequences {
-		logits[i] = [3]float32(seq.logits)
-	}
-	return logits, nil
-}
-
 func addScaled(sum, v []float32, scale float32) {
 	for i, x := range v[:len(sum)] {
 		sum[i] += x * scale

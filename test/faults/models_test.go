@@ -47,7 +47,7 @@ func cuttingMirror(t *testing.T, cutting *atomic.Bool) string {
 func TestDamagedModelAndCutDownload(t *testing.T) {
 	modelstest.Open(t)
 	cache := t.TempDir()
-	for _, model := range []string{models.DefaultEmbedder, models.JudgeBase} {
+	for _, model := range []string{models.DefaultEmbedder, models.JudgeBase, models.SecondJudgeBase} {
 		file := enginetest.Must(filepath.Glob(filepath.Join(enginetest.Must(os.UserCacheDir())(t), "gyrus", "models", url.PathEscape(model)+".*.pack")))(t)[0]
 		content := enginetest.Must(os.ReadFile(file))(t)
 		if model == models.DefaultEmbedder {

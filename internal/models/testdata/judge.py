@@ -1,6 +1,6 @@
-"""Writes judge.json: what transformers gives for the judge, with its adapter merged.
+"""Writes judge.json: what transformers gives for each judge, with its adapter merged.
 
-Needs torch and transformers. Run it whenever judge.safetensors changes.
+Needs torch and transformers. Run it whenever an adapter changes.
 """
 
 import hashlib
@@ -15,10 +15,10 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification
 
 BASE = "cross-encoder/nli-deberta-v3-xsmall"
+SECOND_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SIDE_TOKENS = 126
 EXIT_AT = 4.0
 FOLDER = Path(__file__).parent
-ADAPTER = FOLDER.parent / "judge.safetensors"
 
 STEPS = " ".join(f"Step {i} copies table t{i} to the replica and checks its row count." for i in range(1, 14))
 PAIRS: list[tuple[str, str]] = [
@@ -48,42 +48,50 @@ TEXTS: list[str] = [
 ]
 
 
-def load_judge() -> torch.nn.Module:
-    """Returns the base model with the adapter merged into it."""
-    model: torch.nn.Module = AutoModelForSequenceClassification.from_pretrained(BASE)
+def load_judge(base: str, adapter: dict[str, torch.Tensor]) -> torch.nn.Module:
+    """Returns a base model with an adapter merged into it."""
+    model: torch.nn.Module = AutoModelForSequenceClassification.from_pretrained(base, dtype=torch.float32)
     weights = model.state_dict()
-    adapter = {name: tensor.float() for name, tensor in load_file(ADAPTER).items()}
-    for name, tensor in adapter.items():
-        if name in weights:
-            weights[name].copy_(tensor)
+    for name in adapter.keys() & weights.keys():
+        weights[name].copy_(adapter[name])
     for layer in (name.removesuffix(".lora_A") for name in adapter if name.endswith(".lora_A")):
         weights[layer + ".weight"] += adapter[layer + ".lora_B"] @ adapter[layer + ".lora_A"]
     return model.eval()
 
 
+def logits(model: torch.nn.Module, adapter: dict[str, torch.Tensor], tokens: list[int]) -> list[float]:
+    with torch.no_grad():
+        output = model(torch.tensor([tokens]), output_hidden_states=True)
+    for layer, states in enumerate(output.hidden_states[1:]):
+        if (weights := adapter.get(f"deberta.encoder.layer.{layer}.exit")) is not None:
+            log_odds = float(states[0].mean(0) @ weights[:-1] + weights[-1])
+            if log_odds >= EXIT_AT:
+                return [-math.log(2), -math.log(2), log_odds]
+    return list(output.logits[0].tolist())
+
+
 def main() -> None:
     tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json"))
     first, separator = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
-    model, adapter = load_judge(), load_file(ADAPTER)
 
     def ids(text: str) -> list[int]:
         return list(tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def logits(stored: str, incoming: str) -> list[float]:
-        tokens = [first, *ids(stored)[:SIDE_TOKENS], separator, *ids(incoming)[:SIDE_TOKENS], separator]
-        with torch.no_grad():
-            output = model(torch.tensor([tokens]), output_hidden_states=True)
-        for layer, states in enumerate(output.hidden_states[1:]):
-            if (weights := adapter.get(f"deberta.encoder.layer.{layer}.exit")) is not None:
-                log_odds = float(states[0].mean(0) @ weights[:-1].float() + weights[-1])
-                if log_odds >= EXIT_AT:
-                    return [round(logit, 4) for logit in (-math.log(2), -math.log(2), log_odds)]
-        return [round(float(logit), 4) for logit in output.logits[0]]
+    def judge(base: str, file: str) -> dict[str, object]:
+        path = FOLDER.parent / file
+        adapter = {name: tensor.float() for name, tensor in load_file(path).items()}
+        model = load_judge(base, adapter)
+        encoded = [[first, *ids(a)[:SIDE_TOKENS], separator, *ids(b)[:SIDE_TOKENS], separator] for a, b in PAIRS]
+        return {
+            "File": file,
+            "Digest": hashlib.sha256(path.read_bytes()).hexdigest(),
+            "Logits": [[round(logit, 4) for logit in logits(model, adapter, tokens)] for tokens in encoded],
+        }
 
     reference = {
-        "Adapter": hashlib.sha256(ADAPTER.read_bytes()).hexdigest(),
         "Texts": [{"Text": text, "IDs": ids(text)} for text in TEXTS],
-        "Pairs": [{"Texts": pair, "Logits": logits(*pair)} for pair in PAIRS],
+        "Pairs": PAIRS,
+        "Judges": [judge(BASE, "judge.safetensors"), judge(SECOND_BASE, "second_judge.safetensors")],
     }
     (FOLDER / "judge.json").write_text(json.dumps(reference, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
 
