@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"errors"
-
-	"gyrus/internal/models"
-)
+import "gyrus/internal/models"
 
 // The models' time goes by the tokens that they read. A new write waits for so many, about two
 // seconds' worth on two AVX2 cores, and leaves the rest of its judging and embedding to the backfill job.
@@ -13,8 +9,6 @@ const (
 	// claimTokensAtOnce is the part for embedding claims, each of which the judge then reads several times.
 	claimTokensAtOnce = 8_000
 )
-
-var errTooMuchToJudge = errors.New("the call has too much to judge at once")
 
 // allowance is how many tokens the models may still read for a command.
 type allowance int

@@ -16,12 +16,12 @@ import (
 
 const (
 	// poolSize is how many claims the index proposes for one. If that many say the same under other titles, it is asked for widePoolSize.
-	poolSize, widePoolSize = 12, 60
+	poolSize, widePoolSize = 16, 60
 	// A claim is judged against the best of its pool: textsJudged different texts, and at most candidatesMax claims.
-	textsJudged, candidatesMax = 4, 8
+	textsJudged, candidatesMax = 5, 9
 	// In a large workspace every claim has neighbours that only share its topic. The judge reads a candidate
 	// if its score is high, or scoreMargin above that of the one at ordinaryRank; never if it is below scoreMin.
-	scoreMin, scoreHigh, scoreMargin, ordinaryRank = 0.15, 0.9, 0.08, 8
+	scoreMin, scoreHigh, scoreMargin, ordinaryRank = 0.15, 1.3, 0.08, 8
 	// scoreAlike is the score from which a candidate can be retired although another is nearer.
 	scoreAlike = 0.7
 	// routinesJudged is how many Routines with steps like a draft's it is compared with whole.
@@ -230,17 +230,16 @@ func (w *writer) claimsOf(memories []*schemas.Memory) func(schemas.Claim) []gate
 
 // best returns the claims of a pool that one is judged against, nearest first.
 func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []gate.Match) (best []gate.Match) {
-	const overlapWeight, titledOverlapWeight, repeatWeight = 0.3, 0.4, 2
+	const overlapWeight, repeatWeight = 1.5, 2
 	w.embedStored(ctx, pool)
 	scores := make(map[schemas.ClaimRef]float32, len(pool))
 	for i, match := range pool {
-		overlap := w.overlaps.Of(claim.Text, match.Claim.Text)
-		pool[i].Closeness = overlap
 		if own, stored := vec.Of(w.vectors.made, claim.Text), vec.Of(w.vectors.made, match.Claim.Text); own.Values != nil && stored.Values != nil {
 			pool[i].Closeness = (vec.Cosine(own, stored) - w.baseline) / (1 - w.baseline)
+		} else {
+			pool[i].Closeness = w.overlaps.Of(claim.Text, match.Claim.Text)
 		}
-		titledOverlap := w.overlaps.Of(d.Title+"\n"+claim.Text, match.Memory.Title+"\n"+match.Claim.Text)
-		score := pool[i].Closeness + overlapWeight*overlap + titledOverlapWeight*titledOverlap
+		score := pool[i].Closeness + overlapWeight*w.overlaps.Of(d.Title+"\n"+claim.Text, match.Memory.Title+"\n"+match.Claim.Text)
 		if w.comparer.Key(claim.Text) == w.comparer.Key(match.Claim.Text) {
 			score += repeatWeight
 		}

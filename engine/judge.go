@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/gate"
+	"gyrus/internal/models"
 	"gyrus/internal/text/dates"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -128,7 +129,7 @@ func (w *writer) compare(ctx context.Context, pairs []gate.Pair) error {
 		return nil
 	case ctx.Err() != nil || w.exactOnly || errors.Is(err, errPlanAgain) && !w.lastTry:
 		return fmt.Errorf("judging claims: %w", err)
-	case errors.Is(err, errTooMuchToJudge):
+	case errors.Is(err, models.ErrOverLimit):
 		w.degraded = judgedLater
 	case w.locked:
 		w.degraded = overtaken
@@ -149,9 +150,9 @@ func (w *writer) askJudge(ctx context.Context, pairs [][2]string) ([]gate.Logits
 		return nil, err
 	}
 	if !w.vectors.allowance.take(tokensOfPairs(pairs)) {
-		return nil, errTooMuchToJudge
+		return nil, models.ErrOverLimit
 	}
-	return w.engine.Models.Judge(ctx, pairs)
+	return w.engine.Models.Judge(models.WithLimit(ctx, w.vectors.allowance.take), pairs)
 }
 
 // dismissUnchanged clears what was found against memories that were already current

@@ -25,12 +25,12 @@ const (
 	secondCost = 4
 )
 
-// ErrOverLimit is returned by Judge when the second judge would exceed what WithLimit allows.
+// ErrOverLimit says that judging would take more than is allowed, as by WithLimit.
 var ErrOverLimit = errors.New("there is too much to judge at once")
 
 type limitKey struct{}
 
-// WithLimit has Judge ask take before each judge starts, with its work in tokens of the first.
+// WithLimit has Judge ask take before the second judge starts, with that work in tokens of the first.
 func WithLimit(ctx context.Context, take func(tokens int) bool) context.Context {
 	return context.WithValue(ctx, limitKey{}, take)
 }
@@ -54,18 +54,23 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 	for i, pair := range pairs {
 		sequences[i] = encodePair(first.tokenizer, pair)
 	}
-	logits, err := s.read(ctx, first, sequences, 1)
+	logits, err := s.read(ctx, first, sequences)
 	if err != nil || second == nil {
 		return logits, err
 	}
 	var doubted []int
 	var again []sequence
+	tokens := 0
 	for i := range logits {
 		if replaces, known, fresh := logits[i][0], logits[i][1], logits[i][2]; replaces-fresh >= secondIfReplaces || known-fresh >= secondIfKnown {
 			doubted, again = append(doubted, i), append(again, sequence{ids: sequences[i].ids})
+			tokens += len(sequences[i].ids)
 		}
 	}
-	reread, err := s.read(ctx, second, again, secondCost)
+	if take, limited := ctx.Value(limitKey{}).(func(int) bool); limited && !take(secondCost*tokens) {
+		return nil, ErrOverLimit
+	}
+	reread, err := s.read(ctx, second, again)
 	if err != nil {
 		return nil, err
 	}
@@ -83,14 +88,7 @@ func encodePair(t *tokenizer, pair [2]string) sequence {
 }
 
 // read returns one judge's logits for each sequence.
-func (s *Set) read(ctx context.Context, judge *encoder, sequences []sequence, cost int) ([][3]float32, error) {
-	tokens := 0
-	for _, seq := range sequences {
-		tokens += len(seq.ids)
-	}
-	if take, limited := ctx.Value(limitKey{}).(func(int) bool); limited && !take(cost*tokens) {
-		return nil, ErrOverLimit
-	}
+func (s *Set) read(ctx context.Context, judge *encoder, sequences []sequence) ([][3]float32, error) {
 	if err := s.runner.run(ctx, s.runner.general, judge, [][]sequence{sequences}); err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func TestParityOfJudges(t *testing.T) {
 			sequences = append(sequences, encodePair(must(set.judge.get()).tokenizer, pair))
 		}
 		total := 0.0
-		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences, 1)) {
+		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences)) {
 			checkLogits(t, got[:], want.Logits[i][:])
 			for label := range got {
 				total += math.Abs(float64(got[label] - want.Logits[i][label]))
@@ -68,15 +68,11 @@ func TestParityOfJudges(t *testing.T) {
 var changedPort, unrelatedPair = [2]string{"The API port is 8080.", "The API port is 9090."}, [2]string{"The API port is 8080.", "Ana keeps bees."}
 
 func TestOnlyDoubtfulPairsCostASecondReading(t *testing.T) {
-	for pair, wantSecond := range map[[2]string]bool{changedPort: true, unrelatedPair: false} {
-		var asked []int
-		must(defaults().Judge(WithLimit(t.Context(), func(tokens int) bool { asked = append(asked, tokens); return true }), [][2]string{pair}))
-		if len(asked) != 2 || asked[0] == 0 || (asked[1] > 0) != wantSecond {
-			t.Errorf("%q: the judges asked for %v tokens", pair, asked)
+	noSecond := WithLimit(t.Context(), func(tokens int) bool { return tokens == 0 })
+	for pair, want := range map[[2]string]error{changedPort: ErrOverLimit, unrelatedPair: nil} {
+		if _, err := defaults().Judge(noSecond, [][2]string{pair}); !errors.Is(err, want) {
+			t.Errorf("%q: got %v, want %v", pair, err, want)
 		}
-	}
-	if _, err := defaults().Judge(WithLimit(t.Context(), func(tokens int) bool { return tokens < 30 }), [][2]string{changedPort}); !errors.Is(err, ErrOverLimit) {
-		t.Errorf("a limit that only the first judge fits in gave %v", err)
 	}
 }
 
