@@ -15,7 +15,7 @@ import (
 
 var (
 	sourcesPath = flag.String("sources", "", "the folder with a clone of each repository in train/sources.tsv, named OWNER+NAME")
-	sourcesUse  = flag.String("use", "test", "which sources to write: test, or train to read errors without spoiling the test")
+	sourcesUse  = flag.String("use", "test", "which sources to write: test, or tune to read errors without spoiling the test")
 	notesMax    = flag.Int("notes", 150, "the most notes to take from one source")
 )
 

@@ -24,7 +24,7 @@ type Source struct {
 // Note is a paragraph, list or table with its lead-in, titled by the heading above it.
 type Note struct{ Title, Body string }
 
-// Read returns the sources of a list that are for a use, "train" or "test".
+// Read returns the sources of a list that are for a use, "train", "tune" or "test".
 // The folder has a clone of each, named OWNER+NAME.
 func Read(list, folder, use string) (sources []Source, err error) {
 	data, err := os.ReadFile(list)
