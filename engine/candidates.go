@@ -22,8 +22,6 @@ const (
 	// In a large workspace every claim has neighbours that only share its topic. The judge reads a candidate
 	// if its score is high, or scoreMargin above that of the one at ordinaryRank; never if it is below scoreMin.
 	scoreMin, scoreHigh, scoreMargin, ordinaryRank = 0.15, 1.3, 0.08, 8
-	// scoreAlike is the score from which a candidate can be retired although another is nearer.
-	scoreAlike = 0.7
 	// routinesJudged is how many Routines with steps like a draft's it is compared with whole.
 	routinesJudged = 3
 )
@@ -257,7 +255,7 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 	// Notes that say the same under different titles have different subjects, so the draft's own title hides the others.
 	texts, underOwnTitle := map[string]bool{}, map[string]bool{}
 	for _, match := range pool {
-		match.Unlikely, match.Alike = scores[match.Ref()] < needed, scores[match.Ref()] >= scoreAlike
+		match.Unlikely = scores[match.Ref()] < needed
 		words, ownTitle := match.Claim.Text, strings.EqualFold(match.Memory.Title, d.Title)
 		if len(best) < candidatesMax && (texts[words] || len(texts) < textsJudged) && (ownTitle || !underOwnTitle[words]) {
 			texts[words], underOwnTitle[words], best = true, ownTitle, append(best, match)

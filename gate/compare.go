@@ -16,8 +16,10 @@ import (
 // The probabilities at which the gate acts.
 const (
 	discardAt   = 0.93
-	supersedeAt = 0.95
-	flagAt      = 0.4
+	supersedeAt = 0.94
+	flagAt      = 0.5
+	// A claim seldom corrects any but its nearest match, so the others need more.
+	fartherSupersedeAt, fartherFlagAt = 0.975, 0.7
 	// sameWordsAt is for a claim that is stored word for word under another title.
 	sameWordsAt = 0.5
 )

@@ -47,7 +47,7 @@ func TestCompare(t *testing.T) {
 			I like tabs | I dislike tabs
 			Builds run on Debian 12 | Builds run on Debian 13
 			The user lives in Lisbon. | The user lives in Berlin.
-			The API dev server runs on port 8000. | The API dev server now runs on port 8080, because 8000 clashed with another tool.
+			The API dev server runs on port 3000. | The API dev server now runs on port 4100, because 3000 clashed with another tool.
 			Loans last 21 days. | Loans last 14 days, not 21.
 			Refunds above 500 euros need a manager's approval. | Refunds above 900 euros need a manager's approval.
 			Der Server läuft auf Port 8080. | Der Server läuft auf Port 9090.
@@ -78,9 +78,14 @@ func TestCompare(t *testing.T) {
 	}
 }
 
-func TestAValueThatWasRuledOutIsCaught(t *testing.T) {
-	if got := judge(t, "Loans last 14 days, not 21.", "Loans last 21 days."); got.Finding != schemas.Contradiction && got.Finding != schemas.Possible {
-		t.Errorf("got %+v", got)
+func TestAChangeThatNamesBothValuesIsCaught(t *testing.T) {
+	for stored, incoming := range map[string]string{
+		"Loans last 14 days, not 21.":           "Loans last 21 days.",
+		"The API dev server runs on port 8000.": "The API dev server now runs on port 8080, because 8000 clashed with another tool.",
+	} {
+		if got := judge(t, stored, incoming); got.Finding != schemas.Contradiction && got.Finding != schemas.Possible {
+			t.Errorf("%q then %q: got %+v", stored, incoming, got)
+		}
 	}
 }
 

@@ -15,21 +15,21 @@ type Match struct {
 	Judgment
 	// Closeness is (cosine - b)/(1 - b), where b is the embedder's mean cosine between unrelated sentences.
 	Closeness float32
-	// Unlikely is set if the claims have too little in common to be worth judging, and Alike if they have very much.
-	Unlikely, Alike bool
+	// Unlikely is set if the claims have too little in common to be worth judging.
+	Unlikely bool
 }
 
-// DoubtFartherMatches weakens by one step what was found against a claim's matches, given nearest first,
-// except for the nearest that it does not repeat and those that are Alike. The judge errs mostly on the others.
+// DoubtFartherMatches holds a claim's matches, given nearest first, to stricter
+// probabilities, except for the nearest that it does not repeat.
 func DoubtFartherMatches(matches []Match) {
 	nearest := slices.IndexFunc(matches, func(m Match) bool { return m.Finding != schemas.Known })
 	for i, match := range matches {
 		switch {
-		case i == nearest || match.Alike:
-		case match.Finding == schemas.Contradiction:
-			matches[i].Finding = schemas.Possible
-		case match.Finding == schemas.Possible:
+		case i == nearest || match.Finding == schemas.Known:
+		case match.Certainty < fartherFlagAt:
 			matches[i].Finding = schemas.New
+		case match.Finding == schemas.Contradiction && match.Certainty < fartherSupersedeAt:
+			matches[i].Finding = schemas.Possible
 		}
 	}
 }

@@ -97,16 +97,16 @@ func TestWhichClaimHoldsLater(t *testing.T) {
 	}
 }
 
-func TestOnlyNearMatchesAreRetiredOutright(t *testing.T) {
-	found := func(finding schemas.Finding, alike bool) gate.Match {
-		return gate.Match{Judgment: gate.Judgment{Finding: finding}, Alike: alike}
+func TestFartherMatchesNeedMoreCertainty(t *testing.T) {
+	found := func(finding schemas.Finding, certainty float64) gate.Match {
+		return gate.Match{Judgment: gate.Judgment{Finding: finding, Certainty: certainty}}
 	}
 	matches := []gate.Match{
-		found(schemas.Known, true), found(schemas.Contradiction, false), found(schemas.Contradiction, true),
-		found(schemas.Contradiction, false), found(schemas.Possible, false),
+		found(schemas.Known, 0.6), found(schemas.Contradiction, 0.95), found(schemas.Contradiction, 0.99),
+		found(schemas.Contradiction, 0.95), found(schemas.Possible, 0.8), found(schemas.Possible, 0.6),
 	}
 	gate.DoubtFartherMatches(matches)
-	for i, want := range []schemas.Finding{schemas.Known, schemas.Contradiction, schemas.Contradiction, schemas.Possible, schemas.New} {
+	for i, want := range []schemas.Finding{schemas.Known, schemas.Contradiction, schemas.Contradiction, schemas.Possible, schemas.Possible, schemas.New} {
 		if matches[i].Finding != want {
 			t.Errorf("match %d is %s, want %s", i, matches[i].Finding, want)
 		}

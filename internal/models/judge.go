@@ -21,6 +21,8 @@ const (
 	secondIfReplaces, secondIfKnown = -3, -0.5
 	// firstShare is the first judge's part in the logits of a pair that both have read.
 	firstShare = 0.35
+	// aloneScale tempers the first judge, which is too sure of itself, when it must decide alone.
+	aloneScale = 0.7
 	// secondCost is how many tokens the first judge reads in the time that the second takes for one.
 	secondCost = 4
 )
@@ -55,8 +57,14 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 		sequences[i] = encodePair(first.tokenizer, pair)
 	}
 	logits, err := s.read(ctx, first, sequences)
-	if err != nil || second == nil {
-		return logits, err
+	if err != nil {
+		return nil, err
+	}
+	if second == nil {
+		for i, l := range logits {
+			logits[i] = [3]float32{aloneScale * l[0], aloneScale * l[1], aloneScale * l[2]}
+		}
+		return logits, nil
 	}
 	var doubted []int
 	var again []sequence

@@ -44,7 +44,8 @@ func TestParityOfJudgeTokens(t *testing.T) {
 func TestParityOfJudges(t *testing.T) {
 	ref, set := readJudgeReference(t), defaults()
 	for n, slot := range []*slot{&set.judge, &set.secondJudge} {
-		want := ref.Judges[n]
+		// The larger model loses more to int8.
+		want, errorMax, meanErrorMax := ref.Judges[n], []float64{0.35, 1}[n], []float64{0.08, 0.25}[n]
 		if want.Digest != must(fileDigest(want.File)) {
 			t.Fatalf("testdata/judge.json is for another %s: run testdata/judge.py", want.File)
 		}
@@ -54,12 +55,12 @@ func TestParityOfJudges(t *testing.T) {
 		}
 		total := 0.0
 		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences)) {
-			checkLogits(t, got[:], want.Logits[i][:])
+			checkLogits(t, got[:], want.Logits[i][:], errorMax)
 			for label := range got {
 				total += math.Abs(float64(got[label] - want.Logits[i][label]))
 			}
 		}
-		if mean := total / float64(3*len(ref.Pairs)); !(mean <= 0.15) {
+		if mean := total / float64(3*len(ref.Pairs)); !(mean <= meanErrorMax) {
 			t.Errorf("the logits of the %s are off by %.3f on average", slot.role.name, mean)
 		}
 	}
@@ -101,11 +102,11 @@ func TestAdapterThatDoesNotFitIsRefused(t *testing.T) {
 	}
 }
 
-func checkLogits(t *testing.T, got, want []float32) {
+func checkLogits(t *testing.T, got, want []float32, errorMax float64) {
 	t.Helper()
 	t.Logf("logits %v, reference %v", got, want)
 	for i := range want {
-		if !(math.Abs(float64(got[i]-want[i])) <= 0.5) {
+		if !(math.Abs(float64(got[i]-want[i])) <= errorMax) {
 			t.Errorf("logit %d is %v, want %v", i, got[i], want[i])
 		}
 	}
