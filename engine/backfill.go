@@ -26,7 +26,7 @@ func (e *Engine) Backfill(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	ctx = models.InBackground(ctx)
-	err = e.DB.WithBackfillLock(ctx, func() error {
+	err = e.DB.WithBackfillLease(ctx, func(ctx context.Context) error {
 		unembedded, err := e.DB.Unembedded(ctx, e.EmbedderName(), backfillBatch)
 		if err != nil {
 			return fmt.Errorf("finding memories without vectors: %w", err)
@@ -132,12 +132,14 @@ func (e *Engine) judgeStored(ctx context.Context, stored *schemas.Memory) (judge
 
 // unjudgedDraft returns the draft by which a stored memory is judged late.
 func (w *writer) unjudgedDraft(ctx context.Context, m *schemas.Memory) (d draft, err error) {
-	if d = storedDraft(m); m.AwaitsJudge {
-		if d, _, err = w.approvedDraft(ctx, m); err != nil {
-			return d, err
-		}
-	}
 	imported, err := w.DB.ImportedAmong(ctx, []schemas.ID{m.ID})
+	if err != nil {
+		return d, fmt.Errorf("finding what was imported: %w", err)
+	}
+	// What the writer of an imported memory named as replaced was settled before it was exported.
+	if d = storedDraft(m); m.AwaitsJudge && len(imported) == 0 {
+		d, _, err = w.approvedDraft(ctx, m)
+	}
 	// One that is pinned is not the gate's to merge, archive or quarantine.
 	d.approved, d.whole, d.released = false, m.Version > 1 || len(imported) > 0 || m.Pinned, m.Pinned
 	return d, err

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"gyrus/internal/models"
@@ -203,37 +202,18 @@ func (e *Engine) noteModelFailure(ctx context.Context, err error) {
 	}
 }
 
-// baseline holds the embedder's mean cosines between unrelated sentences: of two stored ones, and of a query and a stored one.
-type baseline struct {
-	sync.Mutex
-	known         bool
-	stored, query float32
-}
-
 // Baseline is the embedder's mean cosine between unrelated stored sentences, by
 // which thresholds hold across embedders. It is 0 while there is no embedder.
 func (e *Engine) Baseline(ctx context.Context) float32 {
-	stored, _ := e.baselines(ctx)
-	return stored
-}
-
-func (e *Engine) baselines(ctx context.Context) (stored, query float32) {
-	e.baseline.Lock()
-	defer e.baseline.Unlock()
-	if e.baseline.known {
-		return e.baseline.stored, e.baseline.query
+	if known := e.baseline.Load(); known != nil {
+		return *known
 	}
-	b, queries := e.newEmbedder(unlimited), schemas.Vectors{}
+	// The first callers may each work it out, so that none waits for another's call of the embedder.
+	b := e.newEmbedder(unlimited)
 	if b.embed(ctx, retrieval.Unrelated); b.failed {
-		return 0, 0
+		return 0
 	}
-	for _, text := range retrieval.Unrelated {
-		embedding, err := e.Models.EmbedQuery(ctx, text)
-		if err != nil {
-			return 0, 0
-		}
-		queries[vec.Key(text)] = vec.Quantize(embedding)
-	}
-	e.baseline.known, e.baseline.stored, e.baseline.query = true, retrieval.Baseline(b.made, b.made), retrieval.Baseline(queries, b.made)
-	return e.baseline.stored, e.baseline.query
+	baseline := retrieval.Baseline(b.made, b.made)
+	e.baseline.Store(&baseline)
+	return baseline
 }

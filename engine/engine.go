@@ -71,7 +71,7 @@ type Engine struct {
 	writers queues
 	// overtaken queues those that have to plan again.
 	overtaken queues
-	baseline  baseline
+	baseline  atomic.Pointer[float32]
 	// calibration is made by the first search that has an embedder.
 	calibration atomic.Pointer[retrieval.Calibration]
 	phrases     phraseVectors

@@ -156,6 +156,12 @@ func TestOnlyOneBackfillRunsAtATime(t *testing.T) {
 		}
 		if !overlapped {
 			overlapped = true
+			var open int
+			Must(0, c.DB.QueryRow(t.Context(), `SELECT count(*) FROM pg_stat_activity
+				WHERE datname = current_database() AND state = 'idle in transaction'`).Scan(&open))(t)
+			if held := c.DB.Pool.Stat().AcquiredConns(); open > 0 || held > 0 {
+				t.Errorf("%d transactions and %d connections are held while the embedder works", open, held)
+			}
 			if more := Must(c.Backfill(t.Context()))(t); more || c.Health(t.Context()).Backlog["vectors"] != 1 {
 				t.Error("a second backfill ran beside the first")
 			}

@@ -10,12 +10,8 @@ import (
 	"gyrus/schemas"
 )
 
-const (
-	// leaseTerm is how long a replica that died keeps others from a workspace's copy.
-	leaseTerm = 15 * time.Second
-	// leasePoll is how often Rebuild asks for a lease that another worker has.
-	leasePoll = 200 * time.Millisecond
-)
+// leasePoll is how often Rebuild asks for a lease that another worker has.
+const leasePoll = 200 * time.Millisecond
 
 var batchSize = store.PageSize{Memories: 250, Bytes: 1 << 20}
 
@@ -62,29 +58,13 @@ func (m *Mirror) Rebuild(ctx context.Context, workspace schemas.ID, progress fun
 // leased runs work under the workspace's lease, and cancels it if the lease is lost.
 func (m *Mirror) leased(ctx context.Context, workspace schemas.ID, work func(context.Context, *store.Lease) error) error {
 	db := m.config.DB
-	lease, err := db.Lease(ctx, m.key, workspace, leaseTerm)
+	lease, err := db.Lease(ctx, m.key, workspace, store.LeaseTerm)
 	if err != nil {
 		return err
 	}
-	held, cancel := context.WithCancel(ctx)
-	defer cancel()
-	done, renewal := make(chan error, 1), time.NewTicker(leaseTerm/3)
-	defer renewal.Stop()
 	renewed := *lease // Work changes the cursor in its own.
-	go func() { done <- work(held, lease) }()
-	for {
-		select {
-		case <-renewal.C:
-			if db.Renew(held, &renewed, leaseTerm) != nil {
-				cancel()
-			}
-		case err := <-done:
-			release, stop := context.WithTimeout(context.WithoutCancel(ctx), leaseTerm/3)
-			defer stop()
-			_ = db.Renew(release, lease, 0) // Otherwise it lapses.
-			return err
-		}
-	}
+	renew := func(ctx context.Context, term time.Duration) error { return db.Renew(ctx, &renewed, term) }
+	return store.KeepLease(ctx, renew, func(ctx context.Context) error { return work(ctx, lease) })
 }
 
 // follow applies batches, in order, until the copy has every change.

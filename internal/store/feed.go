@@ -65,14 +65,3 @@ func (q Queries) Backlog(ctx context.Context, model string) (vectors, judgments 
 		(SELECT count(*) FROM memories WHERE `+unjudged+`)`, model).Scan(&vectors, &judgments)
 	return vectors, judgments, err
 }
-
-// WithBackfillLock runs fn unless another process or job is backfilling.
-func (db *DB) WithBackfillLock(ctx context.Context, fn func() error) error {
-	return db.aside(ctx, func(lock pgx.Tx) error {
-		var locked bool
-		if err := lock.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1)`, backfillLock).Scan(&locked); err != nil || !locked {
-			return err
-		}
-		return fn()
-	})
-}

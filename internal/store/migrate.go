@@ -23,7 +23,6 @@ const (
 	migrationLock int64 = 0x6779727573 + iota
 	bootstrapLock
 	restoreLock
-	backfillLock
 )
 
 // migrate applies Gyrus's and River's migrations. Of two processes that start

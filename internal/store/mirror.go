@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"math"
 	"time"
 
@@ -81,9 +80,6 @@ func (q Queries) LeftOver(ctx context.Context, store string, others []schemas.ID
 	return collect(ctx, q, pgx.RowTo[schemas.ID],
 		`SELECT workspace_id FROM mirrors WHERE store = $1 UNION SELECT unnest($2::uuid[]) EXCEPT SELECT id FROM workspaces`, store, others)
 }
-
-// ErrLeased means that another worker has the lease.
-var ErrLeased = errors.New("another worker is updating the workspace's copy")
 
 // Lease is one worker's sole right to update a workspace's copy. It holds no
 // connection, and lapses unless it is renewed.

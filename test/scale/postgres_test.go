@@ -1,6 +1,7 @@
 package scale
 
 import (
+	"context"
 	"errors"
 	"net/url"
 	"path/filepath"
@@ -58,7 +59,41 @@ func TestBehindPgBouncerInTransactionMode(t *testing.T) {
 	}
 	must(t, err)
 	t.Cleanup(stop)
+	takeTurnsAtBackfill(t, bouncer.URL)
 	doEverydayWork(t, bouncer.URL)
+}
+
+// takeTurnsAtBackfill has two replicas ask for the backfill's lease.
+func takeTurnsAtBackfill(t *testing.T, databaseURL string) {
+	first, second := enginetest.Must(store.Open(t.Context(), databaseURL))(t), enginetest.Must(store.Open(t.Context(), databaseURL))(t)
+	defer first.Close()
+	defer second.Close()
+	secondRuns := func() (ran bool) {
+		must(t, second.WithBackfillLease(t.Context(), func(context.Context) error {
+			ran = true
+			return nil
+		}))
+		return ran
+	}
+	done := errors.New("the first has run")
+	if err := first.WithBackfillLease(t.Context(), func(context.Context) error {
+		if secondRuns() {
+			t.Error("a second backfill ran beside the first")
+		}
+		return done
+	}); !errors.Is(err, done) || !secondRuns() {
+		t.Errorf("the lease was not taken and given up: %v", err)
+	}
+
+	// This is what a replica leaves that was killed.
+	enginetest.Must(first.Exec(t.Context(), `UPDATE installation SET backfill_leased_until = now() + '1 hour'`))(t)
+	if secondRuns() {
+		t.Error("a lease was taken before it had lapsed")
+	}
+	enginetest.Must(first.Exec(t.Context(), `UPDATE installation SET backfill_leased_until = now()`))(t)
+	if !secondRuns() {
+		t.Error("a lease that has lapsed was not taken")
+	}
 }
 
 func TestWithOneConnection(t *testing.T) {
@@ -67,5 +102,6 @@ func TestWithOneConnection(t *testing.T) {
 	query := address.Query()
 	query.Set("pool_max_conns", "1")
 	address.RawQuery = query.Encode()
+	takeTurnsAtBackfill(t, address.String())
 	doEverydayWork(t, address.String())
 }
