@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 
 const redacted = "This concerned a memory that has been forgotten."
 
-// Erase forgets a loaded memory, in the transaction. It knows every place that can hold the text:
+// Erase forgets one or more loaded memories, in the transaction. It knows every place that can hold the text:
 //
 //   - the memory, whose versions, vectors, relations, commitments, links and briefing items Postgres deletes with it;
 //   - decisions, which stay without the words, so that what they did to other memories can still be undone;
@@ -21,35 +22,71 @@ const redacted = "This concerned a memory that has been forgotten."
 //   - the proposals that consolidation drew from it, and the proposals and relationships that are part of a File;
 //   - conversations, agents' runs and the answers kept for idempotency keys.
 //
-// It returns the id of the decision that records it.
-func (c *Change) Erase(ctx context.Context, id schemas.ID) (schemas.ID, error) {
+// It returns the id of the decision that records the first.
+func (c *Change) Erase(ctx context.Context, ids ...schemas.ID) (decision schemas.ID, _ error) {
 	first := len(c.decisions)
-	var erased []schemas.ID
-	for queue := []schemas.ID{id}; len(queue) > 0; queue = queue[1:] {
-		if err := c.Load(ctx, queue[0]); err != nil {
-			return id, err
+	e := erasure{Change: c, said: newSentences(), fingerprints: map[int64]bool{}, named: map[schemas.ID]bool{}}
+	// Other memories are looked at once all that goes is known, so that each costs the same however many decisions name it.
+	var others []*schemas.Memory
+	for len(ids) > 0 {
+		if err := e.eraseAll(ctx, ids); err != nil {
+			return decision, err
 		}
-		m := c.Peek(queue[0])
+		var err error
+		if ids, others, err = e.sortNamed(ctx); err != nil {
+			return decision, err
+		}
+	}
+	for _, m := range others {
+		if err := e.eraseSentences(ctx, m); err != nil {
+			return decision, fmt.Errorf("erasing the copies of a memory: %w", err)
+		}
+	}
+	c.order = slices.DeleteFunc(c.order, func(id schemas.ID) bool { return c.edited[id] == nil })
+	if len(c.decisions) > first {
+		decision = c.decisions[first].ID
+	}
+	return decision, c.DB.EraseQuotes(ctx, c.Workspace.ID, e.erased, c.Now)
+}
+
+// erasure gathers what one call of Erase has forgotten.
+type erasure struct {
+	*Change
+	erased []schemas.ID
+	// said and fingerprints are of the erased memories, and named has the memories that their decisions name.
+	said         sentences
+	fingerprints map[int64]bool
+	named        map[schemas.ID]bool
+}
+
+// eraseAll forgets some memories, and what was derived from them.
+func (e *erasure) eraseAll(ctx context.Context, ids []schemas.ID) error {
+	for queue := slices.Clone(ids); len(queue) > 0; queue = queue[1:] {
+		if err := e.Load(ctx, queue[0]); err != nil {
+			return err
+		}
+		m := e.Peek(queue[0])
 		if m == nil {
 			continue
 		}
-		copies, err := c.eraseCopies(ctx, m)
-		if err != nil {
-			return id, fmt.Errorf("erasing the copies of a memory: %w", err)
+		if err := e.noteSentences(ctx, m); err != nil {
+			return fmt.Errorf("reading a memory's versions: %w", err)
 		}
-		derived, err := c.derivedFrom(ctx, m)
-		if err != nil {
-			return id, fmt.Errorf("finding what was derived from a memory: %w", err)
+		if err := e.redactDecisions(ctx, m); err != nil {
+			return fmt.Errorf("erasing a memory from its decisions: %w", err)
 		}
-		queue, erased = slices.Concat(queue, copies, derived), append(erased, m.ID)
-		c.Decide("forget", m.ID, "Forgotten for good.")
-		c.EndDecision()
-		c.forgotten = append(c.forgotten, c.stored[m.ID])
-		c.stored[m.ID] = nil
-		delete(c.edited, m.ID)
-		c.order = slices.DeleteFunc(c.order, func(other schemas.ID) bool { return other == m.ID })
+		derived, err := e.derivedFrom(ctx, m)
+		if err != nil {
+			return fmt.Errorf("finding what was derived from a memory: %w", err)
+		}
+		queue, e.erased, e.fingerprints[m.Fingerprint] = append(queue, derived...), append(e.erased, m.ID), true
+		e.Decide("forget", m.ID, "Forgotten for good.")
+		e.EndDecision()
+		e.forgotten = append(e.forgotten, e.stored[m.ID])
+		e.stored[m.ID] = nil
+		delete(e.edited, m.ID)
 	}
-	return c.decisions[first].ID, c.DB.EraseQuotes(ctx, c.Workspace.ID, erased, c.Now)
+	return nil
 }
 
 // derivedFrom returns the memories that go with one because they may quote it. A proposal that a person has approved is theirs, and stays.
@@ -69,70 +106,81 @@ func (c *Change) derivedFrom(ctx context.Context, m *schemas.Memory) (ids []sche
 }
 
 // sentences is a set of claims, by gate.Normalize.
-type sentences map[string]bool
+type sentences struct {
+	members map[string]bool
+	// normalized keeps that function's answers, since a memory's versions repeat most of their claims.
+	normalized map[string]string
+}
 
-func (s sentences) has(claim schemas.Claim) bool { return s[gate.Normalize(claim.Text)] }
+func newSentences() sentences {
+	return sentences{members: map[string]bool{}, normalized: map[string]string{}}
+}
 
-// eraseCopies takes a memory's words out of decisions and out of the memories that those name. It returns the drafts that have no others.
-func (c *Change) eraseCopies(ctx context.Context, m *schemas.Memory) (emptied []schemas.ID, err error) {
-	gone, err := c.everySentence(ctx, m)
-	if err != nil {
-		return nil, err
+func (s sentences) key(words string) string {
+	if _, known := s.normalized[words]; !known {
+		s.normalized[words] = gate.Normalize(words)
 	}
-	decisions, err := c.decisionsNaming(ctx, m.ID)
-	if err != nil {
-		return nil, err
+	return s.normalized[words]
+}
+
+// add passes over the empty text, which is what an earlier erasure leaves of a claim.
+func (s sentences) add(words string) { s.members[s.key(words)] = words != "" }
+
+func (s sentences) has(words string) bool { return s.members[s.key(words)] }
+
+func (s sentences) hasAll(claims []schemas.Claim) bool {
+	return !slices.ContainsFunc(claims, func(claim schemas.Claim) bool { return !s.has(claim.Text) })
+}
+
+// noteSentences adds the claims of a memory in all its versions to what was said.
+func (e *erasure) noteSentences(ctx context.Context, m *schemas.Memory) error {
+	versions, err := e.allVersions(ctx, m)
+	for _, version := range append(versions, schemas.Version{Claims: m.Claims}) {
+		for _, claim := range version.Claims {
+			e.said.add(claim.Text)
+		}
 	}
-	named := map[schemas.ID]bool{}
+	return err
+}
+
+// redactDecisions takes a memory's words out of its decisions, and notes the memories that those name.
+func (e *erasure) redactDecisions(ctx context.Context, m *schemas.Memory) error {
+	decisions, err := e.decisionsNaming(ctx, m.ID)
 	for _, d := range decisions {
 		for _, id := range Touched(d) {
-			named[id] = true
+			e.named[id] = true
 		}
 		for _, finding := range d.Findings {
 			if finding.Finding == schemas.Known {
-				named[finding.Match.MemoryID] = true
+				e.named[finding.Match.MemoryID] = true
 			}
 			if finding.Finding == schemas.Known && finding.Match.MemoryID == m.ID {
-				gone[gate.Normalize(finding.Claim)] = true // It may be in other words.
+				e.said.add(finding.Claim) // It may be in other words.
 			}
 		}
 		if redactMemory(d, m.ID) {
-			c.amended[d.ID] = d
+			e.amended[d.ID] = d
 		}
 	}
-	delete(named, m.ID)
-	var others []schemas.ID
-	for id := range named {
-		others = append(others, id)
-	}
-	slices.SortFunc(others, schemas.ID.Compare)
-	if err := c.Load(ctx, others...); err != nil {
-		return nil, err
-	}
-	for _, id := range others {
-		switch other := c.Peek(id); {
-		case other == nil:
-		case isMereCopy(other, m, gone):
-			emptied = append(emptied, id)
-		case len(other.Claims) > 0:
-			if err := c.eraseSentences(ctx, other, gone); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return emptied, nil
+	return err
 }
 
-// everySentence returns the claims of a memory in all its versions.
-func (c *Change) everySentence(ctx context.Context, m *schemas.Memory) (sentences, error) {
-	all := sentences{}
-	versions, err := c.allVersions(ctx, m)
-	for _, version := range append(versions, schemas.Version{Claims: m.Claims}) {
-		for _, claim := range version.Claims {
-			all[gate.Normalize(claim.Text)] = true
+// sortNamed divides the named memories that are left into drafts that say nothing but what was erased, and others that have claims.
+func (e *erasure) sortNamed(ctx context.Context) (copies []schemas.ID, others []*schemas.Memory, _ error) {
+	ids := slices.SortedFunc(maps.Keys(e.named), schemas.ID.Compare)
+	if err := e.Load(ctx, ids...); err != nil {
+		return nil, nil, err
+	}
+	for _, id := range ids {
+		switch m := e.Peek(id); {
+		case m == nil:
+		case isDraft(m) && e.said.hasAll(m.Claims) && (len(m.Claims) > 0 || e.fingerprints[m.Fingerprint]):
+			copies = append(copies, id)
+		case len(m.Claims) > 0:
+			others = append(others, m)
 		}
 	}
-	return all, err
+	return copies, others, nil
 }
 
 // allVersions returns the earlier texts of a memory that has claims, oldest first, as the change leaves them.
@@ -157,22 +205,16 @@ func isDraft(m *schemas.Memory) bool {
 	return m.Waits() || m.Status == schemas.Archived && (m.ArchivedFrom == schemas.Pending || m.ArchivedFrom == schemas.Quarantined)
 }
 
-// isMereCopy reports whether a draft says nothing that a memory did not.
-func isMereCopy(draft, m *schemas.Memory, said sentences) bool {
-	if len(draft.Claims) == 0 {
-		return isDraft(draft) && draft.Fingerprint == m.Fingerprint
-	}
-	return isDraft(draft) && !slices.ContainsFunc(draft.Claims, func(claim schemas.Claim) bool { return !said.has(claim) })
-}
-
 // eraseSentences takes forgotten sentences out of another memory's versions and decisions, and if
 // that is a draft, out of its text. A sentence that the memory states in its own right is not forgotten there.
-func (c *Change) eraseSentences(ctx context.Context, m *schemas.Memory, forgotten sentences) error {
-	own := sentences{}
+func (e *erasure) eraseSentences(ctx context.Context, m *schemas.Memory) error {
+	own := newSentences()
 	for _, claim := range m.Claims {
-		own[gate.Normalize(claim.Text)] = !isDraft(m)
+		if !isDraft(m) {
+			own.add(claim.Text)
+		}
 	}
-	return c.cutSentences(ctx, m, func(words string) bool { return forgotten[gate.Normalize(words)] && !own[gate.Normalize(words)] })
+	return e.cutSentences(ctx, m, func(words string) bool { return e.said.has(words) && !own.has(words) })
 }
 
 // cutSentences takes sentences out of a memory's text, its versions and its decisions.

@@ -1,38 +1,58 @@
 package change
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
-	"gyrus/gate"
 	"gyrus/schemas"
 )
 
-// EraseDraft forgets a draft that became no memory of its own, because the gate discarded it or merged it into another.
-// Its words leave the decision, and those that it added leave the other memory and its versions.
-func (c *Change) EraseDraft(ctx context.Context, d *schemas.Decision) error {
-	if amended := c.amended[d.ID]; amended != nil {
-		d = amended
+// HostOf returns the memory that a decision merged a draft into, or else the one that it is about.
+func HostOf(d *schemas.Decision) schemas.ID {
+	if at := slices.IndexFunc(d.Effects, func(e schemas.Effect) bool { return e.Op == schemas.OpAppend }); at >= 0 {
+		return d.Effects[at].MemoryID
 	}
-	added := sentences{}
-	for i := range d.Findings {
-		finding := &d.Findings[i]
-		if d.Action == string(schemas.Merge) && finding.Finding != schemas.Known {
-			added[gate.Normalize(finding.Claim)] = true
+	return d.MemoryID
+}
+
+// EraseDrafts forgets drafts that became no memory of their own, because the gate discarded them or merged them into another.
+// Their words leave the decisions, and those that they added leave the other memory and its versions.
+func (c *Change) EraseDrafts(ctx context.Context, decisions []*schemas.Decision) error {
+	added := map[schemas.ID]sentences{}
+	for _, d := range decisions {
+		d, host := cmp.Or(c.amended[d.ID], d), HostOf(d)
+		for i := range d.Findings {
+			finding := &d.Findings[i]
+			if d.Action == string(schemas.Merge) && finding.Finding != schemas.Known {
+				if _, listed := added[host]; !listed {
+					added[host] = newSentences()
+				}
+				added[host].add(finding.Claim)
+			}
+			finding.Claim, finding.Reason = "", redacted
 		}
-		finding.Claim, finding.Reason = "", redacted
+		d.Draft, d.Reason, c.amended[d.ID] = nil, redacted, d
 	}
-	d.Draft, d.Reason, c.amended[d.ID] = nil, redacted, d
-	if err := c.Load(ctx, d.MemoryID); err != nil || len(added) == 0 || c.Peek(d.MemoryID) == nil {
+	hosts := slices.SortedFunc(maps.Keys(added), schemas.ID.Compare)
+	if err := c.Load(ctx, hosts...); err != nil {
 		return err
 	}
-	host := c.Peek(d.MemoryID)
-	if !slices.ContainsFunc(host.Claims, func(claim schemas.Claim) bool { return !added.has(claim) }) {
-		_, err := c.Erase(ctx, host.ID)
+	var emptied []schemas.ID
+	for _, id := range hosts {
+		switch host := c.Peek(id); {
+		case host == nil:
+		case added[id].hasAll(host.Claims):
+			emptied = append(emptied, id)
+		default:
+			if err := c.cutSentences(ctx, host, added[id].has); err != nil {
+				return err
+			}
+		}
+	}
+	if _, err := c.Erase(ctx, emptied...); err != nil {
 		return err
 	}
-	if err := c.cutSentences(ctx, host, func(words string) bool { return added[gate.Normalize(words)] }); err != nil {
-		return err
-	}
-	return c.DB.EraseQuotes(ctx, c.Workspace.ID, []schemas.ID{host.ID}, c.Now)
+	return c.DB.EraseQuotes(ctx, c.Workspace.ID, hosts, c.Now)
 }

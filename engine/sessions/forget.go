@@ -3,6 +3,7 @@ package sessions
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"gyrus/engine"
 	"gyrus/engine/change"
@@ -69,10 +70,21 @@ func findTraces(ctx context.Context, c *engine.Change, session string) (found tr
 	if found.memories, err = c.DB.MemoriesOfSession(ctx, c.Workspace.ID, session); err != nil {
 		return found, err
 	}
-	touched := append([]schemas.ID{}, found.memories...)
+	// A draft that waited for approval or for the judge was merged by a later decision, which has no session id.
+	history, err := c.DB.History(ctx, found.memories...)
+	if err != nil {
+		return found, err
+	}
+	for _, d := range history {
+		_, ofSession := slices.BinarySearchFunc(found.memories, d.MemoryID, schemas.ID.Compare)
+		if ofSession && d.Action == string(schemas.Merge) && d.RevertedAt.IsZero() && change.HostOf(d) != d.MemoryID {
+			found.decisions = append(found.decisions, d)
+		}
+	}
+	touched := slices.Clone(found.memories)
 	for _, d := range found.decisions {
 		if d.Action == string(schemas.Merge) {
-			touched = append(touched, d.MemoryID)
+			touched = append(touched, change.HostOf(d))
 		}
 	}
 	if err := c.Load(ctx, touched...); err != nil {
@@ -91,19 +103,13 @@ func erase(ctx context.Context, c *engine.Change, session string) error {
 	if err != nil {
 		return err
 	}
-	for _, d := range found.decisions {
-		if m := c.Peek(d.MemoryID); m == nil || m.SessionID != session {
-			if err := c.EraseDraft(ctx, d); err != nil {
-				return err
-			}
-		}
+	elsewhere := slices.DeleteFunc(found.decisions, func(d *schemas.Decision) bool {
+		host := c.Peek(change.HostOf(d))
+		return host != nil && host.SessionID == session
+	})
+	if err := c.EraseDrafts(ctx, elsewhere); err != nil {
+		return err
 	}
-	for _, id := range found.memories {
-		if c.Peek(id) != nil {
-			if _, err := c.Erase(ctx, id); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	_, err = c.Erase(ctx, found.memories...)
+	return err
 }

@@ -43,10 +43,8 @@ func (q Queries) EraseQuotes(ctx context.Context, workspace schemas.ID, memories
 	if _, err := q.Exec(ctx, eraseRuns, workspace, memories, now); err != nil {
 		return fmt.Errorf("erasing agents' runs: %w", err)
 	}
-	for _, id := range slices.Concat(memories, conversations) {
-		if err := q.WithdrawReplays(ctx, workspace, id); err != nil {
-			return fmt.Errorf("erasing kept answers: %w", err)
-		}
+	if err := q.WithdrawReplays(ctx, workspace, slices.Concat(memories, conversations)...); err != nil {
+		return fmt.Errorf("erasing kept answers: %w", err)
 	}
 	return nil
 }

@@ -57,8 +57,10 @@ func (q Queries) ReleaseReplay(ctx context.Context, credential schemas.ID, key s
 	return err
 }
 
-// WithdrawReplays empties the kept answers that name a memory.
-func (q Queries) WithdrawReplays(ctx context.Context, workspace, memory schemas.ID) error {
-	_, err := q.Exec(ctx, `UPDATE replays SET answer = '' WHERE workspace_id = $1 AND strpos(answer, $2) > 0`, workspace, memory.String())
+// WithdrawReplays empties the kept answers that name any of some memories or conversations. It reads each answer once.
+func (q Queries) WithdrawReplays(ctx context.Context, workspace schemas.ID, ids ...schemas.ID) error {
+	_, err := q.Exec(ctx, `UPDATE replays SET answer = '' WHERE (credential_id, key) IN (
+		SELECT credential_id, key FROM replays, regexp_matches(answer, '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}', 'g') named (id)
+		WHERE workspace_id = $1 AND (named.id[1]::uuid IN (SELECT unnest($2::uuid[]))) IS TRUE)`, workspace, ids)
 	return err
 }
