@@ -53,6 +53,16 @@ func TestALargeCallDoesNotGoRoundTheGate(t *testing.T) {
 			c.backfill()
 			wantStatus(c, written.ID, schemas.Pending)
 		},
+		"in review mode an edit of a draft that awaits the judge needs approval": func(c court) {
+			pinned(c)
+			id := c.titled(schemas.Fact, "Notes", "The cellar is full."+crates).ID
+			Must(c.UpdateWorkspace(c.t.Context(), c.Person, schemas.UpdateWorkspaceArgs{WorkspaceID: c.Workspace.Name, ReviewMode: schemas.Review}))(c.t)
+			c.edit(c.Agent, id, "The attic is dusty.")
+			c.backfill()
+			wantStatus(c, id, schemas.Pending)
+			c.Do(c.Person, "approve", id)
+			wantStatus(c, id, schemas.Active)
+		},
 		"an approval": func(c court) {
 			pinned(c)
 			c.Do(c.Agent, "approve", c.titled(schemas.Fact, "Notes", port9090+crates).ID)

@@ -40,6 +40,11 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 	if err := mayChange(w.Actor, m, "edit"); err != nil {
 		return none, err
 	}
+	if category := files.CategoryOf(m); category != nil && args.Title != m.Title {
+		if err := category.CheckName(w.Actor, args.Title); err != nil {
+			return none, err
+		}
+	}
 	masked := maskEdit(m, &args)
 	title, body := wording.TextAt(m, time.Time{})
 	next, added := change.Rewritten(m, orIfBlank(args.Title, title), orIfBlank(args.Body, body), w.Now)
@@ -56,11 +61,15 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 		return none, err
 	}
 	d.claims, d.action, d.reason, d.whole, d.edited = added, "edit", strings.TrimSpace("Edited. "+masked), true, true
-	needsReview := w.Workspace.ReviewMode == schemas.Review && !w.Actor.Manages && !m.Waits()
-	switch {
-	case next.Title == title && next.Body == body && slices.Equal(next.Tags, m.Tags):
+	if next.Title == title && next.Body == body && slices.Equal(next.Tags, m.Tags) {
 		return none, nil
-	case needsReview:
+	}
+	needsReview := w.Workspace.ReviewMode == schemas.Review && !w.Actor.Manages
+	if needsReview && m.AwaitsJudge {
+		w.Edit(m.ID).AwaitsJudge = false // Or the new text would take effect without approval.
+	}
+	switch {
+	case needsReview && !m.Waits():
 		return w.proposeEdit(ctx, next)
 	case next.Title == title && next.Body == body:
 		w.Decide("edit", m.ID, "Its tags were edited.")

@@ -34,7 +34,9 @@ func withoutSecrets(l schemas.Learning) (_ *schemas.Learning, notice string) {
 // maskEdit masks the secrets of an edit to a memory. If there was one, it returns what to tell the writer.
 func maskEdit(m *schemas.Memory, args *schemas.EditArgs) (notice string) {
 	if category := files.CategoryOf(m); category != nil {
-		return category.Mask(&args.Body)
+		masked, notice := withoutSecrets(schemas.Learning{Tags: args.Tags})
+		args.Tags = masked.Tags
+		return cmp.Or(category.Mask(&args.Body), notice)
 	}
 	masked, notice := withoutSecrets(schemas.Learning{Title: args.Title, Body: args.Body, Tags: args.Tags})
 	args.Title, args.Body, args.Tags = masked.Title, masked.Body, masked.Tags

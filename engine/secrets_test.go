@@ -71,6 +71,13 @@ func TestAPastedSecretIsInNoTable(t *testing.T) {
 	}
 
 	filestest.Refused(shared.Vault.Write(t.Context(), shared.Agent, schemas.WriteNoteArgs{Path: token, Content: new("A key.")}))(t, schemas.Invalid)
+	note := shared.Put(shared.Person, "b.md", "Empty.").ID.String()
+	filestest.Refused(shared.Manage(t.Context(), shared.Key(schemas.Manage), schemas.ManageArgs{ID: note, Action: "edit", Title: token + ".md"}))(t, schemas.Invalid)
+	Must(shared.Edit(t.Context(), shared.Person, schemas.EditArgs{ID: note, Title: "b.md", Body: "Full.", Tags: []string{token}}))(t)
+	document := Must(shared.Documents.Save(t.Context(), shared.Person, schemas.SaveDocumentArgs{Name: "b.txt", Content: "Empty."}))(t).ID.String()
+	Must(shared.Edit(t.Context(), shared.Person, schemas.EditArgs{ID: document, Title: "b.txt", Body: "Empty.", Tags: []string{token}}))(t)
+	object := Must(shared.Objects.Create(t.Context(), shared.Person, schemas.CreateObjectArgs{Name: "Staging", Type: "server"}))(t).ID.String()
+	Must(shared.Edit(t.Context(), shared.Person, schemas.EditArgs{ID: object, Title: "Staging", Body: "# " + token + "\ntype: server # " + token + "\n"}))(t)
 	talk := chat.New(shared.Engine, nil)
 	conversation := Must(talk.Create(t.Context(), shared.Person, schemas.CreateConversationArgs{}))(t)
 	Must(talk.Send(t.Context(), shared.Person, schemas.SendArgs{ConversationID: conversation.ID.String(), Message: said}))(t)

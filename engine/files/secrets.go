@@ -6,8 +6,19 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"gyrus/engine/change"
 	"gyrus/internal/text/sensitive"
+	"gyrus/schemas"
 )
+
+// CheckName refuses a new name of a File that holds a secret. A name cannot be masked, since the File is found by it.
+// A person's is taken, because it may be that of a file on disk.
+func (s *Category) CheckName(actor change.Actor, name string) error {
+	if found := sensitive.Find(name); len(found) > 0 && !actor.Person {
+		return schemas.Errorf(schemas.Invalid, "the %s's name holds what looks like %s; choose another", s.Name, found[0].Name)
+	}
+	return nil
+}
 
 // Mask masks the secrets in the text of one of the category's Files. If there was one, it returns what to tell the writer.
 func (s *Category) Mask(body *string) (notice string) {
@@ -26,7 +37,7 @@ func (s *Category) Mask(body *string) (notice string) {
 	return sensitive.Notice(name)
 }
 
-// maskValues masks each value of a YAML node, read after its key, and says what the first secret looks like.
+// maskValues masks the comments of a YAML node and each value, read after its key, and says what the first secret looks like.
 func maskValues(node *yaml.Node, key string) (name string) {
 	if node.Kind == yaml.ScalarNode {
 		line := key + node.Value
@@ -34,6 +45,7 @@ func maskValues(node *yaml.Node, key string) (name string) {
 			node.SetString(strings.TrimPrefix(line, key))
 		}
 	}
+	name = cmp.Or(name, sensitive.MaskEach(&node.HeadComment, &node.LineComment, &node.FootComment))
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode {
 			if key = ""; i%2 == 1 {

@@ -84,9 +84,10 @@ func Write(ctx context.Context, c *change.Change, category *Category, live *sche
 	if err != nil {
 		return schemas.FileResult{}, err
 	}
-	// A name cannot be masked, since the File is found by it. A person's may be that of a file on disk.
-	if found := sensitive.Find(d.Title); len(found) > 0 && !c.Actor.Person && (live == nil || live.Title != d.Title) {
-		return schemas.FileResult{}, schemas.Errorf(schemas.Invalid, "the %s's name holds what looks like %s; choose another", category.Name, found[0].Name)
+	if live == nil || live.Title != d.Title {
+		if err := category.CheckName(c.Actor, d.Title); err != nil {
+			return schemas.FileResult{}, err
+		}
 	}
 	masked := category.Mask(&d.Body)
 	body, err := d.outcome(category, live)
