@@ -56,7 +56,7 @@ func (im *importer) archiveDeleted(ctx context.Context, seen *listing) error {
 		return nil
 	}
 	for _, origin := range slices.Sorted(maps.Keys(lines)) {
-		deleted := &lineImport{importer: im, name: "a deleted file", origin: origin, earlier: lines[origin]}
+		deleted := &lineImport{importer: im, name: "a deleted file", origin: origin, earlier: lines[origin], deleted: true}
 		if err := deleted.retireGone(ctx); err != nil {
 			return err
 		}

@@ -94,14 +94,21 @@ func partOfAFolder(t *testing.T, f fixture) {
 }
 
 func deletedRules(t *testing.T, f fixture) {
-	folder := folderOf(t, map[string]string{"README.md": "A shop.", ".cursor/rules/a.mdc": "Use tabs.", ".cursorrules": "Deploy on Fridays."})
+	folder := folderOf(t, map[string]string{"README.md": "A shop.", ".cursor/rules/a.mdc": "Use tabs.", ".cursorrules": "Deploy on Fridays.\n\nNever push to main."})
 	withRules := func() schemas.ImportReport {
 		return Must(f.service().Import(t.Context(), f.Person, transfer.ImportArgs{Path: folder, Instructions: true}))(t)
 	}
 	withRules()
 	remarks(t, Must(f.try(folder))(t).Retired)
+	for _, line := range f.lines() {
+		if line.Body == "Never push to main." {
+			f.Do(f.Person, "pin", line.ID)
+		}
+	}
 	remove(t, folder, ".cursorrules")
-	remarks(t, withRules().Retired, "a deleted file: Deploy on Fridays.")
+	report := withRules()
+	remarks(t, report.Retired, "a deleted file: Deploy on Fridays.")
+	remarks(t, report.Warnings, "Never push to main.: its file was deleted, and it stays")
 }
 
 func secrets(t *testing.T, f fixture) {

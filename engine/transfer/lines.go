@@ -38,6 +38,8 @@ type lineImport struct {
 	// earlier has the file's records by Source, and present the sources of what it holds now.
 	earlier map[int64]store.Imported
 	present map[int64]bool
+	// deleted is set if the file is no longer there.
+	deleted bool
 }
 
 // openLines starts the import of a file whose lines have some digests.
@@ -197,6 +199,8 @@ func (l *lineImport) retireGone(ctx context.Context) error {
 		case m.Status != schemas.Active && m.Status != schemas.Pending && m.Status != schemas.Quarantined:
 		case m.Version > 1 && storedHash(m.Title, m.Body) != stored[id]:
 			l.warn(l.placeOf(textOf(m)), "the line has changed in the file or left it, and stays because it was edited in Gyrus")
+		case m.Pinned && l.deleted:
+			l.warn(l.placeOf(textOf(m)), "its file was deleted, and it stays because it was pinned in Gyrus")
 		default:
 			if err := l.retire(ctx, m); err != nil {
 				return fmt.Errorf("retiring a line of %s: %w", l.name, err)

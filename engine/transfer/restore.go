@@ -30,7 +30,9 @@ type restoration struct {
 	// missing counts the memories that the workspace has never had.
 	missing int
 	// shared counts by kind those that are active in it.
-	shared    map[schemas.Kind]int
+	shared map[schemas.Kind]int
+	// stranded are the newcomers that an interrupted import left pending, before it handed them to the gate.
+	stranded  []schemas.ID
 	newcomers *newcomers
 }
 
@@ -169,6 +171,9 @@ func (r *restoration) check(ctx context.Context, kind string, batch []json.RawMe
 	for _, m := range here {
 		if m.Status == schemas.Active {
 			r.shared[m.Kind]++
+		}
+		if exported := known[m.ID]; m.Kind.HasClaims() && m.Status == schemas.Pending && exported.Status == schemas.Active && exported.UpdatedAt.Equal(m.UpdatedAt) {
+			r.stranded = append(r.stranded, m.ID)
 		}
 		if known[m.ID].UpdatedAt.After(m.UpdatedAt) {
 			return r.unreadable(fmt.Errorf("the workspace has an older copy of memory %s, and two histories cannot be merged; import into a new workspace", m.ID))

@@ -20,7 +20,7 @@ type newcomers struct {
 
 // expectNewcomers looks at a workspace before an export is added.
 func (r *restoration) expectNewcomers(ctx context.Context) (*newcomers, error) {
-	n := &newcomers{protected: map[schemas.Kind]bool{}}
+	n := &newcomers{protected: map[schemas.Kind]bool{}, ids: r.stranded}
 	stats, err := r.engine.DB.Stats(ctx, r.workspace.ID)
 	for _, kind := range []schemas.Kind{schemas.Fact, schemas.Routine} {
 		if err == nil && stats[r.workspace.ID].ByKind[kind] > r.shared[kind] {

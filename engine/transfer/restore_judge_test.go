@@ -1,9 +1,11 @@
 package transfer_test
 
 import (
+	"context"
 	"testing"
 
 	. "gyrus/engine/enginetest"
+	"gyrus/engine/transfer"
 	"gyrus/schemas"
 )
 
@@ -30,5 +32,43 @@ func TestAnExportDoesNotGoRoundTheGate(t *testing.T) {
 		if hits := other.Hits(schemas.SearchArgs{}); len(hits) != 2 || other.Read(own).Status != schemas.Active {
 			t.Errorf("pinned: %v. Once it is judged, the workspace has %+v", pin, hits)
 		}
+	}
+}
+
+func TestAnExportKeepsBothSidesThatAPersonKept(t *testing.T) {
+	f := newFixture(t)
+	first := f.Write(f.Person, Learning(schemas.Fact, "The API port is 8080."))
+	correction := Learning(schemas.Fact, "The API port is 9090.")
+	correction.Replaces = []string{first.ID.String()}
+	Must(f.KeepBoth(t.Context(), f.Person, f.Write(f.Agent, correction).ID))(t)
+	file := fileOf(t, "all.jsonl", f.export())
+
+	other := f.fresh(t)
+	other.Write(other.Person, Learning(schemas.Fact, "The office cat is called Miso."))
+	other.imports(file, "map[memory:2], 0 unchanged, 0 skipped")
+	for Must(other.Backfill(t.Context()))(t) {
+	}
+	if hits := other.Hits(schemas.SearchArgs{}); len(hits) != 3 {
+		t.Errorf("once it is judged, the workspace has %+v", hits)
+	}
+}
+
+func TestAnInterruptedImportOfAnExportLeavesNothingPending(t *testing.T) {
+	f := newFixture(t)
+	f.Fact("The API port is 9090.")
+	file := fileOf(t, "all.jsonl", f.export())
+
+	other := f.fresh(t)
+	other.Write(other.Person, Learning(schemas.Fact, "The office cat is called Miso."))
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	if _, err := other.service().Import(ctx, other.Person, transfer.ImportArgs{Path: file, Progress: func(int, int) { interrupt() }}); err == nil {
+		t.Fatal("the import was not interrupted")
+	}
+	other.imports(file, "map[], 1 unchanged, 0 skipped")
+	for Must(other.Backfill(t.Context()))(t) {
+	}
+	if hits := other.Hits(schemas.SearchArgs{}); len(hits) != 2 {
+		t.Errorf("once it is judged, the workspace has %+v", hits)
 	}
 }
