@@ -29,4 +29,4 @@ fit-hops: ## Print new weights for retrieval/follow_fact_weights.go and follow_w
 train-search: ## Train the search adapter, before fit-recall; see train/search/README.md
 	mkdir -p bin
 	go run ./bench/recall export --cache '$(RECALL_CACHE)' bench/recall/testdata/histories/fit-*.history train/search/data/*.history > bin/search.jsonl
-	$(PYTHON) train/search/train.py bin/search.jsonl internal/models/search.safetensors
+	$(PYTHON) train/search/adapter.py bin/search.jsonl internal/models/search.safetensors

@@ -32,8 +32,8 @@ type Entry struct {
 	Thread   schemas.ID
 	Position int
 
-	// Tags, Entities and Speaker are in the form of FoldAll.
-	Tags, Entities []string
+	// Tags and Speaker are in the form of FoldAll.
+	Tags []string
 	// Speaker is who said a Moment, if that is known.
 	Speaker string
 	// OccurredAt is in the form of dates.WallClock, so that it falls on the writer's day.
@@ -127,7 +127,7 @@ func Derive(a *text.Analyzer, m *schemas.Memory, model string) Document {
 func entryOf(m *schemas.Memory) Entry {
 	_, offset := m.OccurredAt.Zone()
 	return Entry{
-		Memory: m.ID, Kind: m.Kind, Pinned: m.Pinned, Tags: FoldAll(m.Tags), Entities: FoldAll(m.Entities),
+		Memory: m.ID, Kind: m.Kind, Pinned: m.Pinned, Tags: FoldAll(m.Tags),
 		OccurredAt: dates.WallClock(m.OccurredAt), Offset: int32(offset), Dates: m.Dates,
 	}
 }

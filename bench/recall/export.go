@@ -17,7 +17,7 @@ type exportCommand struct {
 	Cache string   `required:"" help:"A folder in which to keep vectors between runs."`
 }
 
-// exportedHistory is what train/search/train.py reads.
+// exportedHistory is what train/search/adapter.py reads.
 type exportedHistory struct {
 	// Claims has a vector for each current claim: a blend of its own and its note's.
 	Claims  [][]float32     `json:"claims"`

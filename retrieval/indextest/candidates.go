@@ -45,7 +45,7 @@ func reportsRawSignals(f *fixture) {
 		f.Errorf("got cosine %v, want 0.5", c.Cosine)
 	}
 	if c.Memory != m.ID || c.Kind != schemas.Moment || !c.Pinned || !c.EndsInQuestion || c.Speaker != "ana" || c.Length != 5 ||
-		!c.OccurredAt.Equal(day(1)) || len(c.Dates) != 1 || !c.Dates[0].From.Equal(day(2)) || !slices.Equal(c.Entities, []string{"ana"}) {
+		!c.OccurredAt.Equal(day(1)) || len(c.Dates) != 1 || !c.Dates[0].From.Equal(day(2)) {
 		f.Errorf("got entry %+v", *c.Entry)
 	}
 }
