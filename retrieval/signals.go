@@ -205,6 +205,11 @@ func (s *scorer) measureText(c *Scored) {
 	words, phrase := s.words(c)
 	c.Signals[sigWords], c.Signals[sigPhrase] = words*min(s.rarity, 60)/30, phrase
 	c.Signals[sigCoverage], c.Signals[sigOpening] = c.coverage, s.opening(c)
+	if !c.HasCosine {
+		// Among long documents many have most of any query's words, and without a cosine nothing corrects for that.
+		const shortLength = 40
+		c.Signals[sigCoverage] *= float32(shortLength / max(s.pool.MeanLength, shortLength))
+	}
 	c.Signals[sigMeaning] = c.closeness - s.typical
 }
 
