@@ -17,7 +17,7 @@ import (
 const (
 	discardAt   = 0.93
 	supersedeAt = 0.94
-	flagAt      = 0.5
+	flagAt      = 0.55
 	// A claim seldom corrects any but its nearest match, so the others need more.
 	fartherSupersedeAt, fartherFlagAt = 0.975, 0.7
 	// sameWordsAt is for a claim that is stored word for word under another title.
