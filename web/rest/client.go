@@ -43,4 +43,3 @@ func NewRequest(ctx context.Context, address string, c *commands.Command, values
 	}
 	return http.NewRequestWithContext(ctx, route.Method, address+"?"+query.Encode(), nil)
 }
-
