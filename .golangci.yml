@@ -61,7 +61,7 @@ linters:
         web:
           list-mode: lax
           files: ["${base-path}/web/**", "!$test"]
-          allow: [gyrus/schemas, gyrus/web, gyrus/engine, gyrus/internal/clients, gyrus/internal/limits, gyrus/internal/lifecycle, gyrus/internal/arguments, gyrus/internal/auth, gyrus/internal/fault, gyrus/internal/parse, gyrus/internal/text, gyrus/internal/wording]
+          allow: [gyrus/schemas, gyrus/web, gyrus/engine, gyrus/internal/clients, gyrus/internal/oauth, gyrus/internal/limits, gyrus/internal/lifecycle, gyrus/internal/arguments, gyrus/internal/auth, gyrus/internal/fault, gyrus/internal/parse, gyrus/internal/text, gyrus/internal/wording]
           deny: [{pkg: gyrus/, desc: this folder may not depend on that one}]
         internal:
           list-mode: lax

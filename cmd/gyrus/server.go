@@ -7,11 +7,12 @@ import (
 
 	"gyrus/engine/agents"
 	"gyrus/engine/commands"
+	"gyrus/engine/grants"
 	"gyrus/engine/hub"
-	"gyrus/engine/oauth"
 	"gyrus/internal/brave"
 	outside "gyrus/internal/hub"
 	"gyrus/internal/limits"
+	"gyrus/internal/oauth"
 	"gyrus/internal/outbound"
 	"gyrus/internal/registry"
 	"gyrus/internal/secrets"
@@ -97,7 +98,7 @@ func (s *server) buildCommands() error {
 func (s *server) buildTransports() (err error) {
 	s.mcp = mcp.New(mcp.Config{Engine: s.engine, Commands: s.commands, Version: version, SwitchedOff: s.hub.Disabled, CountCall: s.metrics.Call})
 	s.rest = rest.New(s.commands, version)
-	s.oauth = oauthweb.Endpoints{Log: s.log, Server: oauth.New(s.engine, oauth.Config{
+	s.oauth = oauthweb.Endpoints{Log: s.log, Server: grants.New(s.engine, oauth.Config{
 		Paths: mcpPaths, AppSchemes: s.OAuth.AppSchemes, Documents: s.OAuth.Documents, AllowPrivate: s.AllowPrivateNetworks,
 		AccessLifetime: s.OAuth.AccessLifetime, Grace: s.OAuth.Grace,
 	})}

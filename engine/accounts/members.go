@@ -29,10 +29,7 @@ func (a *Accounts) administer(ctx context.Context, caller schemas.Caller, idOrNa
 // Members lists a workspace's people. It needs Read. Those who may change the
 // members also see the rest of the organization, and the open invitations.
 func (a *Accounts) Members(ctx context.Context, caller schemas.Caller, args schemas.WorkspaceArgs) (list schemas.MemberList, err error) {
-	if err := validate.Struct(args); err != nil {
-		return list, err
-	}
-	workspace, err := a.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := a.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return list, err
 	}
@@ -198,4 +195,15 @@ func assign(ctx context.Context, q store.Queries, w schemas.Workspace, member sc
 		return q.DropWorkspaceRole(ctx, w.ID, user)
 	}
 	return q.SetWorkspaceRole(ctx, w.ID, user, role)
+}
+
+// Workspaces returns those that the caller reaches, the default one first.
+func (a *Accounts) Workspaces(ctx context.Context, caller schemas.Caller) ([]schemas.Workspace, error) {
+	return a.engine.DB.Workspaces(ctx, caller)
+}
+
+// MayCreateWorkspace reports whether the caller's user administers an organization.
+func (a *Accounts) MayCreateWorkspace(ctx context.Context, caller schemas.Caller) (bool, error) {
+	administered, err := a.engine.DB.AdministeredOrganizations(ctx, caller.UserID)
+	return len(administered) > 0, err
 }

@@ -19,7 +19,6 @@ import (
 	"gyrus/internal/parse"
 	"gyrus/internal/text"
 	"gyrus/internal/text/sensitive"
-	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
 
@@ -68,10 +67,7 @@ func (a *Agents) HasModel() bool { return a.config.Model != nil }
 
 // find checks a command's arguments, and returns an agent in a workspace where the caller has a level.
 func (a *Agents) find(ctx context.Context, caller schemas.Caller, args any, named schemas.AgentArgs, needed schemas.Level) (schemas.Agent, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Agent{}, err
-	}
-	workspace, err := a.engine.Authorize(ctx, caller, named.WorkspaceID, needed)
+	workspace, err := a.engine.Open(ctx, caller, args, named.WorkspaceID, needed)
 	if err != nil {
 		return schemas.Agent{}, err
 	}
@@ -80,10 +76,7 @@ func (a *Agents) find(ctx context.Context, caller schemas.Caller, args any, name
 
 // Create adds an agent. It needs Manage, since others will run it with their own rights.
 func (a *Agents) Create(ctx context.Context, caller schemas.Caller, args schemas.CreateAgentArgs) (schemas.Agent, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Agent{}, err
-	}
-	workspace, err := a.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Manage)
+	workspace, err := a.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Manage)
 	if err != nil {
 		return schemas.Agent{}, err
 	}
@@ -119,10 +112,7 @@ func (a *Agents) Get(ctx context.Context, caller schemas.Caller, args schemas.Ag
 
 // List returns a page of a workspace's agents. It needs Read.
 func (a *Agents) List(ctx context.Context, caller schemas.Caller, args schemas.NewestArgs) (list schemas.AgentList, err error) {
-	if err := validate.Struct(args); err != nil {
-		return list, err
-	}
-	workspace, err := a.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := a.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return list, err
 	}

@@ -40,10 +40,7 @@ func New(e *engine.Engine, model *llm.Client) *Chat {
 
 // Create starts a conversation. It needs Write.
 func (c *Chat) Create(ctx context.Context, caller schemas.Caller, args schemas.CreateConversationArgs) (schemas.Conversation, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Conversation{}, err
-	}
-	workspace, err := c.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	workspace, err := c.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
 	if err != nil {
 		return schemas.Conversation{}, err
 	}
@@ -53,10 +50,7 @@ func (c *Chat) Create(ctx context.Context, caller schemas.Caller, args schemas.C
 
 // List returns a page of the user's conversations in a workspace. It needs Read.
 func (c *Chat) List(ctx context.Context, caller schemas.Caller, args schemas.NewestArgs) (list schemas.ConversationList, err error) {
-	if err := validate.Struct(args); err != nil {
-		return list, err
-	}
-	workspace, err := c.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := c.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return list, err
 	}
@@ -146,4 +140,10 @@ func (c *Chat) present(ctx context.Context, workspace schemas.ID, stored ...stor
 		}
 	}
 	return exchanges, err
+}
+
+// WorkspaceOf returns the workspace of a conversation, if the caller has a level there.
+func (c *Chat) WorkspaceOf(ctx context.Context, caller schemas.Caller, conversation string, needed schemas.Level) (schemas.Workspace, error) {
+	_, workspace, err := c.locate(ctx, caller, schemas.NoArgs{}, conversation, needed)
+	return workspace, err
 }

@@ -10,6 +10,7 @@ import (
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
 	"gyrus/internal/parse"
+	"gyrus/internal/paths"
 	"gyrus/internal/validate"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -35,7 +36,7 @@ func (l *Library) Save(ctx context.Context, caller schemas.Caller, args schemas.
 	if err != nil {
 		return saved, err
 	}
-	name, err := files.CleanPath(args.Name)
+	name, err := paths.Clean(args.Name)
 	if err != nil {
 		return saved, err
 	}

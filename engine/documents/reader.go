@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gyrus/engine/files"
+	"gyrus/internal/paths"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -46,7 +47,7 @@ func (l *Library) Read(
 			page = 1 + strings.Count(m.Body[:marked.Start], "\f")
 		}
 		reading.addPages(m.Body, min(page, reading.Pages), marked)
-	case files.IsMarkdown(reading.Path) || extension == ".docx" || extension == ".html" || extension == ".htm":
+	case paths.IsMarkdown(reading.Path) || extension == ".docx" || extension == ".html" || extension == ".htm":
 		reading.Rendered, err = files.Render(ctx, l.engine.DB.Queries, m, mark, address)
 	default:
 		reading.Sheets = []Sheet{sheetOf(0, m.Body, 0, marked)}

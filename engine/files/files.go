@@ -14,7 +14,10 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/internal/markdown"
+	"gyrus/internal/objecttext"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
+	"gyrus/internal/text/sensitive"
 	"gyrus/schemas"
 )
 
@@ -36,7 +39,7 @@ type Category struct {
 
 // Reading is what a File's text holds.
 type Reading struct {
-	// Names are what the File answers to, in the form of Fold.
+	// Names are what the File answers to, in the form of paths.Fold.
 	Names []string
 	// Tags and Entities replace the memory's, unless nil.
 	Tags, Entities []string
@@ -112,9 +115,46 @@ func List(ctx context.Context, db store.Queries, workspace schemas.ID, category 
 	if page.Limit != nil {
 		limit = *page.Limit
 	}
-	entries, err := db.ListFiles(ctx, workspace, category.Name, cleanPrefix(page.Prefix), page.Cursor, limit+1)
+	entries, err := db.ListFiles(ctx, workspace, category.Name, paths.CleanPrefix(page.Prefix), page.Cursor, limit+1)
 	if len(entries) <= limit {
 		return entries, "", err
 	}
 	return entries[:limit], entries[limit-1].Path, err
+}
+
+// CheckName refuses a new name of a File that holds a secret. A name cannot be masked, since the File is found by it.
+// A person's is taken, because it may be that of a file on disk.
+func (s *Category) CheckName(actor change.Actor, name string) error {
+	if found := sensitive.Find(name); len(found) > 0 && !actor.Person {
+		return schemas.Errorf(schemas.Invalid, "the %s's name holds what looks like %s; choose another", s.Name, found[0].Name)
+	}
+	return nil
+}
+
+// Mask masks the secrets in the text of one of the category's Files. If there was one, it returns what to tell the writer.
+func (s *Category) Mask(body *string) (notice string) {
+	if s.IsYAML {
+		return sensitive.Notice(objecttext.Mask(body))
+	}
+	return sensitive.Notice(sensitive.MaskEach(body))
+}
+
+// Notes is the category of notes.
+var Notes = &Category{Name: "note", Linkable: true, Key: paths.NoteKey, Read: readNote}
+
+func readNote(key, body string) (Reading, error) {
+	note := markdown.Parse(body)
+	reading := Reading{Names: []string{paths.LinkName(key)}, Tags: append([]string{}, note.Tags...), Links: note.Links}
+	for _, alias := range note.Aliases {
+		reading.Names = append(reading.Names, paths.Fold(alias))
+	}
+	return reading, nil
+}
+
+// Documents is the category of documents.
+var Documents = &Category{Name: "document", Linkable: true, Key: paths.Key, Read: readName}
+
+// readName is the Read of a File that links reach by its name, and that has no links of its own.
+func readName(key, _ string) (Reading, error) {
+	return Reading{Names: []string{paths.LinkName(key)}}, nil
 }

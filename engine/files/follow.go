@@ -7,6 +7,7 @@ import (
 
 	"gyrus/engine/change"
 	"gyrus/internal/markdown"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -99,7 +100,7 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 		f.moved = append(f.moved, reading.Names...)
 	}
 	for _, link := range reading.Links {
-		f.links[m.ID] = append(f.links[m.ID], NewLink(m.ID, key, link))
+		f.links[m.ID] = append(f.links[m.ID], paths.NewLink(m.ID, key, link))
 	}
 	if category.Changed == nil {
 		return nil

@@ -1,27 +1,14 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
-	"strings"
 
-	"gyrus/internal/markdown"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
-
-// NewLink returns a note's link, not yet resolved.
-func NewLink(source schemas.ID, sourceKey string, link markdown.Link) store.Link {
-	return store.Link{SourceID: source, SourceKey: sourceKey, Target: link.Target, Relative: link.Relative, Name: LinkName(link.Target)}
-}
-
-// candidate is a File that links may lead to. Its stem is its path in the form of Fold, without a note's extension.
-type candidate struct {
-	id        schemas.ID
-	key, stem string
-}
 
 // Resolve sets the TargetID of each link.
 func Resolve(ctx context.Context, db store.Queries, workspace schemas.ID, links []store.Link) error {
@@ -30,76 +17,22 @@ func Resolve(ctx context.Context, db store.Queries, workspace schemas.ID, links 
 	}
 	var names []string
 	for _, link := range links {
-		names = append(names, link.Name, aliasOf(link))
+		names = append(names, link.Name, paths.AliasOf(link))
 	}
 	found, err := db.FilesNamed(ctx, workspace, slices.Compact(slices.Sorted(slices.Values(names))))
 	known := directoryOf(found)
 	for i, link := range links {
-		links[i].TargetID = known.lead(link)
+		links[i].TargetID = known.Resolve(link)
 	}
 	return err
 }
 
-// directory holds the Files that links may lead to, by their names and by their aliases.
-type directory struct{ named, aliased map[string][]candidate }
-
-func directoryOf(found []store.NamedFile) directory {
-	d := directory{map[string][]candidate{}, map[string][]candidate{}}
-	for _, file := range found {
-		if category := categoryNamed(file.Category); category == nil || !category.Linkable {
-			continue
-		}
-		list := d.aliased
-		if LinkName(file.Key) == file.Name {
-			list = d.named
-		}
-		list[file.Name] = append(list[file.Name], candidate{file.ID, file.Key, Fold(Stem(file.Key))})
-	}
-	return d
-}
-
-// lead returns the File that a link leads to, or the zero id.
-func (d directory) lead(link store.Link) schemas.ID {
-	return choose(link, d.named[link.Name], d.aliased[aliasOf(link)])
-}
-
-// aliasOf returns the alias that a link would name. Unlike a file's name, one may hold slashes.
-func aliasOf(link store.Link) string { return Fold(strings.Trim(Stem(link.Target), "/")) }
-
-// choose returns the File that a link leads to, as Obsidian chooses: the one at that path from the vault's
-// root or from the note's folder, then the nearest whose path ends so. Failing those, it is one with that alias.
-func choose(link store.Link, named, aliased []candidate) schemas.ID {
-	target, folder := Fold(Stem(link.Target)), path.Dir(Fold(link.SourceKey))
-	exact := []string{path.Join("/", target)[1:], path.Join(folder, target)}
-	switch {
-	case strings.HasPrefix(target, "/"):
-		exact = exact[:1]
-	case strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../"):
-		exact = exact[1:]
-	case link.Relative:
-		slices.Reverse(exact)
-	}
-	ending, inside := "/"+target, folder+"/"
-	var best candidate
-	bestRank := -1
-	consider := func(c candidate, rank int) {
-		if bestRank < 0 || cmp.Or(rank-bestRank, len(c.key)-len(best.key), strings.Compare(c.key, best.key)) < 0 {
-			best, bestRank = c, rank
-		}
-	}
-	for _, c := range named {
-		if rank := slices.Index(exact, c.stem); rank >= 0 {
-			consider(c, rank)
-		} else if strings.HasSuffix(c.stem, ending) && strings.HasPrefix(c.stem, inside) {
-			consider(c, 2)
-		} else if strings.HasSuffix(c.stem, ending) {
-			consider(c, 3)
-		}
-	}
-	for _, c := range aliased {
-		consider(c, 4)
-	}
-	return best.id
+// directoryOf returns the directory of those of some Files that links may lead to.
+func directoryOf(found []store.NamedFile) paths.Directory {
+	return paths.NewDirectory(slices.DeleteFunc(found, func(file store.NamedFile) bool {
+		category := categoryNamed(file.Category)
+		return category == nil || !category.Linkable
+	}))
 }
 
 // relink stores the links of the Files that were read again, resolves anew those of

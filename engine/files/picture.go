@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/schemas"
@@ -15,7 +16,7 @@ import (
 
 // Pictures is the category of the pictures that notes show. One's text is the digest of its bytes, which are
 // stored beside it. So it has versions, and is undone, archived and forgotten, as any File is.
-var Pictures = &Category{Name: "picture", Linkable: true, Key: PathKey, Read: readName}
+var Pictures = &Category{Name: "picture", Linkable: true, Key: paths.Key, Read: readName}
 
 // Only pictures of pixels are stored. An SVG can hold scripts.
 var (
@@ -49,7 +50,7 @@ func PictureDraft(name string, data []byte) (Draft, error) {
 	if _, err := pictureOf(data); err != nil {
 		return Draft{}, err
 	}
-	title, err := CleanPath(name)
+	title, err := paths.Clean(name)
 	if err == nil && !IsPicture(title) {
 		err = schemas.Errorf(schemas.Invalid, "a picture's name must end in .png, .jpg, .jpeg, .gif, .webp or .bmp")
 	}

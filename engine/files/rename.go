@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gyrus/engine/change"
 	"gyrus/internal/markdown"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -26,7 +25,7 @@ func KeepLinks(ctx context.Context, c *change.Change, before *schemas.Memory) (r
 	if r.newKey, err = category.Key(c.Peek(r.id).Title); err != nil {
 		return 0, err
 	}
-	sources, err := c.DB.NotesLinking(ctx, c.Workspace.ID, []string{LinkName(r.oldKey)})
+	sources, err := c.DB.NotesLinking(ctx, c.Workspace.ID, []string{paths.LinkName(r.oldKey)})
 	if err != nil {
 		return 0, fmt.Errorf("finding the links to it: %w", err)
 	}
@@ -61,9 +60,9 @@ func (r renaming) newTargets(ctx context.Context, notes []schemas.ID) (map[schem
 		return nil, err
 	}
 	links = slices.DeleteFunc(links, func(l store.Link) bool { return l.TargetID == schemas.ID{} || l.TargetID != r.id && l.SourceID != r.id })
-	names := []string{LinkName(r.newKey)}
+	names := []string{paths.LinkName(r.newKey)}
 	for _, link := range links {
-		names = append(names, link.Name, aliasOf(link))
+		names = append(names, link.Name, paths.AliasOf(link))
 	}
 	found, err := r.c.DB.FilesNamed(ctx, r.c.Workspace.ID, names)
 	if err != nil {
@@ -72,8 +71,8 @@ func (r renaming) newTargets(ctx context.Context, notes []schemas.ID) (map[schem
 	keys := map[schemas.ID]string{}
 	for i := range found {
 		if file := &found[i]; file.ID == r.id {
-			if file.Key = r.newKey; file.Name == LinkName(r.oldKey) {
-				file.Name = LinkName(r.newKey)
+			if file.Key = r.newKey; file.Name == paths.LinkName(r.oldKey) {
+				file.Name = paths.LinkName(r.newKey)
 			}
 		}
 		keys[found[i].ID] = found[i].Key
@@ -85,32 +84,14 @@ func (r renaming) newTargets(ctx context.Context, notes []schemas.ID) (map[schem
 			link.SourceKey = r.newKey
 		}
 		// A Markdown link by a file's name is also read by tools that try nothing but the path from its note.
-		byPath := link.Relative && !path.IsAbs(link.Target) && link.Name == LinkName(keys[link.TargetID])
-		if !byPath && after.lead(link) == link.TargetID {
+		byPath := link.Relative && !path.IsAbs(link.Target) && link.Name == paths.LinkName(keys[link.TargetID])
+		if !byPath && after.Resolve(link) == link.TargetID {
 			continue
 		}
 		if targets[link.SourceID] == nil {
 			targets[link.SourceID] = map[markdown.Link]string{}
 		}
-		targets[link.SourceID][markdown.Link{Target: link.Target, Relative: link.Relative}] = after.targetFor(link, keys[link.TargetID])
+		targets[link.SourceID][markdown.Link{Target: link.Target, Relative: link.Relative}] = after.TargetFor(link, keys[link.TargetID])
 	}
 	return targets, nil
-}
-
-// targetFor returns the target, in a link's own style, that leads to the File with a key.
-func (d directory) targetFor(link store.Link, key string) string {
-	if !IsMarkdown(link.Target) {
-		key = Stem(key)
-	}
-	if link.Relative || strings.HasPrefix(link.Target, "./") || strings.HasPrefix(link.Target, "../") {
-		relative, _ := filepath.Rel(path.Dir(link.SourceKey), key) // Both are clean paths within the vault.
-		if !link.Relative && !strings.HasPrefix(relative, "../") {
-			return "./" + relative
-		}
-		return relative
-	}
-	if short := path.Base(key); !strings.Contains(link.Target, "/") && len(d.named[LinkName(short)]) == 1 {
-		return short
-	}
-	return key
 }

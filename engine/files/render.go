@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gyrus/internal/markdown"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/wording"
@@ -92,7 +93,7 @@ func resolveText(ctx context.Context, db store.Queries, m *schemas.Memory) (map[
 	key := CategoryOf(m).KeyOf(m)
 	var links []store.Link
 	for _, link := range markdown.Parse(m.Body).Links {
-		links = append(links, NewLink(m.ID, key, link))
+		links = append(links, paths.NewLink(m.ID, key, link))
 	}
 	if err := Resolve(ctx, db, m.WorkspaceID, links); err != nil {
 		return nil, err

@@ -23,10 +23,7 @@ const (
 // List returns a page of the outside tools that may be called, from the mirror. It needs Read.
 func (h *Hub) List(ctx context.Context, caller schemas.Caller, args schemas.HubListArgs) (schemas.HubList, error) {
 	list := schemas.HubList{Servers: []schemas.HubServer{}}
-	if err := validate.Struct(args); err != nil {
-		return list, err
-	}
-	workspace, err := h.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := h.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return list, err
 	}
@@ -94,10 +91,7 @@ func rounded(value any) bool {
 
 // WebSearch asks Brave Search. It spends the workspace's quota there, so it needs Write.
 func (h *Hub) WebSearch(ctx context.Context, caller schemas.Caller, args schemas.WebSearchArgs) (schemas.WebSearchResult, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.WebSearchResult{}, err
-	}
-	workspace, err := h.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	workspace, err := h.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
 	if err != nil {
 		return schemas.WebSearchResult{}, err
 	}

@@ -42,10 +42,7 @@ func New(e *engine.Engine, config Config) *Hub {
 
 // administer checks a command's arguments, and returns a workspace of which the caller is an admin with manage access.
 func (h *Hub) administer(ctx context.Context, caller schemas.Caller, args any, project string) (schemas.Workspace, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Workspace{}, err
-	}
-	workspace, err := h.engine.Authorize(ctx, caller, project, schemas.Manage)
+	workspace, err := h.engine.Open(ctx, caller, args, project, schemas.Manage)
 	if err == nil && !workspace.Role.Administers() {
 		err = schemas.Errorf(schemas.Forbidden, "only an owner or admin can manage the tools of workspace %q", workspace.Name)
 	}

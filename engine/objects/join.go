@@ -9,6 +9,7 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/files"
+	"gyrus/internal/objecttext"
 	"gyrus/internal/text/names"
 	"gyrus/schemas"
 )
@@ -27,7 +28,7 @@ func (g *Graph) Join(ctx context.Context, caller schemas.Caller, args schemas.Jo
 	}
 	other, err := g.engine.FindEntity(ctx, workspace, args.Name)
 	if schemas.CodeOf(err) == schemas.NotFound {
-		other.Name, err = files.Tidy(args.Name), nil
+		other.Name, err = objecttext.Tidy(args.Name), nil
 	} else if err == nil && other.Key == node.Key {
 		err = schemas.Errorf(schemas.Conflict, "%q is already a name of %s", args.Name, node.Name)
 	}
@@ -46,7 +47,7 @@ func (g *Graph) Join(ctx context.Context, caller schemas.Caller, args schemas.Jo
 				return err
 			}
 		}
-		setFields(&t, schemas.ObjectFields{Aliases: t.Aliases})
+		t.Set(schemas.ObjectFields{Aliases: t.Aliases})
 		return save(c, host, t)
 	})
 }
@@ -75,7 +76,7 @@ func (g *Graph) Part(ctx context.Context, caller schemas.Caller, args schemas.Jo
 		}
 		if byText {
 			// An object's own name is never taken for another.
-			changed = append(changed, engine.Node{Entity: schemas.Entity{Name: files.Tidy(args.Name)}})
+			changed = append(changed, engine.Node{Entity: schemas.Entity{Name: objecttext.Tidy(args.Name)}})
 		}
 		for i, n := range changed {
 			m, t, err := objectOf(ctx, c, n)
@@ -83,7 +84,7 @@ func (g *Graph) Part(ctx context.Context, caller schemas.Caller, args schemas.Jo
 				return err
 			}
 			if i == 0 {
-				c.Decide("edit", m.ID, fmt.Sprintf("%q and %q are two entities.", node.Name, files.Tidy(args.Name)))
+				c.Decide("edit", m.ID, fmt.Sprintf("%q and %q are two entities.", node.Name, objecttext.Tidy(args.Name)))
 			}
 			t.Aliases = slices.DeleteFunc(t.Aliases, isParted)
 			if err := save(c, m, t); err != nil {
@@ -97,7 +98,7 @@ func (g *Graph) Part(ctx context.Context, caller schemas.Caller, args schemas.Jo
 func (g *Graph) openNode(ctx context.Context, caller schemas.Caller, args schemas.JoinArgs) (schemas.Workspace, engine.Node, error) {
 	workspace, err := g.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Manage)
 	if err == nil {
-		_, err = files.NameKey(args.Name)
+		_, err = objecttext.NameKey(args.Name)
 	}
 	if err != nil {
 		return workspace, engine.Node{}, err
@@ -124,23 +125,23 @@ func (g *Graph) rename(ctx context.Context, caller schemas.Caller, workspace sch
 }
 
 // objectOf returns a node's object. A new one starts archived, which is what a revert of save leaves.
-func objectOf(ctx context.Context, c *engine.Change, node engine.Node) (*schemas.Memory, files.ObjectText, error) {
+func objectOf(ctx context.Context, c *engine.Change, node engine.Node) (*schemas.Memory, objecttext.Object, error) {
 	if node.Object != nil {
 		m, err := load(ctx, c, node.Object.ID.String())
 		if err != nil {
-			return nil, files.ObjectText{}, err
+			return nil, objecttext.Object{}, err
 		}
-		t, err := files.ParseObject(m.Body)
+		t, err := objecttext.Parse(m.Body)
 		return m, t, err
 	}
 	m := c.NewFile(node.Name, "type: "+undescribed+"\n", c.Now)
 	m.Status, m.Tags = schemas.Archived, []string{files.Objects.Tag()}
 	c.Add(m)
-	return m, files.ObjectText{Type: undescribed}, nil
+	return m, objecttext.Object{Type: undescribed}, nil
 }
 
 // save gives an object a text, as part of the current decision, and makes it active.
-func save(c *engine.Change, m *schemas.Memory, t files.ObjectText) error {
+func save(c *engine.Change, m *schemas.Memory, t objecttext.Object) error {
 	body, err := yaml.Marshal(t)
 	if err != nil {
 		return err
@@ -153,14 +154,14 @@ func save(c *engine.Change, m *schemas.Memory, t files.ObjectText) error {
 }
 
 // absorb archives an object, and gives a host its aliases, its relationships and what else the host's text lacks.
-func absorb(ctx context.Context, c *engine.Change, host *schemas.Memory, t *files.ObjectText, id schemas.ID) error {
+func absorb(ctx context.Context, c *engine.Change, host *schemas.Memory, t *objecttext.Object, id schemas.ID) error {
 	m, absorbed, err := objectOf(ctx, c, engine.Node{Object: &schemas.Memory{ID: id}})
 	if err != nil {
 		return err
 	}
 	own := t.Properties
 	t.Aliases, t.Properties = append(t.Aliases, absorbed.Aliases...), absorbed.Properties
-	if setFields(t, schemas.ObjectFields{Properties: own}); t.Description == "" {
+	if t.Set(schemas.ObjectFields{Properties: own}); t.Description == "" {
 		t.Description = absorbed.Description
 	}
 	if t.Type == undescribed {
@@ -182,7 +183,7 @@ func move(ctx context.Context, c *engine.Change, relationship schemas.ID, from, 
 	if err != nil {
 		return err
 	}
-	title := files.WithEnd(m.Title, files.Objects.KeyOf(from), to.Title)
+	title := objecttext.WithEnd(m.Title, files.Objects.KeyOf(from), to.Title)
 	duplicates, err := files.LoadLive(ctx, c, files.Relationships, files.Draft{Title: title})
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"gyrus/engine/files"
+	"gyrus/internal/objecttext"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/wording"
@@ -60,7 +62,7 @@ func (g *Graph) relationships(ctx context.Context, workspace, object schemas.ID)
 	parts = slices.DeleteFunc(parts, func(part store.File) bool { return !part.Live || part.Category != files.Relationships.Name })
 	var names []string
 	for _, part := range parts {
-		from, _, to := files.Ends(part.Key)
+		from, _, to := objecttext.Ends(part.Key)
 		names = append(names, from, to)
 	}
 	live, err := db.LiveFiles(ctx, workspace, files.Objects.Name, names)
@@ -76,7 +78,7 @@ func (g *Graph) relationships(ctx context.Context, workspace, object schemas.ID)
 	found, err := g.inOrder(ctx, workspace, ids[:min(len(ids), relationshipsShown)])
 	shown = []schemas.Relationship{}
 	for _, m := range found {
-		from, name, to := files.Ends(m.Title)
+		from, name, to := objecttext.Ends(m.Title)
 		shown = append(shown, schemas.Relationship{ID: m.ID, From: from, Name: name, To: to, Description: text.Shorten(m.Body, textShown)})
 	}
 	return shown, len(ids) - len(shown), err
@@ -94,7 +96,7 @@ func (g *Graph) mentions(ctx context.Context, workspace schemas.Workspace, names
 	folded := retrieval.FoldAll(names)
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = regexp.QuoteMeta(files.Fold(name))
+		quoted[i] = regexp.QuoteMeta(paths.Fold(name))
 	}
 	// A name must not run on into a word, in the scripts that put spaces between words.
 	const edge = `[^\p{Ll}\p{N}]`
@@ -106,7 +108,7 @@ func (g *Graph) mentions(ctx context.Context, workspace schemas.Workspace, names
 		_, current := wording.TextAt(m, time.Time{})
 		named := current == m.Body && slices.ContainsFunc(retrieval.FoldAll(m.Entities), func(entity string) bool { return slices.Contains(folded, entity) })
 		if len(summaries) == memoriesShown || files.Objects.Holds(m) || files.Relationships.Holds(m) ||
-			!named && !mention.MatchString(files.Fold(hit.Title+"\n"+hit.Body[hit.Start:hit.End])) {
+			!named && !mention.MatchString(paths.Fold(hit.Title+"\n"+hit.Body[hit.Start:hit.End])) {
 			continue
 		}
 		summary := wording.Summarize(m, 0)
@@ -123,17 +125,17 @@ func (g *Graph) Search(ctx context.Context, caller schemas.Caller, args schemas.
 	if err != nil {
 		return list, err
 	}
-	request := retrieval.Request{Query: cmp.Or(files.Tidy(args.Query), files.Tidy(args.Type)), Tags: []string{files.Objects.Tag()}, Limit: *cmp.Or(args.Limit, new(10))}
+	request := retrieval.Request{Query: cmp.Or(objecttext.Tidy(args.Query), objecttext.Tidy(args.Type)), Tags: []string{files.Objects.Tag()}, Limit: *cmp.Or(args.Limit, new(10))}
 	var found []*schemas.Memory
 	if request.Query == "" {
 		found, list.NextCursor, err = g.page(ctx, workspace.ID, args.Cursor, request.Limit)
 	} else {
-		if files.Tidy(args.Type) != "" {
-			request.Tags = append(request.Tags, files.TypeTag(args.Type))
+		if objecttext.Tidy(args.Type) != "" {
+			request.Tags = append(request.Tags, objecttext.TypeTag(args.Type))
 		}
 		var result retrieval.Result
 		result, err = g.engine.Find(ctx, workspace, request)
-		list.Weak, list.Degraded = result.Weak && files.Tidy(args.Query) != "", result.Degraded
+		list.Weak, list.Degraded = result.Weak && objecttext.Tidy(args.Query) != "", result.Degraded
 		for _, hit := range result.Hits {
 			found = append(found, hit.Memory)
 		}

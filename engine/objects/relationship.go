@@ -6,6 +6,8 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/files"
+	"gyrus/internal/objecttext"
+	"gyrus/internal/paths"
 	"gyrus/schemas"
 )
 
@@ -19,8 +21,8 @@ func between(ctx context.Context, c *engine.Change, args schemas.RelationshipArg
 	if err != nil {
 		return files.Draft{}, nil, err
 	}
-	name := strings.ReplaceAll(files.Fold(files.Tidy(args.Name)), " ", "_")
-	draft := files.Draft{Title: from.Title + files.Separator + name + files.Separator + to.Title, PartOf: []schemas.ID{from.ID, to.ID}}
+	name := strings.ReplaceAll(paths.Fold(objecttext.Tidy(args.Name)), " ", "_")
+	draft := files.Draft{Title: from.Title + objecttext.Separator + name + objecttext.Separator + to.Title, PartOf: []schemas.ID{from.ID, to.ID}}
 	live, err := files.LoadLive(ctx, c, files.Relationships, draft)
 	if err != nil {
 		return draft, nil, err

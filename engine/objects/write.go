@@ -9,7 +9,9 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/files"
+	"gyrus/internal/objecttext"
 	"gyrus/internal/parse"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -32,7 +34,7 @@ func change[Result any](ctx context.Context, g *Graph, caller schemas.Caller, ar
 
 // idOf returns the id that is given, or that of the live object with a name or an alias.
 func idOf(ctx context.Context, db store.Queries, workspace schemas.ID, given string) (id schemas.ID, err error) {
-	name := files.Fold(files.Tidy(given))
+	name := paths.Fold(objecttext.Tidy(given))
 	named, err := db.FilesNamed(ctx, workspace, []string{name})
 	id = parse.ID(given)
 	for _, file := range named {
@@ -59,8 +61,8 @@ func load(ctx context.Context, c *engine.Change, given string) (*schemas.Memory,
 // Create adds an object. It needs Write.
 func (g *Graph) Create(ctx context.Context, caller schemas.Caller, args schemas.CreateObjectArgs) (schemas.FileResult, error) {
 	return change(ctx, g, caller, args, args.WorkspaceID, func(c *engine.Change) (schemas.FileResult, error) {
-		t := files.ObjectText{Type: files.Tidy(args.Type)}
-		setFields(&t, args.ObjectFields)
+		t := objecttext.Object{Type: objecttext.Tidy(args.Type)}
+		t.Set(args.ObjectFields)
 		return g.write(ctx, c, nil, args.Name, t)
 	})
 }
@@ -75,25 +77,25 @@ func (g *Graph) Update(ctx context.Context, caller schemas.Caller, args schemas.
 		if m.Status != schemas.Active {
 			return schemas.FileResult{}, schemas.Errorf(schemas.Conflict, "the object waits for approval, and can be changed after that")
 		}
-		t, err := files.ParseObject(m.Body)
+		t, err := objecttext.Parse(m.Body)
 		if err != nil {
 			return schemas.FileResult{}, err
 		}
-		t.Type = cmp.Or(files.Tidy(args.Type), t.Type)
-		setFields(&t, args.ObjectFields)
-		return g.write(ctx, c, m, cmp.Or(files.Tidy(args.Name), m.Title), t)
+		t.Type = cmp.Or(objecttext.Tidy(args.Type), t.Type)
+		t.Set(args.ObjectFields)
+		return g.write(ctx, c, m, cmp.Or(objecttext.Tidy(args.Name), m.Title), t)
 	})
 }
 
 // write stores an object in the place of another version of it, which may be nil.
-func (g *Graph) write(ctx context.Context, c *engine.Change, live *schemas.Memory, name string, t files.ObjectText) (result schemas.FileResult, err error) {
-	key, err := files.NameKey(name)
+func (g *Graph) write(ctx context.Context, c *engine.Change, live *schemas.Memory, name string, t objecttext.Object) (result schemas.FileResult, err error) {
+	key, err := objecttext.NameKey(name)
 	if err != nil {
 		return result, err
 	}
 	// Writing YAML is slow, so far too much is refused before that.
-	if size := len(fmt.Sprint(t.Properties)); size > 8*files.ObjectTextMax {
-		return result, schemas.Errorf(schemas.TooLarge, "an object's properties must have at most %d bytes, not about %d", files.ObjectTextMax, size)
+	if size := len(fmt.Sprint(t.Properties)); size > 8*objecttext.BytesMax {
+		return result, schemas.Errorf(schemas.TooLarge, "an object's properties must have at most %d bytes, not about %d", objecttext.BytesMax, size)
 	}
 	body, err := yaml.Marshal(t)
 	if err != nil {
@@ -113,7 +115,7 @@ func (g *Graph) write(ctx context.Context, c *engine.Change, live *schemas.Memor
 		}
 	}
 	// If the write has to wait for approval, it must not undo one that is made meanwhile.
-	draft := files.Draft{Title: files.Tidy(name), Body: string(body), Expects: new(0)}
+	draft := files.Draft{Title: objecttext.Tidy(name), Body: string(body), Expects: new(0)}
 	if live != nil {
 		draft.Expects = new(live.Version)
 	}

@@ -105,10 +105,7 @@ func (s *Service) Answer(ctx context.Context, caller schemas.Caller, args schema
 }
 
 func (s *Service) openAnswer(ctx context.Context, caller schemas.Caller, args schemas.AnswerArgs) (schemas.Workspace, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Workspace{}, err
-	}
-	return s.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	return s.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
 }
 
 func (s *Service) answerEach(

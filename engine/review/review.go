@@ -15,7 +15,6 @@ import (
 	"gyrus/engine"
 	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
-	"gyrus/internal/validate"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
@@ -39,10 +38,7 @@ func New(e *engine.Engine) *Service { return &Service{e} }
 
 // open validates a list's arguments, and returns its workspace and the size of its page.
 func (s *Service) open(ctx context.Context, caller schemas.Caller, args any, page schemas.PagingArgs) (schemas.Workspace, int, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Workspace{}, 0, err
-	}
-	workspace, err := s.engine.Authorize(ctx, caller, page.WorkspaceID, schemas.Read)
+	workspace, err := s.engine.Open(ctx, caller, args, page.WorkspaceID, schemas.Read)
 	return workspace, cmp.Or(page.Limit, pageDefault), err
 }
 

@@ -11,7 +11,9 @@ import (
 
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -99,7 +101,7 @@ func (im *importer) batch(ctx context.Context, entries []entry) error {
 
 func categoryOf(name string) *files.Category {
 	switch {
-	case files.IsMarkdown(name):
+	case paths.IsMarkdown(name):
 		return files.Notes
 	case files.IsPicture(name):
 		return files.Pictures
@@ -111,7 +113,7 @@ func categoryOf(name string) *files.Category {
 func (im *importer) pictures(ctx context.Context, entries []entry) error {
 	names := make([]string, len(entries))
 	for i, e := range entries {
-		names[i] = files.LinkName(e.path)
+		names[i] = paths.LinkName(e.path)
 	}
 	linked, err := im.engine.DB.LinkedNames(ctx, im.workspace.ID, names)
 	if err != nil {
@@ -119,7 +121,7 @@ func (im *importer) pictures(ctx context.Context, entries []entry) error {
 	}
 	slices.Sort(linked)
 	return im.files(ctx, slices.DeleteFunc(entries, func(e entry) bool {
-		_, isLinked := slices.BinarySearch(linked, files.LinkName(e.path))
+		_, isLinked := slices.BinarySearch(linked, paths.LinkName(e.path))
 		if !isLinked {
 			im.skip(e.path, "it is a picture that no note shows")
 		}

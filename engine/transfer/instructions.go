@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"gyrus/engine/files"
 	"gyrus/internal/doctext"
 	"gyrus/internal/markdown"
 	"gyrus/internal/text"
@@ -118,7 +117,7 @@ func linesOf(content, name, scope string) (lines []line, leftOut []schemas.Remar
 		}
 		// A heading that only names the file or its folder says nothing more.
 		headings := slices.DeleteFunc(slices.Clone(part.headings), func(heading string) bool {
-			return strings.EqualFold(heading, name) || files.Fold(heading) == files.Fold(path.Base(scope))
+			return strings.EqualFold(heading, name) || paths.Fold(heading) == paths.Fold(path.Base(scope))
 		})
 		if len(headings) == 0 || part.kind == schemas.Routine {
 			headings = append(headings, part.label())

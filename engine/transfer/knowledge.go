@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gyrus/engine/files"
 	"gyrus/internal/doctext"
+	"gyrus/internal/paths"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -139,7 +139,7 @@ func (e entity) lines() (lines []line) {
 			continue
 		}
 		// An observation leaves its subject out, and a Fact must stand alone.
-		if !strings.HasPrefix(files.Fold(observation), files.Fold(name)+" ") {
+		if !strings.HasPrefix(paths.Fold(observation), paths.Fold(name)+" ") {
 			observation = name + ": " + observation
 		}
 		lines = append(lines, line{
@@ -165,7 +165,7 @@ func (im *importer) object(ctx context.Context, name, kind string) (id schemas.I
 
 // entity creates an entity's object, unless an earlier import did. The object outlasts the entity, since other memories may be about it.
 func (l *lineImport) entity(ctx context.Context, e entity) error {
-	origin := hash("object", files.Fold(e.Name))
+	origin := hash("object", paths.Fold(e.Name))
 	records, err := l.recordsOf(ctx, origin)
 	if err != nil {
 		return err

@@ -16,6 +16,8 @@ import (
 
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
+	"gyrus/internal/objecttext"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/wording"
@@ -72,7 +74,7 @@ func createPicture(ctx context.Context, q store.Queries, root *os.Root, m *schem
 	if err != nil {
 		return fmt.Errorf("reading the picture %s: %w", m.Title, err)
 	}
-	name, _ := files.CleanPath(m.Title) // It was checked when it was stored.
+	name, _ := paths.Clean(m.Title) // It was checked when it was stored.
 	return create(root, name, string(picture.Data), m)
 }
 
@@ -95,17 +97,17 @@ func fileOf(m *schemas.Memory) (name, content string) {
 	own := func(folder string) string { return path.Join(ownFolder, folder, fileName(title)+".md") }
 	switch {
 	case files.Notes.Holds(m):
-		name, _ = files.NoteTitle(title)
+		name, _ = paths.NoteTitle(title)
 		return name, body
 	case files.Documents.Holds(m):
-		if name, _ = files.CleanPath(title); !doctext.IsPlain(name) {
+		if name, _ = paths.Clean(title); !doctext.IsPlain(name) {
 			name += ".md"
 		}
 		return name, body
 	case files.Objects.Holds(m):
 		return own("Objects"), "---\n" + strings.TrimSpace(body) + "\n---\n"
 	case files.Relationships.Holds(m):
-		from, relationship, to := files.Ends(title)
+		from, relationship, to := objecttext.Ends(title)
 		return own("Relationships"), strings.TrimSpace(fmt.Sprintf("[[%s]] %s [[%s]]\n\n%s", fileName(from), relationship, fileName(to), body)) + "\n"
 	}
 	// The fields are all of types that YAML can write.

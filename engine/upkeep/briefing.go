@@ -5,11 +5,10 @@ import (
 	"context"
 	"time"
 
-	"gyrus/engine/upkeep/digest"
+	"gyrus/internal/digest"
 	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text/dates"
-	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
 
@@ -34,10 +33,7 @@ func (s *Service) LatestBriefing(ctx context.Context, caller schemas.Caller, arg
 
 // Briefing returns one of a workspace's briefings. It needs Read.
 func (s *Service) Briefing(ctx context.Context, caller schemas.Caller, args schemas.GetBriefingArgs) (schemas.Briefing, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Briefing{}, err
-	}
-	workspace, err := s.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := s.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return schemas.Briefing{}, err
 	}
@@ -48,10 +44,7 @@ func (s *Service) Briefing(ctx context.Context, caller schemas.Caller, args sche
 // Briefings returns a page of a workspace's briefings, the latest first. It needs Read.
 func (s *Service) Briefings(ctx context.Context, caller schemas.Caller, args schemas.BriefingsArgs) (schemas.BriefingPage, error) {
 	page := schemas.BriefingPage{Briefings: []schemas.Briefing{}}
-	if err := validate.Struct(args); err != nil {
-		return page, err
-	}
-	workspace, err := s.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Read)
+	workspace, err := s.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Read)
 	if err != nil {
 		return page, err
 	}
@@ -69,10 +62,7 @@ func (s *Service) Briefings(ctx context.Context, caller schemas.Caller, args sch
 // MakeBriefing makes and stores a briefing on the last seven days, or if nothing
 // occurred in them, on the last seven in which something did. It needs Write.
 func (s *Service) MakeBriefing(ctx context.Context, caller schemas.Caller, args schemas.BriefingArgs) (schemas.Briefing, error) {
-	if err := validate.Struct(args); err != nil {
-		return schemas.Briefing{}, err
-	}
-	workspace, err := s.engine.Authorize(ctx, caller, args.WorkspaceID, schemas.Write)
+	workspace, err := s.engine.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
 	if err != nil {
 		return schemas.Briefing{}, err
 	}

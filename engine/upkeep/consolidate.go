@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"gyrus/engine"
-	"gyrus/engine/upkeep/digest"
+	"gyrus/internal/digest"
 	"gyrus/schemas"
 )
 

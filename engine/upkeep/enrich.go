@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"gyrus/engine/change"
-	"gyrus/engine/upkeep/digest"
 	"gyrus/gate"
+	"gyrus/internal/digest"
 	"gyrus/internal/extract"
 	"gyrus/internal/parse"
 	"gyrus/internal/text"

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"gyrus/engine"
-	"gyrus/engine/upkeep/digest"
 	"gyrus/graph"
+	"gyrus/internal/digest"
 	"gyrus/internal/extract"
 	"gyrus/internal/store"
 	"gyrus/internal/vec"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"gyrus/engine/upkeep/digest"
 	"gyrus/graph"
+	"gyrus/internal/digest"
 	"gyrus/internal/lifecycle"
 	"gyrus/internal/store"
 	"gyrus/schemas"

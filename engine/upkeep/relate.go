@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"gyrus/engine/upkeep/digest"
+	"gyrus/internal/digest"
 	"gyrus/internal/text"
 	"gyrus/retrieval"
 	"gyrus/schemas"

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"gyrus/engine"
-	"gyrus/engine/upkeep/digest"
+	"gyrus/internal/digest"
 	"gyrus/internal/fault"
 	"gyrus/internal/llm"
 	"gyrus/internal/store"

@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"gyrus/engine/files"
+	"gyrus/internal/paths"
 	"gyrus/schemas"
 )
 
@@ -51,4 +52,4 @@ func (v *Vault) Render(
 }
 
 // Name is what a note at a path is called.
-func Name(notePath string) string { return files.Stem(path.Base(notePath)) }
+func Name(notePath string) string { return paths.Stem(path.Base(notePath)) }

@@ -67,3 +67,8 @@ func (v *Vault) note(ctx context.Context, caller schemas.Caller, args any, path 
 	m, err := files.Live(ctx, v.engine.DB.Queries, workspace.ID, files.Notes, path)
 	return m, workspace, err
 }
+
+// Workspace returns the workspace that holds the caller's vault, if the caller has a level there.
+func (v *Vault) Workspace(ctx context.Context, caller schemas.Caller, needed schemas.Level) (schemas.Workspace, error) {
+	return v.open(ctx, caller, schemas.NoArgs{}, needed)
+}

@@ -9,6 +9,7 @@ import (
 	"gyrus/engine"
 	"gyrus/engine/files"
 	"gyrus/internal/markdown"
+	"gyrus/internal/paths"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -80,7 +81,7 @@ func (v *Vault) Rename(ctx context.Context, caller schemas.Caller, args schemas.
 	if err != nil {
 		return result, err
 	}
-	if result.Path, err = files.NoteTitle(args.To); err != nil {
+	if result.Path, err = paths.NoteTitle(args.To); err != nil {
 		return result, err
 	}
 	if other, err := files.Live(ctx, v.engine.DB.Queries, workspace.ID, files.Notes, result.Path); err == nil && other.ID != m.ID {
@@ -92,7 +93,7 @@ func (v *Vault) Rename(ctx context.Context, caller schemas.Caller, args schemas.
 }
 
 func (v *Vault) put(ctx context.Context, caller schemas.Caller, workspace schemas.Workspace, draft files.Draft) (result schemas.FileResult, err error) {
-	if draft.Title, err = files.NoteTitle(draft.Title); err != nil {
+	if draft.Title, err = paths.NoteTitle(draft.Title); err != nil {
 		return result, err
 	}
 	return v.engine.PutFile(ctx, workspace, engine.ActorOf(caller, workspace), files.Notes, draft)
@@ -104,11 +105,11 @@ func (v *Vault) Link(ctx context.Context, caller schemas.Caller, args schemas.Li
 	if err != nil {
 		return result, err
 	}
-	target, err := files.CleanPath(strings.TrimSuffix(strings.TrimPrefix(args.To, "[["), "]]"))
+	target, err := paths.Clean(strings.TrimSuffix(strings.TrimPrefix(args.To, "[["), "]]"))
 	if err != nil {
 		return result, err
 	}
-	wanted := markdown.Link{Target: strings.TrimSpace(files.Stem(target))}
+	wanted := markdown.Link{Target: strings.TrimSpace(paths.Stem(target))}
 	if wanted.Target == "" || strings.ContainsAny(target, "[]|#") {
 		return result, schemas.Errorf(schemas.Invalid, "to must be a note's path or name; a wikilink cannot hold [, ], | or # in one")
 	}
@@ -135,12 +136,12 @@ func (v *Vault) linking(ctx context.Context, c *engine.Change, from *schemas.Mem
 	if err != nil {
 		return files.Draft{}, err
 	}
-	added := []store.Link{files.NewLink(from.ID, files.Notes.KeyOf(from), wanted)}
+	added := []store.Link{paths.NewLink(from.ID, files.Notes.KeyOf(from), wanted)}
 	if err := files.Resolve(ctx, c.DB, c.Workspace.ID, added); err != nil {
 		return files.Draft{}, err
 	}
 	if slices.ContainsFunc(links, func(link store.Link) bool {
-		return link.TargetID == added[0].TargetID && (link.TargetID != schemas.ID{} || files.Fold(files.Stem(link.Target)) == files.Fold(wanted.Target))
+		return link.TargetID == added[0].TargetID && (link.TargetID != schemas.ID{} || paths.Fold(paths.Stem(link.Target)) == paths.Fold(wanted.Target))
 	}) {
 		return files.Draft{Title: from.Title, Body: from.Body}, nil
 	}

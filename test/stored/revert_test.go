@@ -38,12 +38,16 @@ func TestEveryVersionsDecisionsCanBeReverted(t *testing.T) {
 			}) {
 				t.Errorf("the view has %+v, want %+v", lost, want)
 			}
-			// Reverting a discard or a quarantine would let its draft in. The others, newest first, leave nothing current.
+			revert := func(id schemas.ID) schemas.ManageResult {
+				return enginetest.Must(e.Manage(ctx, owner, schemas.ManageArgs{ID: id.String(), Action: "revert"}))(t)
+			}
+			// Reverting a quarantine would let its draft in. The others, newest first, leave nothing current.
 			for _, d := range decisions {
-				if d.CanUndo && d.Action != string(schemas.Discard) && d.Action != string(schemas.Quarantine) {
-					if _, err := e.Manage(ctx, owner, schemas.ManageArgs{ID: d.ID.String(), Action: "revert"}); err != nil {
-						t.Errorf("reverting %s (%s): %v", d.ID, d.Action, err)
-					}
+				if !d.CanUndo || d.Action == string(schemas.Quarantine) || len(d.Effects) == 0 {
+					continue
+				}
+				if result := revert(d.ID); d.Action == string(schemas.Discard) && result.Status == schemas.Active {
+					revert(result.DecisionID) // It has let the dropped draft in.
 				}
 			}
 			stats := enginetest.Must(e.Context(ctx, owner, schemas.ContextArgs{WorkspaceID: "demo"}))(t).Stats

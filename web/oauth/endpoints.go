@@ -13,8 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"gyrus/engine/oauth"
+	"gyrus/engine/grants"
 	"gyrus/internal/fault"
+	"gyrus/internal/oauth"
 	"gyrus/web"
 )
 
@@ -29,7 +30,7 @@ const (
 
 // Endpoints are the addresses that clients call themselves. None of them reads a cookie.
 type Endpoints struct {
-	Server *oauth.Server
+	Server *grants.Server
 	Log    *slog.Logger
 }
 
@@ -75,7 +76,7 @@ func (e Endpoints) serve(success int, answer func(*http.Request) (any, error)) h
 
 // resourceOf returns the MCP endpoint as the client typed it, given the path that it asked about.
 func (e Endpoints) resourceOf(r *http.Request, asked string) (origin, path string) {
-	origin, path = e.Server.Issuer(), e.Server.Paths[0]
+	origin, path = e.Server.Issuer, e.Server.Paths[0]
 	if typed := "http://" + r.Host; slices.Contains(e.Server.Origins(), typed) {
 		origin = typed
 	}
@@ -101,14 +102,14 @@ func (e Endpoints) resourceMetadata(r *http.Request) (any, error) {
 	return map[string]any{
 		"resource":                 origin + path,
 		"resource_name":            "Gyrus",
-		"authorization_servers":    []string{e.Server.Issuer()},
+		"authorization_servers":    []string{e.Server.Issuer},
 		"scopes_supported":         []string{oauth.ScopeRead, oauth.ScopeWrite},
 		"bearer_methods_supported": []string{"header"},
 	}, nil
 }
 
 func (e Endpoints) serverMetadata(*http.Request) (any, error) {
-	issuer := e.Server.Issuer()
+	issuer := e.Server.Issuer
 	return map[string]any{
 		"issuer":                 issuer,
 		"authorization_endpoint": issuer + authorizePath,

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"strings"
 
-	"gyrus/engine/oauth"
+	"gyrus/engine/grants"
 	"gyrus/internal/clients"
+	"gyrus/internal/oauth"
 	"gyrus/internal/parse"
 	"gyrus/schemas"
 	"gyrus/web"
@@ -23,13 +24,13 @@ const (
 type pages struct {
 	site      *web.Site
 	templates *web.Pages
-	server    *oauth.Server
+	server    *grants.Server
 	program   string
 }
 
 // Register adds the consent page, Connected Apps and the clients' configurations
 // to a site. The program is the path of gyrus on the server's machine.
-func Register(site *web.Site, server *oauth.Server, program string) {
+func Register(site *web.Site, server *grants.Server, program string) {
 	p := pages{site: site, templates: site.Pages(files, nil), server: server, program: program}
 	site.Form(authorizePath, p.withRequest(p.ask), p.withRequest(p.answer))
 	site.AddSetting(web.Link{Label: "Connected Apps", Path: appsPath, Order: 40})
@@ -70,7 +71,7 @@ func (p pages) answer(r *web.Request, request oauth.Request) error {
 		return r.Redirect(request.Deny())
 	}
 	// Only the form counts: the query is the app's.
-	consent := oauth.Consent{Access: schemas.Level(r.PostFormValue("access")), Workspaces: r.PostForm["workspaces"]}
+	consent := grants.Consent{Access: schemas.Level(r.PostFormValue("access")), Workspaces: r.PostForm["workspaces"]}
 	back, err := p.server.Allow(r.Context(), r.Caller, request, consent)
 	if err != nil {
 		return err
@@ -101,7 +102,7 @@ func (p pages) showClients(r *web.Request, setup clients.Setup) error {
 	}
 	return r.Render(p.templates, "connect.html", "Connect a client", map[string]any{
 		"Clients": clients.All, "Chosen": chosen, "Setup": setup,
-		"URL": p.server.Audience(), "Public": strings.HasPrefix(p.server.Issuer(), "https:"),
+		"URL": p.server.Audience(), "Public": strings.HasPrefix(p.server.Issuer, "https:"),
 	})
 }
 

@@ -25,7 +25,7 @@ func (s *Server) checkRedirect(uri string) error {
 	if u, ok := parsePlain(uri); ok && (u.Scheme == "https" || isLoopback(u) || slices.Contains(s.AppSchemes, u.Scheme)) {
 		return nil
 	}
-	return refuse("invalid_redirect_uri",
+	return Refuse("invalid_redirect_uri",
 		"each of redirect_uris must be HTTPS, HTTP on localhost, or of a scheme in GYRUS_OAUTH_APP_SCHEMES, in ASCII, with no user and no fragment")
 }
 
@@ -48,7 +48,8 @@ type Destination struct {
 	Local bool
 }
 
-func destinationOf(uri string) Destination {
+// DestinationOf describes a redirect URI that was accepted.
+func DestinationOf(uri string) Destination {
 	u, _ := url.Parse(uri)
 	if u.Scheme == "https" || isLoopback(u) {
 		return Destination{Host: u.Host, Local: slices.Contains(loopbackNames, withoutPort(u))}

@@ -1,7 +1,9 @@
 package oauth
 
 import (
+	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -11,17 +13,35 @@ import (
 	"testing"
 	"time"
 
-	"gyrus/engine"
 	"gyrus/engine/enginetest"
 )
 
-// bare returns a server for what needs no database.
-func bare(config Config, clock func() time.Time) *Server {
-	return New(engine.New(engine.Config{PublicURL: "http://gyrus.test", Clock: clock}), config)
+const (
+	callback  = "https://app.example/callback"
+	challenge = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM"
+)
+
+var testConfig = Config{Paths: []string{"/mcp"}, AppSchemes: []string{"cursor"}}
+
+func newServer(config Config, clock func() time.Time) *Server {
+	config.Issuer = "http://gyrus.test"
+	return New(config, clock, slog.Default())
+}
+
+// refused returns a function that checks that a call was refused with a code.
+func refused[T any](_ T, err error) func(t *testing.T, what, code string) Error {
+	return func(t *testing.T, what, code string) Error {
+		t.Helper()
+		refusal, ok := errors.AsType[*Error](err)
+		if !ok || refusal.Code != code {
+			t.Fatalf("%s: got %#v, want %s", what, err, code)
+		}
+		return *refusal
+	}
 }
 
 func TestRegistration(t *testing.T) {
-	s := bare(testConfig, nil)
+	s := newServer(testConfig, nil)
 	uris := []string{"https://claude.ai/api/mcp/auth_callback", "http://localhost/callback", "http://[::1]:9/", "cursor://anysphere.cursor-mcp/oauth/callback"}
 	given := enginetest.Must(s.Register(Metadata{ClientID: "mine", Name: " My\u202e\n<App> ", RedirectURIs: uris, AuthMethod: "client_secret_post"}))(t)
 	known := enginetest.Must(s.client(t.Context(), given.ClientID))(t)
@@ -87,7 +107,7 @@ func TestMetadataDocuments(t *testing.T) {
 	defer site.Close()
 	now := time.Now()
 	server := func(documents, allowPrivate bool) *Server {
-		s := bare(Config{Paths: testConfig.Paths, Documents: documents, AllowPrivate: allowPrivate}, func() time.Time { return now })
+		s := newServer(Config{Paths: testConfig.Paths, Documents: documents, AllowPrivate: allowPrivate}, func() time.Time { return now })
 		s.fetcher.Transport.(*http.Transport).TLSClientConfig = site.Client().Transport.(*http.Transport).TLSClientConfig
 		return s
 	}
@@ -127,7 +147,7 @@ func FuzzRedirect(f *testing.F) {
 	f.Add("http://localhost/callback", "http://localhost:80/callback")
 	f.Add("http://[::1]:1/?a", "http://[::1]:/?a")
 	f.Add("cursor://app/x", "cursor://app/x")
-	s := bare(Config{Paths: testConfig.Paths, AppSchemes: testConfig.AppSchemes}, nil)
+	s := newServer(Config{Paths: testConfig.Paths, AppSchemes: testConfig.AppSchemes}, nil)
 	f.Fuzz(func(t *testing.T, registered, asked string) {
 		_, _ = s.client(t.Context(), clientPrefix+asked)
 		client, err := s.Register(Metadata{Name: asked, RedirectURIs: []string{registered}})
@@ -135,7 +155,7 @@ func FuzzRedirect(f *testing.F) {
 			return
 		}
 		request, _ := s.Review(t.Context(), url.Values{"client_id": {client.ClientID}, "redirect_uri": {asked}})
-		if request.redirectURI == "" {
+		if request.RedirectURI == "" {
 			return
 		}
 		want, got := enginetest.Must(url.Parse(registered))(t), enginetest.Must(url.Parse(request.Deny()))(t)

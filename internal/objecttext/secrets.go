@@ -1,4 +1,4 @@
-package files
+package objecttext
 
 import (
 	"cmp"
@@ -6,25 +6,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"gyrus/engine/change"
 	"gyrus/internal/text/sensitive"
-	"gyrus/schemas"
 )
 
-// CheckName refuses a new name of a File that holds a secret. A name cannot be masked, since the File is found by it.
-// A person's is taken, because it may be that of a file on disk.
-func (s *Category) CheckName(actor change.Actor, name string) error {
-	if found := sensitive.Find(name); len(found) > 0 && !actor.Person {
-		return schemas.Errorf(schemas.Invalid, "the %s's name holds what looks like %s; choose another", s.Name, found[0].Name)
-	}
-	return nil
-}
-
-// Mask masks the secrets in the text of one of the category's Files. If there was one, it returns what to tell the writer.
-func (s *Category) Mask(body *string) (notice string) {
-	if !s.IsYAML {
-		return sensitive.Notice(sensitive.MaskEach(body))
-	}
+// Mask masks the secrets in an object's text, which stays valid YAML, and says what the first looks like.
+func Mask(body *string) string {
 	var document yaml.Node
 	if yaml.Unmarshal([]byte(*body), &document) != nil {
 		return "" // It is refused when it is read.
@@ -34,7 +20,7 @@ func (s *Category) Mask(body *string) (notice string) {
 		masked, _ := yaml.Marshal(&document) // What was read can be written.
 		*body = string(masked)
 	}
-	return sensitive.Notice(name)
+	return name
 }
 
 // maskValues masks the comments of a YAML node and each value, read after its key, and says what the first secret looks like.

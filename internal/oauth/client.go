@@ -37,7 +37,7 @@ var GrantTypes = []string{"authorization_code", "refresh_token"}
 // checkMetadata returns the metadata as the server will honour it.
 func (s *Server) checkMetadata(m Metadata) (Metadata, error) {
 	if err := validate.Struct(m); err != nil {
-		return m, refuse("invalid_client_metadata", "%v", err)
+		return m, Refuse("invalid_client_metadata", "%v", err)
 	}
 	for _, uri := range m.RedirectURIs {
 		if err := s.checkRedirect(uri); err != nil {
@@ -45,7 +45,7 @@ func (s *Server) checkMetadata(m Metadata) (Metadata, error) {
 		}
 	}
 	if len(m.GrantTypes) > 0 && !slices.Contains(m.GrantTypes, GrantTypes[0]) || len(m.ResponseTypes) > 0 && !slices.Contains(m.ResponseTypes, "code") {
-		return m, refuse("invalid_client_metadata", "grant_types must include authorization_code, and response_types code")
+		return m, Refuse("invalid_client_metadata", "grant_types must include authorization_code, and response_types code")
 	}
 	// The name is a stranger's, and is shown to people: nothing invisible stays in it.
 	visible := strings.Map(func(r rune) rune {
@@ -70,7 +70,7 @@ func (s *Server) Register(m Metadata) (Metadata, error) {
 	fields, err := json.Marshal(append([]string{rand.Text()[:12], m.Name}, m.RedirectURIs...))
 	m.ClientID = clientPrefix + base64.RawURLEncoding.EncodeToString(fields)
 	if len(m.ClientID) > clientIDMax {
-		return m, refuse("invalid_client_metadata", "client_name and redirect_uris are too long together; keep them under 1,400 bytes")
+		return m, Refuse("invalid_client_metadata", "client_name and redirect_uris are too long together; keep them under 1,400 bytes")
 	}
 	return m, err
 }
@@ -78,7 +78,7 @@ func (s *Server) Register(m Metadata) (Metadata, error) {
 // client returns the metadata that an id stands for.
 func (s *Server) client(ctx context.Context, id string) (Metadata, error) {
 	if len(id) > clientIDMax {
-		return Metadata{}, refuse("invalid_client", "client_id must have at most %d characters", clientIDMax)
+		return Metadata{}, Refuse("invalid_client", "client_id must have at most %d characters", clientIDMax)
 	}
 	if strings.HasPrefix(id, "https://") {
 		return s.document(ctx, id)
@@ -87,7 +87,7 @@ func (s *Server) client(ctx context.Context, id string) (Metadata, error) {
 	encoded, ours := strings.CutPrefix(id, clientPrefix)
 	decoded, err := base64.RawURLEncoding.DecodeString(encoded)
 	if !ours || err != nil || json.Unmarshal(decoded, &fields) != nil || len(fields) < 3 {
-		return Metadata{}, refuse("invalid_client", "client_id is not one that this server gave out; remove the server from the app and add it again")
+		return Metadata{}, Refuse("invalid_client", "client_id is not one that this server gave out; remove the server from the app and add it again")
 	}
 	return s.checkMetadata(Metadata{ClientID: id, Name: fields[1], RedirectURIs: fields[2:]})
 }

@@ -28,12 +28,12 @@ const (
 // document returns the metadata of a client whose id is the address of its metadata document.
 func (s *Server) document(ctx context.Context, id string) (Metadata, error) {
 	if !s.Documents {
-		return Metadata{}, refuse("invalid_client", "client metadata documents are switched off here; the app must register")
+		return Metadata{}, Refuse("invalid_client", "client metadata documents are switched off here; the app must register")
 	}
 	if u, ok := parsePlain(id); !ok || len(u.Path) < 2 || path.Clean(u.Path) != strings.TrimSuffix(u.Path, "/") {
-		return Metadata{}, refuse("invalid_client", "client_id must be an HTTPS URL with a path, and no user, fragment or dot segment")
+		return Metadata{}, Refuse("invalid_client", "client_id must be an HTTPS URL with a path, and no user, fragment or dot segment")
 	}
-	if m, ok := s.documents.get(id, s.engine.Now()); ok {
+	if m, ok := s.documents.get(id, s.now()); ok {
 		return m, nil
 	}
 	m, err := s.fetch(ctx, id)
@@ -41,9 +41,9 @@ func (s *Server) document(ctx context.Context, id string) (Metadata, error) {
 		m, err = s.checkMetadata(m)
 	}
 	if err != nil {
-		return m, refuse("invalid_client", "the app's metadata document cannot be used: %v", err)
+		return m, Refuse("invalid_client", "the app's metadata document cannot be used: %v", err)
 	}
-	s.documents.put(m, s.engine.Now())
+	s.documents.put(m, s.now())
 	return m, nil
 }
 
@@ -60,7 +60,7 @@ func (s *Server) fetch(ctx context.Context, id string) (Metadata, error) {
 		return Metadata{}, outbound.ErrPrivate
 	}
 	if err != nil {
-		s.engine.Log.WarnContext(ctx, "an OAuth client's metadata document could not be fetched", "error", err)
+		s.log.WarnContext(ctx, "an OAuth client's metadata document could not be fetched", "error", err)
 		return Metadata{}, errors.New("it could not be fetched; a server without outbound access needs GYRUS_OAUTH_DOCUMENTS=false")
 	}
 	defer response.Body.Close()

@@ -1,4 +1,4 @@
-package oauth
+package grants
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gyrus/internal/auth"
+	"gyrus/internal/oauth"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -43,8 +44,8 @@ func (replayed) Error() string {
 
 // Exchange answers a request to the token endpoint.
 func (s *Server) Exchange(ctx context.Context, params url.Values) (tokens Tokens, err error) {
-	err = cmp.Or(require(params, "grant_type", "client_id"), s.checkResources(params),
-		checkOnce(params, "grant_type", "client_id", "code", "code_verifier", "redirect_uri", "refresh_token"))
+	err = cmp.Or(oauth.Require(params, "grant_type", "client_id"), s.CheckResources(params),
+		oauth.CheckOnce(params, "grant_type", "client_id", "code", "code_verifier", "redirect_uri", "refresh_token"))
 	if err != nil {
 		return tokens, err
 	}
@@ -54,9 +55,9 @@ func (s *Server) Exchange(ctx context.Context, params url.Values) (tokens Tokens
 	case "refresh_token":
 		exchange, what = s.refresh, "refresh_token"
 	default:
-		return tokens, refuse("unsupported_grant_type", "grant_type must be authorization_code or refresh_token")
+		return tokens, oauth.Refuse("unsupported_grant_type", "grant_type must be authorization_code or refresh_token")
 	}
-	if err := require(params, what); err != nil {
+	if err := oauth.Require(params, what); err != nil {
 		return tokens, err
 	}
 	err = s.engine.DB.InTx(ctx, func(q store.Queries) error {
@@ -69,10 +70,10 @@ func (s *Server) Exchange(ctx context.Context, params url.Values) (tokens Tokens
 	if again, ok := errors.AsType[replayed](err); ok {
 		s.engine.Log.WarnContext(ctx, "an OAuth grant was revoked because its "+what+" was used again", "grant", again.grant)
 		_, err = s.engine.DB.RevokeCredential(ctx, again.user, again.grant, s.engine.Now())
-		return Tokens{}, cmp.Or(err, refuse("invalid_grant", "%s: %v", what, again))
+		return Tokens{}, cmp.Or(err, oauth.Refuse("invalid_grant", "%s: %v", what, again))
 	}
 	if schemas.CodeOf(err) == schemas.NotFound {
-		err = refuse("invalid_grant", "%s is unknown, expired or revoked", what)
+		err = oauth.Refuse("invalid_grant", "%s is unknown, expired or revoked", what)
 	}
 	return tokens, err
 }
@@ -88,9 +89,9 @@ func (s *Server) redeem(ctx context.Context, q store.Queries, hash []byte, param
 	case err != nil:
 		return none, err
 	case cmp.Or(params.Get("redirect_uri"), code.RedirectURI) != code.RedirectURI:
-		return none, refuse("invalid_grant", "redirect_uri differs from that of the authorization request")
+		return none, oauth.Refuse("invalid_grant", "redirect_uri differs from that of the authorization request")
 	case !verifierForm.MatchString(verifier) || base64.RawURLEncoding.EncodeToString(auth.Hash(verifier)) != code.Challenge:
-		return none, refuse("invalid_grant", "code_verifier must have 43 to 128 characters and match the code_challenge")
+		return none, oauth.Refuse("invalid_grant", "code_verifier must have 43 to 128 characters and match the code_challenge")
 	case code.Redeemed:
 		return none, replayed{code.UserID, code.GrantID}
 	}
@@ -124,10 +125,10 @@ func (s *Server) refresh(ctx context.Context, q store.Queries, hash []byte, para
 
 func (s *Server) checkHolder(params url.Values, clientID, resource string) error {
 	if params.Get("client_id") != clientID {
-		return refuse("invalid_grant", "the grant belongs to another client")
+		return oauth.Refuse("invalid_grant", "the grant belongs to another client")
 	}
 	if resource != s.Audience() {
-		return refuse("invalid_grant", "the server's address has changed; connect the app again")
+		return oauth.Refuse("invalid_grant", "the server's address has changed; connect the app again")
 	}
 	return nil
 }
@@ -136,7 +137,7 @@ func (s *Server) issue(ctx context.Context, q store.Queries, credential schemas.
 	now := s.engine.Now()
 	tokens := Tokens{
 		Access: auth.NewSecret(accessPrefix), Refresh: auth.NewSecret(refreshPrefix),
-		Type: "Bearer", ExpiresIn: int(s.AccessLifetime.Seconds()), Scope: scopeOf(credential.Level),
+		Type: "Bearer", ExpiresIn: int(s.AccessLifetime.Seconds()), Scope: oauth.ScopeOf(credential.Level),
 	}
 	access := store.Token{Hash: auth.Hash(tokens.Access), CredentialID: credential.ID, Audience: new(s.Audience()), ExpiresAt: new(now.Add(s.AccessLifetime))}
 	if err := q.CreateToken(ctx, access); err != nil {
@@ -147,7 +148,7 @@ func (s *Server) issue(ctx context.Context, q store.Queries, credential schemas.
 
 // Revoke ends the grant of a client's own access or refresh token (RFC 7009). An unknown token is no failure.
 func (s *Server) Revoke(ctx context.Context, params url.Values) error {
-	if err := cmp.Or(require(params, "token", "client_id"), checkOnce(params, "token", "client_id")); err != nil {
+	if err := cmp.Or(oauth.Require(params, "token", "client_id"), oauth.CheckOnce(params, "token", "client_id")); err != nil {
 		return err
 	}
 	grant, err := s.engine.DB.LockOAuthGrant(ctx, auth.Hash(params.Get("token")))
@@ -157,7 +158,7 @@ func (s *Server) Revoke(ctx context.Context, params url.Values) error {
 	case err != nil:
 		return err
 	case grant.ClientID != params.Get("client_id"):
-		return refuse("invalid_grant", "the token belongs to another client")
+		return oauth.Refuse("invalid_grant", "the token belongs to another client")
 	}
 	_, err = s.engine.DB.RevokeCredential(ctx, grant.UserID, grant.ID, s.engine.Now())
 	return err

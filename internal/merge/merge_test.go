@@ -1,4 +1,4 @@
-package vault
+package merge
 
 import (
 	"fmt"
@@ -20,8 +20,8 @@ func TestMerge(t *testing.T) {
 		{"a\nb\nc\n", "a\nmine\nc\n", "a\ntheirs\nc\nlog\n", "a\nmine\nc\nlog\n", true},
 		{"a\nb\n", "a\n", "a\nB\n", "a\n", true},
 	} {
-		if got, clashed := merge(c.base, c.ours, c.theirs); got != c.want || clashed != c.clashes {
-			t.Errorf("merge(%q, %q, %q) = %q, %v", c.base, c.ours, c.theirs, got, clashed)
+		if got, clashed := Lines(c.base, c.ours, c.theirs); got != c.want || clashed != c.clashes {
+			t.Errorf("Lines(%q, %q, %q) = %q, %v", c.base, c.ours, c.theirs, got, clashed)
 		}
 	}
 }
@@ -48,12 +48,12 @@ func TestMergeLosesNothing(t *testing.T) {
 				}
 			}
 		}
-		merged, clashed := merge(base, sides[0], sides[1])
+		merged, clashed := Lines(base, sides[0], sides[1])
 		for line := range strings.Lines(base + sides[0] + sides[1]) {
 			ours, theirs := strings.Contains(sides[0], line), strings.Contains(sides[1], line)
 			want := ours && theirs || !strings.Contains(base, line)
 			if got := strings.Contains(merged+"\n", line); got != want && (!clashed || ours && want) {
-				t.Fatalf("merge(%q, %q, %q) = %q, which is wrong about %q", base, sides[0], sides[1], merged, line)
+				t.Fatalf("Lines(%q, %q, %q) = %q, which is wrong about %q", base, sides[0], sides[1], merged, line)
 			}
 		}
 	}

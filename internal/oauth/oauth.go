@@ -1,17 +1,16 @@
-// Package oauth is the OAuth 2.1 authorization server for MCP clients: the code
-// grant with PKCE, and refresh. Every client is public, and every token is a
-// random secret that is stored as a hash.
+// Package oauth checks the clients and the requests of OAuth 2.1: registration, metadata
+// documents, redirect URIs and PKCE. Every client is public. Nothing here is stored.
 package oauth
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"gyrus/engine"
 	"gyrus/internal/auth"
 	"gyrus/internal/outbound"
 	"gyrus/schemas"
@@ -25,6 +24,8 @@ const (
 
 // Config holds the server's settings.
 type Config struct {
+	// Issuer is the public URL, which names the server in its metadata and its redirects.
+	Issuer string
 	// Paths are those of the MCP endpoint, the usual one first. A token opens them all, and nothing else.
 	Paths []string
 	// AppSchemes are the schemes, besides HTTPS and loopback HTTP, to which a person may be sent back.
@@ -39,32 +40,30 @@ type Config struct {
 	Grace time.Duration
 }
 
-// Server runs the commands of OAuth. It is safe for concurrent use.
+// Server checks clients and their requests. It is safe for concurrent use.
 type Server struct {
 	Config
-	engine    *engine.Engine
+	now       func() time.Time
+	log       *slog.Logger
 	fetcher   *http.Client
 	documents documentCache
 }
 
-// New returns a server whose issuer is the engine's public URL.
-func New(e *engine.Engine, config Config) *Server {
+// New returns a server.
+func New(config Config, now func() time.Time, log *slog.Logger) *Server {
 	fetcher := outbound.NewClient(config.AllowPrivate)
 	fetcher.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Server{Config: config, engine: e, fetcher: fetcher}
+	return &Server{Config: config, now: now, log: log, fetcher: fetcher}
 }
 
-// Issuer names the server in its metadata and its redirects.
-func (s *Server) Issuer() string { return s.engine.PublicURL }
-
 // Audience is the resource to which every token is bound.
-func (s *Server) Audience() string { return s.Issuer() + s.Paths[0] }
+func (s *Server) Audience() string { return s.Issuer + s.Paths[0] }
 
 // Origins are those under which clients know the server. One on loopback goes
 // by every loopback name, since a client insists on the one that was typed.
 func (s *Server) Origins() []string {
-	origins := []string{s.Issuer()}
-	if public, err := url.Parse(s.Issuer()); err == nil && isLoopback(public) && public.Port() != "" {
+	origins := []string{s.Issuer}
+	if public, err := url.Parse(s.Issuer); err == nil && isLoopback(public) && public.Port() != "" {
 		for _, name := range loopbackNames {
 			origins = append(origins, "http://"+name+":"+public.Port())
 		}
@@ -78,7 +77,7 @@ func (s *Server) AddressFor(origin string) string {
 	if u, err := url.Parse(origin); err == nil && isLoopback(u) {
 		return u.Scheme + "://" + u.Host
 	}
-	return s.Issuer()
+	return s.Issuer
 }
 
 // checkResource accepts any name of the MCP endpoint, and no name at all, which is what older clients send.
@@ -93,10 +92,11 @@ func (s *Server) checkResource(resource string) error {
 			return nil
 		}
 	}
-	return refuse("invalid_target", "resource must be %s", s.Audience())
+	return Refuse("invalid_target", "resource must be %s", s.Audience())
 }
 
-func scopeOf(level schemas.Level) string {
+// ScopeOf returns the scopes of a level.
+func ScopeOf(level schemas.Level) string {
 	if auth.Allows(level, schemas.Write) {
 		return ScopeRead + " " + ScopeWrite
 	}
@@ -113,25 +113,26 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Description }
 
-func refuse(code, format string, args ...any) error {
+// Refuse returns an Error.
+func Refuse(code, format string, args ...any) error {
 	return &Error{Code: code, Description: fmt.Sprintf(format, args...)}
 }
 
-// checkOnce refuses a repeated parameter, of which two readers might each take another value.
-func checkOnce(params url.Values, names ...string) error {
+// CheckOnce refuses a repeated parameter, of which two readers might each take another value.
+func CheckOnce(params url.Values, names ...string) error {
 	for _, name := range names {
 		if len(params[name]) > 1 {
-			return refuse("invalid_request", "%s must not be repeated", name)
+			return Refuse("invalid_request", "%s must not be repeated", name)
 		}
 	}
 	return nil
 }
 
-// require refuses a missing parameter.
-func require(params url.Values, names ...string) error {
+// Require refuses a missing parameter.
+func Require(params url.Values, names ...string) error {
 	for _, name := range names {
 		if params.Get(name) == "" {
-			return refuse("invalid_request", "%s is required", name)
+			return Refuse("invalid_request", "%s is required", name)
 		}
 	}
 	return nil

@@ -1,4 +1,5 @@
-package files
+// Package paths reads the paths of a vault, and says which File a link leads to.
+package paths
 
 import (
 	"path"
@@ -20,9 +21,9 @@ const (
 
 var drive = regexp.MustCompile(`^[A-Za-z]:/`)
 
-// CleanPath returns a path within a vault with forward slashes and no needless
+// Clean returns a path within a vault with forward slashes and no needless
 // steps, or says why it is not one. Its accents stay as they were spelled.
-func CleanPath(given string) (string, error) {
+func Clean(given string) (string, error) {
 	clean := path.Clean(strings.ReplaceAll(given, `\`, "/"))
 	var fault string
 	switch {
@@ -46,13 +47,14 @@ func CleanPath(given string) (string, error) {
 	return clean, nil
 }
 
-// PathKey is the Key of a category whose titles are paths. Composed and decomposed accents are the same in it.
-func PathKey(title string) (string, error) {
-	clean, err := CleanPath(title)
+// Key is Clean for telling one File from another. Composed and decomposed accents are the same in it.
+func Key(title string) (string, error) {
+	clean, err := Clean(title)
 	return norm.NFC.String(clean), err
 }
 
-func cleanPrefix(prefix string) string {
+// CleanPrefix returns the start of a path in the form of Key.
+func CleanPrefix(prefix string) string {
 	prefix = strings.ReplaceAll(prefix, `\`, "/")
 	return norm.NFC.String(strings.TrimLeft(strings.TrimPrefix(prefix, "./"), "/"))
 }
@@ -76,3 +78,21 @@ func Stem(name string) string {
 
 // LinkName is the name by which links reach the File at a path.
 func LinkName(filePath string) string { return Fold(Stem(path.Base(filePath))) }
+
+// NoteTitle returns the title of the note at a path, to which ".md" is added if need be.
+func NoteTitle(path string) (string, error) {
+	clean, err := Clean(path)
+	if err != nil || IsMarkdown(clean) {
+		return clean, err
+	}
+	return Clean(clean + ".md")
+}
+
+// NoteKey is Key for a note.
+func NoteKey(path string) (string, error) {
+	title, err := NoteTitle(path)
+	if err != nil {
+		return "", err
+	}
+	return Key(title)
+}

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"gyrus/engine/upkeep/digest"
+	"gyrus/internal/digest"
 	"gyrus/schemas"
 )
 

@@ -1,4 +1,4 @@
-package oauth
+package grants
 
 import (
 	"encoding/base64"
@@ -12,6 +12,7 @@ import (
 
 	"gyrus/engine/enginetest"
 	"gyrus/internal/auth"
+	"gyrus/internal/oauth"
 	"gyrus/schemas"
 )
 
@@ -22,7 +23,7 @@ const (
 	challenge = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM"
 )
 
-var testConfig = Config{Paths: []string{"/mcp", "/api/mcp"}, AppSchemes: []string{"cursor"}, Documents: true, AccessLifetime: time.Hour, Grace: time.Minute}
+var testConfig = oauth.Config{Paths: []string{"/mcp", "/api/mcp"}, AppSchemes: []string{"cursor"}, Documents: true, AccessLifetime: time.Hour, Grace: time.Minute}
 
 // flow is a server with one registered client.
 type flow struct {
@@ -41,7 +42,7 @@ func newFlow(t *testing.T) flow {
 }
 
 func (f flow) register() string {
-	return enginetest.Must(f.server.Register(Metadata{Name: "App", RedirectURIs: []string{callback, "http://localhost/callback"}}))(f.t).ClientID
+	return enginetest.Must(f.server.Register(oauth.Metadata{Name: "App", RedirectURIs: []string{callback, "http://localhost/callback"}}))(f.t).ClientID
 }
 
 // with replaces parameters, given as a query.
@@ -58,7 +59,7 @@ func (f flow) request(changes string) url.Values {
 	}, changes)
 }
 
-func (f flow) review(changes string) Request {
+func (f flow) review(changes string) oauth.Request {
 	f.t.Helper()
 	return enginetest.Must(f.server.Review(f.t.Context(), f.request(changes)))(f.t)
 }
@@ -96,10 +97,10 @@ func (f flow) opens(token string) bool {
 }
 
 // refused returns a function that checks that a call was refused with a code.
-func refused[T any](_ T, err error) func(t *testing.T, what, code string) Error {
-	return func(t *testing.T, what, code string) Error {
+func refused[T any](_ T, err error) func(t *testing.T, what, code string) oauth.Error {
+	return func(t *testing.T, what, code string) oauth.Error {
 		t.Helper()
-		refusal, ok := errors.AsType[*Error](err)
+		refusal, ok := errors.AsType[*oauth.Error](err)
 		if !ok || refusal.Code != code {
 			t.Fatalf("%s: got %#v, want %s", what, err, code)
 		}
@@ -133,7 +134,7 @@ func TestGrantHasWhatThePersonChose(t *testing.T) {
 
 func TestUnsoundClientsAreNotRedirected(t *testing.T) {
 	f := newFlow(t)
-	forged := clientPrefix + base64.RawURLEncoding.EncodeToString([]byte(`["x","App","http://app.example/callback"]`))
+	forged := "gyc_" + base64.RawURLEncoding.EncodeToString([]byte(`["x","App","http://app.example/callback"]`))
 	for changes, code := range map[string]string{
 		"client_id=":                                 "invalid_request",
 		"client_id=unknown":                          "invalid_client",
@@ -147,7 +148,7 @@ func TestUnsoundClientsAreNotRedirected(t *testing.T) {
 			t.Errorf("%s redirects to %s", changes, refusal.Redirect)
 		}
 	}
-	long := f.request("state=" + strings.Repeat("s", stateMax+1))
+	long := f.request("state=" + strings.Repeat("s", oauth.StateMax+1))
 	refused(f.server.Review(t.Context(), long))(t, "a long state", "invalid_request")
 }
 
@@ -197,7 +198,7 @@ func TestConsentIsBounded(t *testing.T) {
 		"no workspace":        {f.Person, "", Consent{}, schemas.Invalid},
 		"another's workspace": {f.Person, "", Consent{Workspaces: []string{theirs.ID.String()}}, schemas.NotFound},
 		"manage":              {f.Person, "", Consent{Access: schemas.Manage, Workspaces: own}, schemas.Invalid},
-		"more than asked":     {f.Person, ScopeRead, Consent{Access: schemas.Write, Workspaces: own}, schemas.Invalid},
+		"more than asked":     {f.Person, oauth.ScopeRead, Consent{Access: schemas.Write, Workspaces: own}, schemas.Invalid},
 	} {
 		if _, err := f.server.Allow(t.Context(), c.caller, f.review("scope="+c.scope), c.consent); schemas.CodeOf(err) != c.want {
 			t.Errorf("%s: got %v", name, err)
@@ -256,12 +257,12 @@ func TestRefreshRotatesWithGrace(t *testing.T) {
 	siblings, failures := make([]Tokens, 8), make([]error, 8)
 	var running sync.WaitGroup
 	for i := range siblings {
-		running.Go(func() { siblings[i], failures[i] = f.refresh(first.Refresh, "scope="+ScopeWrite) })
+		running.Go(func() { siblings[i], failures[i] = f.refresh(first.Refresh, "scope="+oauth.ScopeWrite) })
 	}
 	running.Wait()
 	f.Advance(2 * testConfig.Grace)
 	for i, tokens := range siblings {
-		if failures[i] != nil || !f.opens(tokens.Access) || tokens.Refresh == first.Refresh || tokens.Scope != ScopeRead {
+		if failures[i] != nil || !f.opens(tokens.Access) || tokens.Refresh == first.Refresh || tokens.Scope != oauth.ScopeRead {
 			t.Fatalf("sibling %d got %+v, %v", i, tokens, failures[i])
 		}
 		siblings[i] = enginetest.Must(f.refresh(tokens.Refresh, ""))(t)
