@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"gyrus/engine/transfer"
+	"gyrus/internal/export"
 	"gyrus/internal/localpg"
 	"gyrus/schemas"
 	"gyrus/web"
@@ -125,17 +126,17 @@ func (c *exportCommand) Run(ctx context.Context, a *app) error {
 	if err := a.openExisting(ctx); err != nil {
 		return err
 	}
-	export := func(w io.Writer) (int, error) { return a.transfer.Export(ctx, a.owner, c.Workspace, w) }
+	write := func(w io.Writer) (int, error) { return a.transfer.Export(ctx, a.owner, c.Workspace, w) }
 	var memories int
 	var err error
 	switch {
 	case toOutput:
-		_, err = export(os.Stdout)
+		_, err = write(os.Stdout)
 		return err
 	case c.Format == "markdown":
 		memories, err = a.transfer.ExportVault(ctx, a.owner, c.Workspace, c.Output)
 	default:
-		memories, err = replaceFile(c.Output, transfer.IsEmptyExport, export)
+		memories, err = replaceFile(c.Output, export.IsEmpty, write)
 	}
 	if err != nil {
 		return err

@@ -19,10 +19,10 @@ import (
 // chatsOrJSON imports a file that is neither a note nor a document.
 func (im *importer) chatsOrJSON(ctx context.Context) error {
 	err := im.chats(ctx, im.Path)
-	switch {
-	case errors.Is(err, transcript.ErrUnknown):
-		return im.json(ctx)
-	case schemas.CodeOf(err) == schemas.Invalid:
+	if errors.Is(err, transcript.ErrUnknown) {
+		err = im.json(ctx)
+	}
+	if schemas.CodeOf(err) == schemas.Invalid {
 		return im.unreadable(err)
 	}
 	return err

@@ -11,9 +11,9 @@ import (
 
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
+	"gyrus/internal/foreign"
 	"gyrus/internal/paths"
 	"gyrus/internal/store"
-	"gyrus/internal/text"
 	"gyrus/schemas"
 )
 
@@ -47,7 +47,7 @@ func (im *importer) files(ctx context.Context, entries []entry) error {
 	}
 	err := im.followMove(ctx, asFile, names, func(name string, digest int64) bool {
 		data, err := readFile(filepath.Join(im.root, name))
-		return err == nil && hash(string(data)) == digest
+		return err == nil && foreign.Hash(string(data)) == digest
 	})
 	for err == nil && len(entries) > 0 {
 		count := 0
@@ -71,7 +71,7 @@ func (im *importer) batch(ctx context.Context, entries []entry) error {
 	changed := map[*files.Category][]*changedFile{}
 	for i, e := range entries {
 		data, err := readFile(e.file)
-		f := &changedFile{entry: e, record: store.Imported{Source: origins[i], Origin: origins[i], Digest: hash(string(data)), Folder: im.folderName()}}
+		f := &changedFile{entry: e, record: store.Imported{Source: origins[i], Origin: origins[i], Digest: foreign.Hash(string(data)), Folder: im.folderName()}}
 		if earlier, known := records[origins[i]]; known {
 			if f.earlier = &earlier; err == nil && earlier.Digest == f.record.Digest {
 				im.passOver(e.path, earlier)
@@ -135,7 +135,7 @@ func (im *importer) read(ctx context.Context, f *changedFile, data []byte) (err 
 	category := categoryOf(f.path)
 	if category == files.Pictures {
 		f.draft, err = files.PictureDraft(f.path, data)
-		f.draft.Written, f.record.Stored = f.info.ModTime(), hash(f.draft.Body)
+		f.draft.Written, f.record.Stored = f.info.ModTime(), foreign.Hash(f.draft.Body)
 		return err
 	}
 	if category == files.Notes {
@@ -147,7 +147,7 @@ func (im *importer) read(ctx context.Context, f *changedFile, data []byte) (err 
 		return err
 	}
 	masked := category.Mask(&text.Body)
-	f.draft, f.record.Stored = files.Draft{Title: f.path, Body: text.Body, Written: f.info.ModTime()}, hash(text.Body)
+	f.draft, f.record.Stored = files.Draft{Title: f.path, Body: text.Body, Written: f.info.ModTime()}, foreign.Hash(text.Body)
 	if _, err = f.draft.Check(category); err == nil && text.Warning+masked != "" {
 		im.warn(f.path, text.Warning, masked)
 	}
@@ -237,9 +237,9 @@ func (im *importer) place(ctx context.Context, category *files.Category, changed
 // isAsImported reports whether a File still has the text that an import gave it.
 func isAsImported(m *schemas.Memory, record store.Imported) bool {
 	if record.Stored == 0 { // Gyrus 0.1.0 recorded only the file's bytes.
-		return m.Version == 1 || hash(m.Body) == record.Digest
+		return m.Version == 1 || foreign.Hash(m.Body) == record.Digest
 	}
-	return hash(m.Body) == record.Stored
+	return foreign.Hash(m.Body) == record.Stored
 }
 
 // freePath returns the key of a path under the imported folder's name that nothing has or will want.

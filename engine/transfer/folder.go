@@ -13,6 +13,7 @@ import (
 
 	"gyrus/engine/files"
 	"gyrus/internal/doctext"
+	"gyrus/internal/foreign"
 	"gyrus/schemas"
 )
 
@@ -49,11 +50,11 @@ func (im *importer) folder(ctx context.Context) error {
 		case err != nil:
 			im.skip(e.path, cause(err))
 		case !found.IsDir():
-			if im.Instructions && isInstructions(e.file) {
+			if im.Instructions && foreign.IsInstructions(e.file) {
 				instructions = append(instructions, e)
 			}
 			switch {
-			case isHidden(e.path) || isRuleFolder(file):
+			case isHidden(e.path) || foreign.IsRuleFolder(file):
 			case doctext.Knows(e.path):
 				whole = append(whole, e)
 			case files.IsPicture(e.path):
@@ -83,7 +84,7 @@ func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings
 // unwanted says why an import passes over a file or a folder.
 func (im *importer) unwanted(e entry) error {
 	name := e.info.Name()
-	instructs := e.info.IsDir() && leadsToInstructions(e.file) || !e.info.IsDir() && isInstructions(e.file)
+	instructs := e.info.IsDir() && foreign.LeadsToInstructions(e.file) || !e.info.IsDir() && foreign.IsInstructions(e.file)
 	switch {
 	case isHidden(e.path) && !instructs:
 		return errors.New("it is hidden")

@@ -3,108 +3,33 @@ package transfer
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
-	"gyrus/internal/doctext"
+	"gyrus/internal/foreign"
 	"gyrus/internal/paths"
-	"gyrus/internal/text"
 	"gyrus/schemas"
 )
-
-// knowledge is the graph of the reference MCP memory server, as its read_graph tool gives it.
-type knowledge struct {
-	Entities  []entity   `json:"entities"`
-	Relations []relation `json:"relations"`
-	// damaged is set if a part of the file could not be read, so that what is missing may not have left it.
-	damaged bool
-}
-
-type entity struct {
-	Name         string   `json:"name"`
-	EntityType   string   `json:"entityType"`
-	Observations []string `json:"observations"`
-}
-
-type relation struct {
-	From         string `json:"from"`
-	To           string `json:"to"`
-	RelationType string `json:"relationType"`
-}
-
-func (r relation) digest() int64 { return hash("relation", r.From, r.RelationType, r.To) }
 
 // unknownType is that of an object for which the file gives none.
 const unknownType = "thing"
 
-// knowledgeLines imports that server's own file, which has an entity or a relation on each line.
-func (im *importer) knowledgeLines(ctx context.Context) error {
-	var graph knowledge
-	err := im.eachLine(ctx, func(number int, text []byte) error {
-		var item struct {
-			Type string `json:"type"`
-			entity
-			relation
-		}
-		place := fmt.Sprintf("%s:%d", filepath.Base(im.Path), number)
-		switch err := json.Unmarshal(text, &item); {
-		case err != nil:
-			graph.damaged = true
-			im.skip(place, "it is not the JSON of an entity or a relation: "+err.Error())
-		case item.Type == "entity":
-			graph.Entities = append(graph.Entities, item.entity)
-		case item.Type == "relation":
-			graph.Relations = append(graph.Relations, item.relation)
-		default:
-			im.skip(place, "its type is neither entity nor relation")
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return im.knowledge(ctx, graph)
-}
-
-// readGraph reads the file as the JSON of read_graph. It returns nil for other JSON.
-func (im *importer) readGraph() (*knowledge, error) {
-	data, err := readFile(im.Path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := doctext.Plain(data)
-	if err != nil {
-		return nil, err
-	}
-	var graph knowledge
-	err = json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &graph)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(strings.TrimRight(text[:min(int(syntax.Offset), len(text))], "\r\n"), "\n"), err)
-	}
-	if graph.Entities == nil && graph.Relations == nil {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("its entities and relations are not as read_graph gives them: %w", err)
-	}
-	return &graph, nil
-}
-
 // knowledge imports entities as objects, their observations as Facts, and relations as relationships.
-func (im *importer) knowledge(ctx context.Context, graph knowledge) error {
-	var lines []line
+func (im *importer) knowledge(ctx context.Context, graph foreign.Graph) error {
+	for _, line := range graph.Skipped {
+		im.skip(filepath.Base(im.Path)+":"+line.Path, line.Reason)
+	}
+	var lines []foreign.Line
 	for _, e := range graph.Entities {
-		lines = append(lines, e.lines()...)
+		lines = append(lines, e.Lines()...)
 	}
 	digests := digestsOf(lines)
 	for _, r := range graph.Relations {
-		digests = append(digests, r.digest())
+		digests = append(digests, r.Digest())
 	}
 	l, err := im.openLines(ctx, filepath.Base(im.Path), digests)
-	if err == nil && !graph.damaged {
+	if err == nil && !graph.Damaged {
 		err = l.retireGone(ctx)
 	}
 	im.total += len(graph.Entities) + len(graph.Relations)
@@ -132,24 +57,6 @@ func (l *lineImport) skipIfRefused(what string, err error) error {
 	return err
 }
 
-func (e entity) lines() (lines []line) {
-	name := strings.TrimSpace(e.Name)
-	for _, observation := range e.Observations {
-		if observation = strings.TrimSpace(observation); observation == "" {
-			continue
-		}
-		// An observation leaves its subject out, and a Fact must stand alone.
-		if !strings.HasPrefix(paths.Fold(observation), paths.Fold(name)+" ") {
-			observation = name + ": " + observation
-		}
-		lines = append(lines, line{
-			Learning: schemas.Learning{Kind: string(schemas.Fact), Title: text.Shorten(observation, quoteMax), Body: observation, Entities: []string{name}},
-			digest:   hash(name, observation),
-		})
-	}
-	return lines
-}
-
 func (im *importer) here() schemas.OptionalWorkspace {
 	return schemas.OptionalWorkspace{WorkspaceID: im.workspace.ID.String()}
 }
@@ -164,8 +71,8 @@ func (im *importer) object(ctx context.Context, name, kind string) (id schemas.I
 }
 
 // entity creates an entity's object, unless an earlier import did. The object outlasts the entity, since other memories may be about it.
-func (l *lineImport) entity(ctx context.Context, e entity) error {
-	origin := hash("object", paths.Fold(e.Name))
+func (l *lineImport) entity(ctx context.Context, e foreign.Entity) error {
+	origin := foreign.Hash("object", paths.Fold(e.Name))
 	records, err := l.recordsOf(ctx, origin)
 	if err != nil {
 		return err
@@ -187,8 +94,8 @@ func (l *lineImport) entity(ctx context.Context, e entity) error {
 }
 
 // relation also creates an end that the file has no entity for, which that server allows.
-func (l *lineImport) relation(ctx context.Context, r relation) error {
-	if record, known := l.earlier[l.origin^r.digest()]; known {
+func (l *lineImport) relation(ctx context.Context, r foreign.Relation) error {
+	if record, known := l.earlier[l.origin^r.Digest()]; known {
 		l.passOver(l.placeOf(r.From+" "+r.RelationType+" "+r.To), record)
 		return nil
 	}
@@ -206,5 +113,5 @@ func (l *lineImport) relation(ctx context.Context, r relation) error {
 		return err
 	}
 	l.count("relationship", result.Unchanged)
-	return l.engine.DB.SaveImports(ctx, l.workspace.ID, l.recordOf(r.digest(), 0, &result.ID))
+	return l.engine.DB.SaveImports(ctx, l.workspace.ID, l.recordOf(r.Digest(), 0, &result.ID))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gyrus/engine"
+	"gyrus/internal/doctext"
+	"gyrus/internal/foreign"
 	"gyrus/internal/parse"
 	"gyrus/internal/store"
 	"gyrus/internal/text"
@@ -16,19 +18,8 @@ import (
 	"gyrus/schemas"
 )
 
-const (
-	// gateBatch is how many lines pass the gate together.
-	gateBatch = 25
-	// quoteMax is how many characters of a line the report quotes.
-	quoteMax = 80
-)
-
-// line is a part of a file that becomes one memory: a paragraph, a bullet, a list of steps, an observation.
-type line struct {
-	schemas.Learning
-	// digest is a hash of what the file says there. It is the same wherever the file is.
-	digest int64
-}
+// gateBatch is how many lines pass the gate together.
+const gateBatch = 25
 
 // lineImport is the import of one file's lines.
 type lineImport struct {
@@ -40,6 +31,34 @@ type lineImport struct {
 	present map[int64]bool
 	// deleted is set if the file is no longer there.
 	deleted bool
+}
+
+// instructions makes Facts and Routines of a file of instructions for agents.
+func (im *importer) instructions(ctx context.Context, e entry) error {
+	data, err := readFile(e.file)
+	var content string
+	if err == nil {
+		content, err = doctext.Plain(data)
+	}
+	if err != nil {
+		im.skip(e.path, err)
+		return nil
+	}
+	lines, leftOut := foreign.Instructions(content, e.info.Name(), foreign.ScopeOf(e.file, im.root))
+	for _, part := range leftOut {
+		im.skip(e.path+": "+text.Shorten(part.Path, foreign.QuoteMax), part.Reason)
+	}
+	if len(lines)+len(leftOut) == 0 {
+		im.skip(e.path, "it holds no text")
+	}
+	l, err := im.openLines(ctx, e.path, digestsOf(lines))
+	if err == nil {
+		err = l.retireGone(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return l.add(ctx, lines)
 }
 
 // openLines starts the import of a file whose lines have some digests.
@@ -55,38 +74,38 @@ func (im *importer) openLines(ctx context.Context, name string, digests []int64)
 	return l, err
 }
 
-func digestsOf(lines []line) []int64 {
+func digestsOf(lines []foreign.Line) []int64 {
 	digests := make([]int64, len(lines))
 	for i, line := range lines {
-		digests[i] = line.digest
+		digests[i] = line.Digest
 	}
 	return digests
 }
 
 func (l *lineImport) placeOf(content string) string {
-	return l.name + ": " + text.Shorten(sensitive.Mask(content), quoteMax)
+	return l.name + ": " + text.Shorten(sensitive.Mask(content), foreign.QuoteMax)
 }
 
 func (l *lineImport) recordOf(digest, stored int64, memory *schemas.ID) store.Imported {
 	return store.Imported{Source: l.origin ^ digest, Origin: l.origin, Digest: digest, Stored: stored, Folder: l.folderName(), Memory: memory}
 }
 
-func storedHash(title, body string) int64 { return hash(strings.TrimSpace(title), body) }
+func storedHash(title, body string) int64 { return foreign.Hash(strings.TrimSpace(title), body) }
 
 // add stores the lines that no earlier import did. One that was corrected in Gyrus since must not come back.
-func (l *lineImport) add(ctx context.Context, lines []line) error {
+func (l *lineImport) add(ctx context.Context, lines []foreign.Line) error {
 	l.total += len(lines)
-	var fresh []line
+	var fresh []foreign.Line
 	listed := map[int64]bool{}
 	for _, line := range lines {
-		if record, known := l.earlier[l.origin^line.digest]; known {
+		if record, known := l.earlier[l.origin^line.Digest]; known {
 			l.passOver(l.placeOf(line.Body), record)
-		} else if listed[line.digest] {
+		} else if listed[line.Digest] {
 			l.report.Unchanged++
 		} else if err := validate.Struct(line.Learning); err != nil {
 			l.skip(l.placeOf(line.Body), err)
 		} else {
-			fresh, listed[line.digest] = append(fresh, line), true
+			fresh, listed[line.Digest] = append(fresh, line), true
 		}
 	}
 	l.advance(len(lines) - len(fresh))
@@ -105,7 +124,7 @@ func (l *lineImport) add(ctx context.Context, lines []line) error {
 
 // shareKnown records the lines that another file has brought in under the same title, as an AGENTS.md
 // does that copies a CLAUDE.md, and those that Gyrus 0.1.0 imported. It returns the others.
-func (l *lineImport) shareKnown(ctx context.Context, lines []line) (unknown []line, err error) {
+func (l *lineImport) shareKnown(ctx context.Context, lines []foreign.Line) (unknown []foreign.Line, err error) {
 	texts := make([]int64, len(lines))
 	for i, line := range lines {
 		texts[i] = storedHash(line.Title, line.Body)
@@ -131,14 +150,14 @@ func (l *lineImport) shareKnown(ctx context.Context, lines []line) (unknown []li
 			unknown = append(unknown, line)
 			continue
 		}
-		records = append(records, l.recordOf(line.digest, texts[i], memory))
+		records = append(records, l.recordOf(line.Digest, texts[i], memory))
 		l.passOver(l.placeOf(line.Body), records[len(records)-1])
 	}
 	return unknown, l.engine.DB.SaveImports(ctx, l.workspace.ID, records...)
 }
 
 // submit passes some lines through the gate. If it refuses them together, each is tried alone.
-func (l *lineImport) submit(ctx context.Context, lines []line) (err error) {
+func (l *lineImport) submit(ctx context.Context, lines []foreign.Line) (err error) {
 	learnings := make([]schemas.Learning, len(lines))
 	for i, line := range lines {
 		learnings[i] = line.Learning
@@ -169,7 +188,7 @@ func (l *lineImport) submit(ctx context.Context, lines []line) (err error) {
 		if result.Verdict != schemas.Create || result.Status != schemas.Active || len(result.Superseded)+len(result.Conflicts) > 0 {
 			l.warn(l.placeOf(lines[i].Body), result.Reason, result.ReviewURL)
 		}
-		records[i] = l.recordOf(lines[i].digest, storedHash(lines[i].Title, lines[i].Body), &result.ID)
+		records[i] = l.recordOf(lines[i].Digest, storedHash(lines[i].Title, lines[i].Body), &result.ID)
 	}
 	return l.engine.DB.SaveImports(ctx, l.workspace.ID, records...)
 }

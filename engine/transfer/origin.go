@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"gyrus/internal/foreign"
 	"gyrus/internal/store"
-	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
 
@@ -24,11 +24,9 @@ const (
 	asLines = "lines"
 )
 
-func hash(parts ...string) int64 { return int64(vec.Key(strings.Join(parts, "\x00"))) }
-
 // originOf identifies a file by its absolute path, so that two folders' files of one name are two files.
 func originOf(way, folder, name string) int64 {
-	return hash(way, norm.NFC.String(path.Join(folder, name)))
+	return foreign.Hash(way, norm.NFC.String(path.Join(folder, name)))
 }
 
 // folderName is the imported folder as the records name it.

@@ -1,32 +1,23 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	"gyrus/engine"
 	"gyrus/engine/files"
+	"gyrus/internal/export"
+	"gyrus/internal/foreign"
 	"gyrus/internal/store"
-	"gyrus/internal/text"
-	"gyrus/internal/validate"
 	"gyrus/schemas"
-)
-
-// A batch of an export's records is of one type, and ends at so many of them or once it has so many bytes.
-const (
-	batchRecords     = 500
-	batchRecordBytes = 2 << 20
 )
 
 // restoration is the import of an export.
 type restoration struct {
 	*importer
-	head head
-	ids  renaming
+	file *export.File
 	// missing counts the memories that the workspace has never had.
 	missing int
 	// shared counts by kind those that are active in it.
@@ -38,17 +29,18 @@ type restoration struct {
 
 // restore imports an export. It reads all of it first, so that a damaged one changes nothing.
 func (im *importer) restore(ctx context.Context) error {
-	r := &restoration{importer: im, shared: map[schemas.Kind]int{}}
-	if err := r.chooseIDs(ctx); err != nil {
+	file, err := export.Open(ctx, im.engine.DB.Queries, im.Path, im.workspace.ID)
+	if err != nil {
 		return err
 	}
-	if err := r.eachBatch(ctx, r.check); err != nil {
+	r := &restoration{importer: im, file: file, shared: map[schemas.Kind]int{}}
+	if err := file.EachBatch(ctx, r.check); err != nil {
 		return err
 	}
 	// Rows that the workspace has dropped since it had all of this export must not come back.
-	origin := hash(headRecord, r.head.Workspace.String(), r.head.ExportedAt.String())
+	origin := foreign.Hash(export.HeadRecord, r.file.Workspace.String(), r.file.ExportedAt.String())
 	known, err := im.recordsOf(ctx, origin)
-	if err != nil || r.missing == 0 && (len(known) > 0 || r.head.Workspace == im.workspace.ID) {
+	if err != nil || r.missing == 0 && (len(known) > 0 || r.file.Workspace == im.workspace.ID) {
 		return err
 	}
 	if err := r.linkProject(ctx); err != nil {
@@ -57,7 +49,7 @@ func (im *importer) restore(ctx context.Context) error {
 	if r.newcomers, err = r.expectNewcomers(ctx); err != nil {
 		return err
 	}
-	if err := r.eachBatch(ctx, r.add); err != nil {
+	if err := file.EachBatch(ctx, r.add); err != nil {
 		return err
 	}
 	err = r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error { return c.DB.UpgradeImported(ctx, r.workspace.ID) })
@@ -67,95 +59,15 @@ func (im *importer) restore(ctx context.Context) error {
 	if err := r.handToGate(ctx); err != nil {
 		return fmt.Errorf("leaving the new claims to be judged: %w", err)
 	}
-	if r.head.ReviewMode == schemas.Review && im.workspace.ReviewMode != schemas.Review {
+	if r.file.ReviewMode == schemas.Review && im.workspace.ReviewMode != schemas.Review {
 		im.warn(im.Path, "it comes from a workspace in review mode, and this one is not")
 	}
 	return im.engine.DB.SaveImports(ctx, im.workspace.ID, store.Imported{Source: origin, Origin: origin, Folder: im.folderName()})
 }
 
-// chooseIDs keeps the export's ids, unless another workspace of this database has them.
-func (r *restoration) chooseIDs(ctx context.Context) error {
-	var kept, copied []schemas.ID
-	err := r.eachLine(ctx, func(number int, line []byte) error {
-		if r.head.Format == 0 {
-			if err := json.Unmarshal(line, &record[*head]{Data: &r.head}); err != nil || r.head.Format == 0 {
-				return r.unreadable(fmt.Errorf("line %d is not the head of an export: %w", number, cmp.Or(err, errors.New("it has no format"))))
-			}
-			return nil
-		}
-		var next record[struct{ ID schemas.ID }]
-		if json.Unmarshal(line, &next) != nil || next.Type != memoryRecord || len(kept) == batchRecords {
-			return errEnough
-		}
-		kept, copied = append(kept, next.Data.ID), append(copied, copying(r.head.Workspace, r.workspace.ID).of(next.Data.ID))
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if err := validate.Struct(r.head.Project); err != nil {
-		return r.unreadable(fmt.Errorf("its project is not valid: %w", err))
-	}
-	if r.head.Format > format {
-		return r.unreadable(fmt.Errorf("it is in export format %d, and this Gyrus reads those up to %d", r.head.Format, format))
-	}
-	sightings, err := r.engine.DB.Sightings(ctx, slices.Concat(kept, copied))
-	r.ids = renaming{workspace: r.workspace.ID}
-	keptHere := func(s store.Sighting) bool { return s.Workspace == r.workspace.ID && slices.Contains(kept, s.ID) }
-	if len(sightings) > 0 && !slices.ContainsFunc(sightings, keptHere) {
-		r.ids = copying(r.head.Workspace, r.workspace.ID)
-	}
-	return err
-}
-
-// eachBatch visits the records between the head and the end, with their ids renamed.
-func (r *restoration) eachBatch(ctx context.Context, visit func(ctx context.Context, kind string, batch []json.RawMessage) error) error {
-	var batch []json.RawMessage
-	var kind string
-	var size, records, first int
-	ended := false
-	err := r.eachLine(ctx, func(number int, line []byte) error {
-		var next record[json.RawMessage]
-		if err := cmp.Or(json.Unmarshal(line, &next), r.ids.apply(next.Type, next.Data)); err != nil {
-			return r.unreadable(fmt.Errorf("line %d is not valid JSON: %w", number, err))
-		}
-		if len(batch) > 0 && (next.Type != kind || len(batch) == batchRecords || size > batchRecordBytes) {
-			if err := visit(ctx, kind, batch); schemas.CodeOf(err) == schemas.Invalid {
-				return r.unreadable(fmt.Errorf("in lines %d to %d, %w", first, number-1, err))
-			} else if err != nil {
-				return err
-			}
-			batch, size = nil, 0
-		}
-		var last end
-		switch {
-		case ended:
-			return r.unreadable(fmt.Errorf("it goes on after its end, at line %d", number))
-		case next.Type == headRecord && records == 0:
-		case next.Type == endRecord:
-			if ended = true; json.Unmarshal(next.Data, &last) != nil || last.Records != records {
-				return r.unreadable(fmt.Errorf("it has %d records, and its last line counts %d", records, last.Records))
-			}
-		case next.Type != memoryRecord && store.CarriedAs(next.Type) == nil:
-			return r.unreadable(fmt.Errorf("line %d has the unknown type %q", number, text.Shorten(next.Type, quoteMax)))
-		default:
-			if len(batch) == 0 {
-				first = number
-			}
-			batch, kind, size = append(batch, next.Data), next.Type, size+len(next.Data)
-		}
-		records++
-		return nil
-	})
-	if err == nil && !ended {
-		err = r.unreadable(errors.New("it was cut short: its last line is missing"))
-	}
-	return err
-}
-
 // check refuses a batch that could not be added, and counts what the workspace has of it.
 func (r *restoration) check(ctx context.Context, kind string, batch []json.RawMessage) error {
-	if r.total += len(batch); kind != memoryRecord {
+	if r.total += len(batch); kind != export.MemoryRecord {
 		return r.engine.DB.CheckRows(ctx, store.CarriedAs(kind), batch)
 	}
 	memories, known, err := r.memories(ctx, r.engine.DB.Queries, batch)
@@ -176,7 +88,7 @@ func (r *restoration) check(ctx context.Context, kind string, batch []json.RawMe
 			r.stranded = append(r.stranded, m.ID)
 		}
 		if known[m.ID].UpdatedAt.After(m.UpdatedAt) {
-			return r.unreadable(fmt.Errorf("the workspace has an older copy of memory %s, and two histories cannot be merged; import into a new workspace", m.ID))
+			return schemas.Errorf(schemas.Invalid, "the workspace has an older copy of memory %s, and two histories cannot be merged; import into a new workspace", m.ID)
 		}
 	}
 	return err
@@ -186,7 +98,10 @@ func (r *restoration) check(ctx context.Context, kind string, batch []json.RawMe
 func (r *restoration) memories(ctx context.Context, db store.Queries, batch []json.RawMessage) (fresh []*schemas.Memory, known map[schemas.ID]*schemas.Memory, err error) {
 	ids := make([]schemas.ID, len(batch))
 	for i, data := range batch {
-		m, err := r.memory(data)
+		m, err := r.file.Memory(data)
+		if err == nil && files.CategoryOf(m) != nil {
+			_, err = (&files.Draft{Title: m.Title, Body: m.Body}).Check(files.CategoryOf(m))
+		}
 		if err != nil {
 			return nil, nil, schemas.Errorf(schemas.Invalid, "a memory is not valid: %v", err)
 		}
@@ -204,38 +119,9 @@ func (r *restoration) memories(ctx context.Context, db store.Queries, batch []js
 	return slices.DeleteFunc(fresh, func(m *schemas.Memory) bool { return known[m.ID] != nil }), known, err
 }
 
-var statuses = []schemas.Status{schemas.Active, schemas.Pending, schemas.Quarantined, schemas.Superseded, schemas.Expired, schemas.Archived}
-
-// memory reads one memory, and checks what the rest of Gyrus takes for granted.
-func (r *restoration) memory(data []byte) (*schemas.Memory, error) {
-	m := &schemas.Memory{}
-	whole := exported{Memory: m}
-	if err := cmp.Or(json.Unmarshal(data, &whole), validate.Struct(m)); err != nil {
-		return nil, err
-	}
-	if m.ID == (schemas.ID{}) || m.Kind.Label() == "" || !slices.Contains(statuses, m.Status) || m.Version < 1 {
-		return nil, errors.New("it needs an id, a kind, a status and a version")
-	}
-	for i, claim := range m.Claims {
-		if claim.Start < 0 || claim.End < claim.Start || claim.End > len(m.Body) || i > 0 && claim.ID <= m.Claims[i-1].ID {
-			return nil, fmt.Errorf("the claims of %s do not fit its body", m.ID)
-		}
-	}
-	if category := files.CategoryOf(m); category != nil {
-		if _, err := (&files.Draft{Title: m.Title, Body: m.Body}).Check(category); err != nil {
-			return nil, err
-		}
-	}
-	m.WorkspaceID, m.Vectors = r.workspace.ID, schemas.Vectors{}
-	for _, e := range whole.Embeddings {
-		m.Vectors[e.Key] = schemas.Vector{Scale: e.Scale, Values: recast[int8](e.Values)}
-	}
-	return m, nil
-}
-
 func (r *restoration) add(ctx context.Context, kind string, batch []json.RawMessage) error {
 	defer r.advance(len(batch))
-	if kind != memoryRecord {
+	if kind != export.MemoryRecord {
 		return r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
 			return c.DB.AddRows(ctx, r.workspace.ID, store.CarriedAs(kind), batch)
 		})
@@ -252,7 +138,7 @@ func (r *restoration) add(ctx context.Context, kind string, batch []json.RawMess
 		return r.holdDuplicates(ctx, c, memories)
 	})
 	if err == nil {
-		r.report.Imported[memoryRecord] += len(memories)
+		r.report.Imported[export.MemoryRecord] += len(memories)
 	}
 	return err
 }
@@ -283,4 +169,35 @@ func (r *restoration) holdDuplicates(ctx context.Context, c *engine.Change, memo
 		}
 	}
 	return nil
+}
+
+// linkProject makes a new workspace the project's or the personal one that the export was, unless another workspace is that.
+func (r *restoration) linkProject(ctx context.Context) (err error) {
+	var holder schemas.Workspace
+	db, was := r.engine.DB, "a project's workspace"
+	switch {
+	case r.file.Personal:
+		was = "a personal workspace"
+		holder, err = db.PersonalWorkspace(ctx, r.caller)
+	case r.file.Project != schemas.Project{}:
+		holder, err = db.ProjectWorkspace(ctx, r.caller, r.file.Project)
+	default:
+		return nil
+	}
+	switch {
+	case err == nil && holder.ID == r.workspace.ID:
+		return nil
+	case err == nil:
+		r.warn(r.Path, "it comes from", was+", and agents go on using", holder.Name, "as that; import it there for them to see it")
+		return nil
+	case schemas.CodeOf(err) != schemas.NotFound:
+		return err
+	case r.workspace.Stamp > 0 || r.workspace.IsProject || r.workspace.PersonalOf != schemas.ID{}:
+		r.warn(r.Path, "it comes from", was+", which only a new workspace becomes")
+		return nil
+	case r.file.Personal:
+		_, err = db.SetPersonal(ctx, r.workspace.ID, r.caller.UserID)
+		return err
+	}
+	return db.SetProject(ctx, r.workspace.ID, r.file.Project)
 }

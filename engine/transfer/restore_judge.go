@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gyrus/engine"
+	"gyrus/internal/export"
+	"gyrus/internal/foreign"
 	"gyrus/internal/store"
 	"gyrus/schemas"
 )
@@ -55,7 +57,7 @@ func (r *restoration) handToGate(ctx context.Context) error {
 	var records []store.Imported
 	for _, id := range r.newcomers.ids {
 		if _, found := slices.BinarySearchFunc(recorded, id, schemas.ID.Compare); !found {
-			source := hash(memoryRecord, id.String())
+			source := foreign.Hash(export.MemoryRecord, id.String())
 			records = append(records, store.Imported{Source: source, Origin: source, Memory: &id})
 		}
 	}
@@ -63,7 +65,7 @@ func (r *restoration) handToGate(ctx context.Context) error {
 		return err
 	}
 	r.warn(r.Path, "the workspace has other memories, so a running server will compare this export's Facts and Routines with them; beside protected ones they are pending until then")
-	for ids := range slices.Chunk(r.newcomers.ids, batchRecords) {
+	for ids := range slices.Chunk(r.newcomers.ids, batchFiles) {
 		err := r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
 			err := c.Load(ctx, ids...)
 			for _, id := range ids {

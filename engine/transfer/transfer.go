@@ -3,18 +3,23 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"gyrus/engine"
 	"gyrus/engine/files"
 	"gyrus/engine/objects"
 	"gyrus/internal/doctext"
+	"gyrus/internal/export"
+	"gyrus/internal/foreign"
 	"gyrus/schemas"
 )
 
@@ -92,11 +97,11 @@ func (im *importer) run(ctx context.Context) error {
 		if chats := im.chatFiles(); len(chats) > 0 && !im.Instructions {
 			return im.chatFolder(ctx, chats)
 		}
-		im.Instructions = im.Instructions || leadsToInstructions(im.root)
+		im.Instructions = im.Instructions || foreign.LeadsToInstructions(im.root)
 		return im.folder(ctx)
 	case !info.Mode().IsRegular():
 		return im.unreadable(errors.New("it is not a file or a folder; save it to a file first"))
-	case isInstructions(e.file) || im.Instructions && doctext.IsPlain(name):
+	case foreign.IsInstructions(e.file) || im.Instructions && doctext.IsPlain(name):
 		return im.instructions(ctx, e)
 	case doctext.Knows(name):
 		return im.files(ctx, []entry{e})
@@ -167,5 +172,97 @@ func (im *importer) count(noun string, unchanged bool) {
 func (im *importer) advance(by int) {
 	if im.done += by; im.Progress != nil {
 		im.Progress(im.done, max(im.total, im.done))
+	}
+}
+
+func isJSON(name string) bool { return strings.Contains(strings.ToLower(filepath.Ext(name)), "json") }
+
+// json imports a file of JSON or JSONL, whose first lines tell what it is. It fails with Invalid if it cannot be read.
+func (im *importer) json(ctx context.Context) error {
+	const linesRead = 20
+	var exported, graphLines bool
+	objects, empty := 0, true
+	err := doctext.EachLine(ctx, im.Path, func(number int, line []byte) error {
+		var first map[string]any
+		switch empty = false; {
+		case json.Unmarshal(line, &first) != nil:
+		case first["type"] == export.HeadRecord:
+			exported = true
+		case first["type"] == "entity" || first["type"] == "relation":
+			graphLines = true
+		default:
+			objects++
+		}
+		if exported || graphLines || number >= linesRead {
+			return doctext.ErrEnough
+		}
+		return nil
+	})
+	if exported {
+		return im.restore(ctx)
+	}
+	var graph *foreign.Graph
+	data, fault := readFile(im.Path)
+	if fault == nil {
+		graph, fault = foreign.GraphOf(data)
+	}
+	switch {
+	case graph != nil:
+		return im.knowledge(ctx, *graph)
+	case graphLines:
+		graph, err := foreign.GraphOfLines(ctx, im.Path)
+		if err != nil {
+			return err
+		}
+		return im.knowledge(ctx, graph)
+	case ctx.Err() == nil && !isJSON(im.Path):
+		return schemas.Errorf(schemas.Invalid, "it is not %s by its name, nor JSON from Gyrus or the MCP memory server", doctext.Formats)
+	case empty:
+		fault = errors.New("it is empty")
+	case fault == nil || objects > 1:
+		fault = errors.New("it is JSON from neither a Gyrus export nor the MCP memory server")
+	}
+	return cmp.Or(err, schemas.Errorf(schemas.Invalid, "%v", fault))
+}
+
+// smallImport is the size in bytes up to which an import embeds its files itself. A larger one leaves that to the server.
+const smallImport = 16 << 10
+
+func (s *Service) awaitingVectors(ctx context.Context) (int, error) {
+	vectors, _, err := s.engine.DB.Backlog(ctx, s.engine.EmbedderName())
+	if err != nil {
+		return 0, fmt.Errorf("counting the memories that await vectors: %w", err)
+	}
+	return vectors, nil
+}
+
+// AwaitVectors returns once every memory has its vectors, and tells progress how many are done.
+// It makes them itself, unless a server is running and gets on with them: only the server knows when its callers need the cores.
+func (s *Service) AwaitVectors(ctx context.Context, served bool, progress func(done, total int)) error {
+	const pause, patience = 500 * time.Millisecond, 15 * time.Second
+	for total, before, advanced := 0, 0, time.Now(); ; {
+		left, err := s.awaitingVectors(ctx)
+		if err != nil || left == 0 {
+			return err
+		}
+		total = max(total, left)
+		progress(total-left, total)
+		if left < before {
+			advanced = time.Now()
+		}
+		if before = left; served && time.Since(advanced) < patience {
+			time.Sleep(pause)
+			continue
+		}
+		more, err := s.engine.Backfill(ctx)
+		switch {
+		case err != nil:
+			return fmt.Errorf("making vectors: %w", err)
+		case more:
+		case !s.engine.EmbedderWorks(ctx):
+			return errors.New("the embedder is unavailable, so the vectors will be made once the server has it")
+		default:
+			time.Sleep(pause)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-package transfer
+package foreign
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"gyrus/internal/markdown"
 )
 
-func TestLinesOf(t *testing.T) {
+func TestInstructions(t *testing.T) {
 	for _, test := range []struct {
 		name, text string
 		want       []string
@@ -30,7 +30,7 @@ func TestLinesOf(t *testing.T) {
 		{"a list of paths", "---\npaths:\n  - \"src/**\"\n  - \"lib/**\"\n---\n## Props\n- Type them.\n", []string{"shop: src/**, lib/**: Props | Type them."}},
 	} {
 		var got []string
-		lines, leftOut := linesOf(test.text, "CLAUDE.md", "shop")
+		lines, leftOut := Instructions(test.text, "CLAUDE.md", "shop")
 		for _, line := range lines {
 			got = append(got, line.Title+" | "+line.Body)
 		}
@@ -50,7 +50,7 @@ func FuzzInstructions(f *testing.F) {
 		if !utf8.ValidString(text) {
 			return
 		}
-		lines, leftOut := linesOf(text, "AGENTS.md", "shop")
+		lines, leftOut := Instructions(text, "AGENTS.md", "shop")
 		all := fmt.Sprint(leftOut)
 		for _, line := range lines {
 			if all += line.Body; !utf8.ValidString(line.Title + line.Body) {

@@ -1,7 +1,6 @@
-package transfer
+package foreign
 
 import (
-	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -9,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"gyrus/internal/doctext"
 	"gyrus/internal/markdown"
+	"gyrus/internal/paths"
 	"gyrus/internal/text"
 	"gyrus/schemas"
 )
@@ -33,53 +32,27 @@ var (
 	inclusions = regexp.MustCompile(`^(?:@\S+\.\w+\s*)+$`)
 )
 
-func isInstructions(file string) bool { return instructionFile.MatchString(filepath.ToSlash(file)) }
+// IsInstructions reports whether agents look for instructions in a file.
+func IsInstructions(file string) bool { return instructionFile.MatchString(filepath.ToSlash(file)) }
 
-func isRuleFolder(folder string) bool { return ruleFolder.MatchString(filepath.ToSlash(folder)) }
+// IsRuleFolder reports whether a path is in a folder of nothing but instructions.
+func IsRuleFolder(folder string) bool { return ruleFolder.MatchString(filepath.ToSlash(folder)) }
 
-// leadsToInstructions reports whether a hidden folder is one in which agents look for them.
-func leadsToInstructions(folder string) bool {
-	return isRuleFolder(folder) || agentFolder.MatchString(filepath.ToSlash(folder))
+// LeadsToInstructions reports whether a hidden folder is one in which agents look for them.
+func LeadsToInstructions(folder string) bool {
+	return IsRuleFolder(folder) || agentFolder.MatchString(filepath.ToSlash(folder))
 }
 
-// instructions makes Facts and Routines of a file of instructions for agents.
-func (im *importer) instructions(ctx context.Context, e entry) error {
-	data, err := readFile(e.file)
-	var content string
-	if err == nil {
-		content, err = doctext.Plain(data)
-	}
-	if err != nil {
-		im.skip(e.path, err)
-		return nil
-	}
-	lines, leftOut := linesOf(content, e.info.Name(), im.scopeOf(e.file))
-	for _, part := range leftOut {
-		im.skip(e.path+": "+text.Shorten(part.Path, quoteMax), part.Reason)
-	}
-	if len(lines)+len(leftOut) == 0 {
-		im.skip(e.path, "it holds no text")
-	}
-	l, err := im.openLines(ctx, e.path, digestsOf(lines))
-	if err == nil {
-		err = l.retireGone(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return l.add(ctx, lines)
-}
-
-// scopeOf names the folder that a file of instructions is for, such as "shop/packages/api":
-// from the name of its repository down, or outside one from the name of the imported folder.
-func (im *importer) scopeOf(file string) string {
+// ScopeOf names the folder that a file of instructions is for, such as "shop/packages/api":
+// from the name of its repository down, or outside one from the name of the imported folder, root.
+func ScopeOf(file, root string) string {
 	folder := filepath.Dir(file)
 	for _, pattern := range []*regexp.Regexp{ruleFolder, agentFolder} {
 		if at := pattern.FindStringIndex(filepath.ToSlash(folder)); at != nil {
 			folder = folder[:max(at[0], 1)]
 		}
 	}
-	top := im.root
+	top := root
 	if len(folder) < len(top) {
 		top = folder
 	}
@@ -93,10 +66,10 @@ func (im *importer) scopeOf(file string) string {
 	return strings.ToValidUTF8(strings.TrimPrefix(filepath.ToSlash(scope), "."), "\uFFFD")
 }
 
-// linesOf makes a Routine of each numbered list and of each block of code, with the words that introduce it,
+// Instructions makes a Routine of each numbered list and of each block of code, with the words that introduce it,
 // and a Fact of each other paragraph, bullet and table. The scope and the headings become titles.
 // It also returns the parts of the text that are in no line, each with the reason.
-func linesOf(content, name, scope string) (lines []line, leftOut []schemas.Remark) {
+func Instructions(content, name, scope string) (lines []Line, leftOut []schemas.Remark) {
 	rule, content := splitRule(content)
 	for _, setting := range rule.others {
 		leftOut = append(leftOut, schemas.Remark{Path: setting, Reason: "it is a setting in the front matter"})
@@ -123,9 +96,9 @@ func linesOf(content, name, scope string) (lines []line, leftOut []schemas.Remar
 			headings = append(headings, part.label())
 		}
 		title := strings.Join(slices.DeleteFunc(slices.Concat([]string{scope, rule.paths}, headings), func(s string) bool { return s == "" }), ": ")
-		lines = append(lines, line{
-			Learning: schemas.Learning{Kind: string(part.kind), Title: text.Shorten(title, titleMax), Body: part.body, Tags: []string{text.Shorten(name, quoteMax)}},
-			digest:   hash(append([]string{rule.paths, part.body}, part.headings...)...),
+		lines = append(lines, Line{
+			Learning: schemas.Learning{Kind: string(part.kind), Title: text.Shorten(title, titleMax), Body: part.body, Tags: []string{text.Shorten(name, QuoteMax)}},
+			Digest:   Hash(append([]string{rule.paths, part.body}, part.headings...)...),
 		})
 	}
 	return lines, leftOut
@@ -142,9 +115,9 @@ type part struct {
 // label tells a part from the others under its headings.
 func (p part) label() string {
 	if intro := strings.Trim(p.intro, "*_: \n"); intro != "" {
-		return text.Shorten(intro, quoteMax)
+		return text.Shorten(intro, QuoteMax)
 	}
-	return text.Shorten(fences.ReplaceAllString(p.body, ""), quoteMax)
+	return text.Shorten(fences.ReplaceAllString(p.body, ""), QuoteMax)
 }
 
 var fences = regexp.MustCompile("(?m)^ *(?:```|~~~).*$")
