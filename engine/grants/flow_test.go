@@ -306,7 +306,7 @@ func TestGrantsEnd(t *testing.T) {
 		t.Errorf("an agent lists apps: %v", err)
 	}
 	tokens := f.connect()
-	f.PublicURL = "https://moved.example"
+	f.server.Issuer = "https://moved.example"
 	refused(f.refresh(tokens.Refresh, ""))(t, "at another address", "invalid_grant")
 }
 
