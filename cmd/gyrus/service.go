@@ -1,19 +1,25 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
+	"github.com/alecthomas/kong"
 	"github.com/kardianos/service"
-
-	"gyrus/internal/localpg"
 )
 
 type serviceCommand struct {
@@ -29,7 +35,7 @@ Description={{Description}}
 [Service]
 ExecStart={{Path | cmd}}{{range Arguments}} {{. | cmd}}{{end}}
 {{range EnvVars}}{{.}}
-{{end}}Restart=on-failure
+{{end}}Restart=always
 RestartSec=5
 # Only Gyrus gets the signal, and it stops its Postgres last.
 KillMode=mixed
@@ -58,37 +64,86 @@ func userService(a *app) (service.Service, error) {
 
 // serviceSettings are the variables that the server would read if it were started in this shell.
 func serviceSettings() map[string]string {
+	read := regexp.MustCompile(`^(GYRUS_\w+|HF_\w+|PG[A-Z]+|SSL_CERT_\w+|(?i:https?_proxy|no_proxy)|PATH|XDG_CACHE_HOME|BRAVE_SEARCH_API_KEY)$`)
 	kept := map[string]string{}
 	for _, setting := range os.Environ() {
 		name, value, _ := strings.Cut(setting, "=")
-		isServers := strings.HasPrefix(name, "GYRUS_") && !slices.Contains([]string{"GYRUS_DATA", "GYRUS_URL", "GYRUS_KEY"}, name)
-		if isServers || slices.Contains([]string{"PATH", "XDG_CACHE_HOME", "BRAVE_SEARCH_API_KEY"}, name) {
+		if read.MatchString(name) && !slices.Contains([]string{"GYRUS_DATA", "GYRUS_URL", "GYRUS_KEY"}, name) {
 			kept[name] = value
 		}
 	}
 	return kept
 }
 
-type serviceInstall struct{}
+// reachManager fails if this shell cannot reach the user's systemd. The library takes that for "not installed".
+func reachManager(ctx context.Context) error {
+	if runtime.GOOS != "linux" {
+		return nil
+	}
+	if said, err := exec.CommandContext(ctx, "systemctl", "show-environment", "--user").CombinedOutput(); err != nil {
+		return fmt.Errorf("this user's systemd cannot be reached, as in a container or after su or sudo: %s", cmp.Or(string(bytes.TrimSpace(said)), err.Error()))
+	}
+	return nil
+}
 
-func (*serviceInstall) Run(a *app) error {
+// serviceState returns "running", "stopped" or "not installed".
+func serviceState(ctx context.Context, s service.Service) (string, error) {
+	switch status, err := s.Status(); {
+	case status == service.StatusRunning:
+		return running, nil
+	case runtime.GOOS == "linux":
+		home, _ := os.UserHomeDir()
+		if _, err := os.Stat(filepath.Join(home, ".config/systemd/user/gyrus.service")); err != nil {
+			return notInstalled, nil //nolint:nilerr // There is no unit.
+		}
+		return stopped, reachManager(ctx)
+	case errors.Is(err, service.ErrNotInstalled):
+		return notInstalled, nil
+	case err != nil:
+		return "", fmt.Errorf("asking %s about the service: %w", s.Platform(), err)
+	}
+	return stopped, nil
+}
+
+const running, stopped, notInstalled = "running", "stopped", "not installed"
+
+type serviceInstall struct {
+	Listen string `env:"GYRUS_LISTEN" placeholder:"HOST:PORT" help:"The address to listen on. Default: 127.0.0.1:7437."`
+}
+
+func (*serviceInstall) Run(ctx context.Context, a *app, command *kong.Context) error {
+	// The service gets its settings as variables, also those that were given as flags.
+	for _, given := range command.Path {
+		if flag := given.Flag; flag != nil && len(flag.Envs) > 0 {
+			_ = os.Setenv(flag.Envs[0], fmt.Sprint(command.FlagValue(flag))) // No argument holds a NUL.
+		}
+	}
+	var server cli
+	if _, err := newParser(&server).Parse([]string{"serve"}); err != nil {
+		return err
+	}
 	s, err := userService(a)
+	if err := cmp.Or(err, server.Serve.check(), reachManager(ctx)); err != nil {
+		return err
+	}
+	before, err := serviceState(ctx, s)
 	if err != nil {
 		return err
 	}
-	status, err := s.Status()
-	if status != service.StatusRunning && a.DatabaseURL == "" && localpg.Served(a.Data) {
-		return fmt.Errorf("a server is already running on %s; stop it first", a.Data)
+	_ = s.Stop() // It may not be running.
+	if err := tryClaim(&server); err != nil {
+		if before == running {
+			return errors.Join(err, s.Start())
+		}
+		return err
 	}
-	if !errors.Is(err, service.ErrNotInstalled) {
-		// It is installed anew, with today's settings. If there was nothing to remove, Install says what is wrong.
-		_ = removeService(s)
+	if before != notInstalled {
+		if err := s.Uninstall(); err != nil {
+			return fmt.Errorf("removing the earlier service: %w", err)
+		}
 	}
 	// The service's file may hold secrets.
 	defer syscall.Umask(syscall.Umask(0o077))
-	if err := os.MkdirAll(a.Data, 0o700); err != nil {
-		return err
-	}
 	if err := s.Install(); err != nil {
 		return fmt.Errorf("installing the service with %s: %w", s.Platform(), err)
 	}
@@ -99,39 +154,60 @@ func (*serviceInstall) Run(a *app) error {
 	return nil
 }
 
-func removeService(s service.Service) error {
-	_ = s.Stop() // It may not be running.
-	return s.Uninstall()
+// tryClaim fails as the server would if its port or its data folder is taken. It makes the folder, and notes the address there.
+func tryClaim(server *cli) error {
+	a := newApp(server.Settings)
+	defer a.close()
+	listener, err := server.Serve.claim(a)
+	if err != nil {
+		return err
+	}
+	return listener.Close()
 }
 
 type serviceStatus struct{}
 
-func (*serviceStatus) Run(a *app) error {
+func (*serviceStatus) Run(ctx context.Context, a *app) error {
 	s, err := userService(a)
 	if err != nil {
 		return err
 	}
-	state := "stopped"
-	switch status, err := s.Status(); {
-	case errors.Is(err, service.ErrNotInstalled):
-		state = "not installed"
-	case err != nil:
-		return fmt.Errorf("asking %s about the service: %w", s.Platform(), err)
-	case status == service.StatusRunning:
-		state = "running"
+	state, err := serviceState(ctx, s)
+	if err != nil {
+		return err
 	}
-	return a.print(map[string]string{"status": state}, func(w io.Writer) { row(w, "The service is "+state+".") })
+	// A server that keeps failing and being started again also counts as running.
+	listening := state == running && listens(ctx, a.localAddress())
+	return a.print(map[string]any{"status": state, "listening": listening}, func(w io.Writer) {
+		row(w, "The service is "+state+".")
+		if state == running && !listening {
+			log := "`journalctl --user -u gyrus`"
+			if runtime.GOOS != "linux" {
+				log = filepath.Join(a.Data, "gyrus.err.log")
+			}
+			row(w, "Nothing listens at "+a.localAddress()+" yet. If that lasts, see "+log+".")
+		}
+	})
+}
+
+func listens(ctx context.Context, address string) bool {
+	connection, err := new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(address, "http://"))
+	return err == nil && connection.Close() == nil
 }
 
 type serviceUninstall struct{}
 
-func (*serviceUninstall) Run(a *app) error {
+func (*serviceUninstall) Run(ctx context.Context, a *app) error {
 	s, err := userService(a)
 	if err != nil {
 		return err
 	}
-	_, statusErr := s.Status()
-	if err := removeService(s); err != nil && !errors.Is(statusErr, service.ErrNotInstalled) {
+	state, err := serviceState(ctx, s)
+	if err == nil && state != notInstalled {
+		_ = s.Stop() // It may not be running.
+		err = s.Uninstall()
+	}
+	if err != nil {
 		return fmt.Errorf("removing the service: %w", err)
 	}
 	fmt.Printf("The service is not installed. The data in %s stays.\n", a.Data)

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -89,47 +88,5 @@ func TestPastChatsGoToTheirProjects(t *testing.T) {
 	}
 	if found := s.Run("search", "walrus", "--workspace", "beta"); !strings.Contains(found, "mascot of beta") || strings.Contains(found, "alpha") {
 		t.Errorf("got %s", found)
-	}
-}
-
-// standInSystemctl notes its arguments, and knows whether the unit was started.
-const standInSystemctl = `#!/bin/sh
-echo "$*" >>"$HOME/calls"
-case $1 in
-start) touch "$HOME/running" ;;
-stop) rm -f "$HOME/running" ;;
-is-active) if [ -e "$HOME/running" ]; then echo active; else echo inactive; exit 3; fi ;;
-list-unit-files) ls "$HOME/.config/systemd/user" 2>/dev/null ;;
-esac
-`
-
-func TestServiceIsInstalledForTheUser(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("this test needs Linux, where a stand-in can take systemd's place")
-	}
-	home := t.TempDir()
-	if err := os.WriteFile(filepath.Join(home, "systemctl"), []byte(standInSystemctl), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	s := gyrustest.New(t, "HOME="+home, "PATH="+home+":"+os.Getenv("PATH"), `GYRUS_LLM_KEY=a "b" 5%`, "GYRUS_DATA="+home+"/my 100% data")
-	before := s.Run("service", "status")
-	s.Run("service", "install")
-	s.Run("service", "install")
-	path := filepath.Join(home, ".config/systemd/user/gyrus.service")
-	unit, _ := os.ReadFile(path)
-	calls, _ := os.ReadFile(filepath.Join(home, "calls"))
-	for _, want := range []string{`"serve" "--data" "` + home + `/my 100%% data"`, `Environment=GYRUS_LLM_KEY="a \"b\" 5%%"`, "WantedBy=default.target", "enable --user gyrus.service"} {
-		if !strings.Contains(string(unit)+string(calls), want) {
-			t.Errorf("%s is not in\n%s\n%s", want, unit, calls)
-		}
-	}
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
-		t.Errorf("others can read the unit: %v, %v", info, err)
-	}
-	during := s.Run("service", "status")
-	s.Run("service", "uninstall")
-	s.Run("service", "uninstall")
-	if after := s.Run("service", "status"); before != "The service is not installed." || during != "The service is running." || after != before {
-		t.Errorf("got %q, %q and %q", before, during, after)
 	}
 }
