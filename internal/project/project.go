@@ -27,6 +27,9 @@ func Of(ctx context.Context, folder string) (schemas.Project, error) {
 	}
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
 		folder = resolved
+	} else {
+		// Claude Code keeps its worktrees in the repository, and deletes them when their work is done.
+		folder, _, _ = strings.Cut(folder, "/.claude/worktrees/")
 	}
 	gitDir, err := git(ctx, folder, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if gitDir == "" {

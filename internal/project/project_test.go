@@ -29,7 +29,7 @@ func TestWorktreesShareAProject(t *testing.T) {
 	if output, err := setUp.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	for _, folder := range []string{"shop", "shop/sub", "fix"} {
+	for _, folder := range []string{"shop", "shop/sub", "fix", "shop/.claude/worktrees/deleted"} {
 		if p, err := Of(t.Context(), filepath.Join(dir, folder)); err != nil || p.Name != "store" || p.Remote != "example.com/acme/store" || p.Folder != dir+"/shop" {
 			t.Errorf("%s: got %+v, %v", folder, p, err)
 		}

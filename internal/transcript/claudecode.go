@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -39,7 +40,7 @@ type ClaudeCode struct {
 	Secrets sensitive.Conversation `json:"secrets"`
 }
 
-// Call is an edit, which becomes an entry if it succeeds, or a command, which becomes one if it fails.
+// Call is an edit, which becomes an entry if it succeeds, a command, which becomes one if it fails, or a question to the person.
 type Call struct {
 	Kind schemas.EntryKind `json:"kind"`
 	Text string            `json:"text"`
@@ -64,6 +65,8 @@ type line struct {
 		Type, CommandMode string
 		Prompt            content
 	}
+	// ToolUseResult has the person's answers by their questions.
+	ToolUseResult struct{ Answers map[string]string }
 }
 
 type block struct {
@@ -196,6 +199,8 @@ func (r *ClaudeCode) noteCalls(l line) {
 			}
 		case "Bash":
 			call = Call{schemas.CommandFailed, b.Input.Command}
+		case "AskUserQuestion", "ExitPlanMode":
+			call = Call{schemas.PersonSaid, b.Name}
 		}
 		if strings.HasSuffix(b.Name, "__reflect_session") {
 			r.Work = Work{}
@@ -217,10 +222,32 @@ func (r *ClaudeCode) readResults(l line) (found []schemas.Entry) {
 		}
 		delete(r.Calls, b.ToolUseID)
 		declined := b.IsError && bytes.Contains(b.Content, []byte("The user doesn't want to"))
-		if b.IsError == (call.Kind == schemas.CommandFailed) && !declined {
+		switch {
+		case declined:
+			found = append(found, r.readObjection(b)...)
+		case call.Kind == schemas.PersonSaid:
+			answers := l.ToolUseResult.Answers
+			for _, question := range slices.Sorted(maps.Keys(answers)) {
+				key := keyOf(b.ToolUseID, question)
+				found = append(found, entries(key+"?", schemas.AssistantSaid, r.Secrets.Clean(question), r.At)...)
+				found = append(found, entries(key, schemas.PersonSaid, r.Secrets.Clean(answers[question]), r.At)...)
+			}
+		case b.IsError == (call.Kind == schemas.CommandFailed):
 			r.Work.Results++
 			found = append(found, entries(keyOf(r.Turn, call), call.Kind, call.Text, r.At)...)
 		}
 	}
 	return found
+}
+
+// readObjection returns what the person typed when declining a call.
+func (r *ClaudeCode) readObjection(result block) []schemas.Entry {
+	var whole string
+	// A command's output may quote such a refusal, but does not start with it.
+	if json.Unmarshal(result.Content, &whole) != nil || !strings.HasPrefix(whole, "The user doesn't want to") {
+		return nil
+	}
+	_, words, _ := strings.Cut(whole, "the user said:\n")
+	words, _, _ = strings.Cut(injected().ReplaceAllString(words, ""), "\n\nNote: The user's next message")
+	return entries(keyOf(result.ToolUseID), schemas.PersonSaid, r.Secrets.Clean(words), r.At)
 }

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"gyrus/internal/parse"
@@ -101,6 +103,23 @@ func damaged(read int, cause error) error {
 
 var speakers = map[string]schemas.EntryKind{"user": schemas.PersonSaid, "human": schemas.PersonSaid, "assistant": schemas.AssistantSaid}
 
+// markup matches what a reply holds for its app alone: Claude's thinking and the tags of its artifacts, and ChatGPT's
+// citations and widgets. Its group is the name of an entity, which ChatGPT shows in place of the widget.
+var markup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)<antThinking>.*?</antThinking>\s*|</?antArtifact\b[^>]*>|【[\d:]+†[^】]*】|[\x{e203}-\x{e206}]|` +
+		`\x{e200}(?:entity\x{e202}\["[^"]*", ?"([^"]*)")?[^\x{e200}\x{e201}]*\x{e201}`)
+})
+
+// shown returns the text of a message's parts as its reader saw it, without secrets.
+func (e *exported) shown(kind schemas.EntryKind, parts []string) string {
+	words := strings.Join(parts, "\n")
+	// The search for a mark is much faster than the pattern. All of ChatGPT's private characters start with the same two bytes.
+	if kind == schemas.AssistantSaid && (strings.Contains(words, "<ant") || strings.Contains(words, "†") || strings.Contains(words, "\xee\x88")) {
+		words = markup().ReplaceAllString(words, "$1")
+	}
+	return e.secrets.Clean(words)
+}
+
 // chatGPTEntries returns the branch that was shown last.
 func (e *exported) chatGPTEntries(session string) (found []schemas.Entry) {
 	at := e.CreateTime
@@ -122,7 +141,7 @@ func (e *exported) chatGPTEntries(session string) (found []schemas.Entry) {
 			}
 		}
 		when := time.UnixMicro(int64(math.Round(at * 1e6)))
-		found = append(found, entries(keyOf(session, id), kind, e.secrets.Clean(strings.Join(said, "\n")), when)...)
+		found = append(found, entries(keyOf(session, id), kind, e.shown(kind, said), when)...)
 	}
 	return found
 }
@@ -159,7 +178,7 @@ func (e *exported) claudeEntries(session string) (found []schemas.Entry) {
 			said = []string{m.Text}
 		}
 		if kind := speakers[m.Sender]; kind != "" {
-			found = append(found, entries(keyOf(session, cmp.Or(m.UUID, fmt.Sprint(i))), kind, e.secrets.Clean(strings.Join(said, "\n")), at)...)
+			found = append(found, entries(keyOf(session, cmp.Or(m.UUID, fmt.Sprint(i))), kind, e.shown(kind, said), at)...)
 		}
 	}
 	return found

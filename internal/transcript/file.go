@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 	"path"
 	"strings"
 
@@ -25,7 +27,7 @@ type Visit func(t schemas.SessionPart, folder string) error
 func ReadFile(file io.ReaderAt, size int64, visit Visit) error {
 	plain := func() io.Reader { return doctext.NewReader(io.NewSectionReader(file, 0, size)) }
 	if start, _ := bufio.NewReader(io.NewSectionReader(file, 0, size)).Peek(4); string(start) == "PK\x03\x04" {
-		return readArchive(file, size, visit)
+		return readArchive(file, size, true, visit)
 	}
 	if err := readExport(plain(), visit); !errors.Is(err, ErrUnknown) {
 		return err
@@ -42,29 +44,53 @@ func IsExportName(name string) bool {
 	return matches
 }
 
-func readArchive(file io.ReaderAt, size int64, visit Visit) error {
+var errNoExport = schemas.Errorf(schemas.Invalid, "it is a ZIP file with no conversations.json; unpack it, and import the folder")
+
+// readArchive reads the conversations in a ZIP file. OpenAI's privacy portal packs the export's ZIP file into an outer one.
+func readArchive(file io.ReaderAt, size int64, isOuter bool, visit Visit) error {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return schemas.Errorf(schemas.Invalid, "it is a damaged or incomplete ZIP file (%v)", err)
 	}
-	found := false
+	result := errNoExport
 	for _, member := range archive.File {
-		if !IsExportName(member.Name) {
+		isInner, _ := path.Match("conversations*.zip", strings.ToLower(path.Base(member.Name))) // The pattern is well-formed.
+		// A ZIP file hardly shrinks when it is packed again. One that did is not let fill the disk.
+		if isInner = isInner && isOuter && member.UncompressedSize64/10 <= uint64(size); !isInner && !IsExportName(member.Name) {
 			continue
 		}
 		content, err := member.Open()
 		if err != nil {
 			return schemas.Errorf(schemas.Invalid, "%s in it cannot be read (%v)", member.Name, err)
 		}
-		if err := cmp.Or(readExport(doctext.NewReader(content), visit), content.Close()); err != nil {
+		if isInner {
+			err = readInnerArchive(content, visit)
+		} else {
+			err = readExport(doctext.NewReader(content), visit)
+		}
+		// A large export has parts with attachments only.
+		if err = cmp.Or(err, content.Close()); err == nil {
+			result = nil
+		} else if !errors.Is(err, errNoExport) {
 			return err
 		}
-		found = true
 	}
-	if !found {
-		return schemas.Errorf(schemas.Invalid, "it is a ZIP file with no conversations.json; unpack it, and import the folder")
+	return result
+}
+
+// readInnerArchive copies a ZIP file to a nameless file, since it cannot be read as a stream.
+func readInnerArchive(content io.Reader, visit Visit) error {
+	file, err := os.CreateTemp("", "gyrus-export-")
+	if err != nil {
+		return fmt.Errorf("unpacking the inner ZIP file: %w", err)
 	}
-	return nil
+	defer file.Close()
+	_ = os.Remove(file.Name())
+	size, err := io.Copy(file, content)
+	if err != nil {
+		return schemas.Errorf(schemas.Invalid, "the ZIP file in it cannot be unpacked (%v)", err)
+	}
+	return readArchive(file, size, false, visit)
 }
 
 func linesOf(file io.Reader) *bufio.Scanner {
