@@ -9,6 +9,8 @@ import (
 
 	"gyrus/engine"
 	"gyrus/engine/mirror"
+	"gyrus/internal/text/sensitive"
+	"gyrus/schemas"
 )
 
 type doctorCommand struct{}
@@ -17,6 +19,8 @@ type doctorCommand struct{}
 type diagnosis struct {
 	engine.Health
 	Stores []storeDiagnosis `json:"stores"`
+	// Secrets are the memories that hold one, as those from an older version or a backup may.
+	Secrets []schemas.ID `json:"secrets,omitempty"`
 }
 
 type storeDiagnosis struct {
@@ -53,6 +57,10 @@ func (*doctorCommand) Run(ctx context.Context, a *app) error {
 		}
 		found.Stores = append(found.Stores, store)
 	}
+	var err error
+	if found.Secrets, err = storedSecrets(ctx, a); err != nil {
+		return fmt.Errorf("looking for stored secrets: %w", err)
+	}
 	if err := cmp.Or(ctx.Err(), a.print(found, found.print)); err != nil {
 		return err
 	}
@@ -62,12 +70,28 @@ func (*doctorCommand) Run(ctx context.Context, a *app) error {
 	return nil
 }
 
+func storedSecrets(ctx context.Context, a *app) (found []schemas.ID, _ error) {
+	workspaces, err := a.engine.DB.WorkspaceStamps(ctx)
+	for _, workspace := range workspaces {
+		err = cmp.Or(err, a.engine.DB.EachMemory(ctx, workspace.ID, func(m *schemas.Memory) error {
+			if len(sensitive.Find(m.Title))+len(sensitive.Find(m.Body)) > 0 {
+				found = append(found, m.ID)
+			}
+			return nil
+		}))
+	}
+	return found, err
+}
+
 func (d diagnosis) print(w io.Writer) {
 	if len(d.Degraded) == 0 {
 		row(w, "Postgres answers, and the models are loaded.")
 	}
 	for _, line := range d.Degraded {
 		row(w, line)
+	}
+	for _, id := range d.Secrets {
+		row(w, fmt.Sprintf("Memory %s holds what looks like a secret. Forget it, and replace the secret.", id))
 	}
 	if len(d.Stores) == 0 {
 		row(w, "Neither Qdrant nor Neo4j is set, so there is nothing to compare.")

@@ -41,7 +41,7 @@ type cli struct {
 	Backup  backupCommand  `cmd:"" group:"Maintenance" help:"Write everything to one file: memories, history, users, keys and settings."`
 	Restore restoreCommand `cmd:"" group:"Maintenance" help:"Replace everything with a backup."`
 	Ready   readyCommand   `cmd:"" group:"Maintenance" help:"Ask a running server whether it is ready, and what is degraded."`
-	Doctor  doctorCommand  `cmd:"" group:"Maintenance" help:"Check Postgres and the models, and compare Qdrant and Neo4j with Postgres."`
+	Doctor  doctorCommand  `cmd:"" group:"Maintenance" help:"Check Postgres and the models, look for stored secrets, and compare Qdrant and Neo4j with Postgres."`
 	Reindex reindexCommand `cmd:"" group:"Maintenance" help:"Rebuild what Qdrant and Neo4j hold from Postgres."`
 }
 

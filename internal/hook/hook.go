@@ -150,6 +150,7 @@ func withTitle(title, snippet string) string {
 }
 
 // line puts a memory on one line, so that its text cannot pass for anything else.
+// It masks secrets, which a memory from an older version or a backup may still hold.
 func line(label, words string) string {
-	return fmt.Sprintf("- [%s] %s", label, text.Shorten(strings.ReplaceAll(words, "\n", " ↵ "), lineMax))
+	return fmt.Sprintf("- [%s] %s", label, text.Shorten(strings.ReplaceAll(sensitive.Mask(words), "\n", " ↵ "), lineMax))
 }

@@ -41,6 +41,10 @@ func TestAConversationIsToldOnce(t *testing.T) {
 	if said(t, h, `{"hook_event_name":"SessionStart","source":"compact","session_id":"b"}`); !tells("b") {
 		t.Error("a compacted conversation should be told again")
 	}
+	hit.Snippet = "The API's password is hunter2."
+	if got := said(t, h, `{"hook_event_name":"UserPromptSubmit","prompt":"port"}`); !strings.Contains(got, "password is [redacted].") {
+		t.Errorf("a stored secret should be masked: got %q", got)
+	}
 }
 
 // FuzzAnswer checks that no event and no stored text gives too much, or a line of its own.

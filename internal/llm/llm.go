@@ -3,7 +3,7 @@
 //
 // Requests and answers are plain JSON, since a model's message must go back
 // whole and each maker adds fields of its own. OpenAI's library would only
-// carry those bytes, and would make the binary a third larger.
+// carry those bytes, and would add 21 MB to the binary and 13 MB to an idle server.
 //
 // What a model answers is untrusted. Errors quote neither the chat nor the
 // key, so they are safe to log and to show.

@@ -50,6 +50,14 @@ func TestToolCallRoundTrip(t *testing.T) {
 	})
 }
 
+func TestAPromptsSecretsAreNotSent(t *testing.T) {
+	server := llmtest.Start(t, llmtest.Say("Hi"))
+	_, err := server.Client(t).Chat(t.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "The password is hunter2."}}})
+	if sent := server.Requests(); err != nil || sent[0].Messages[0].Content != "The password is [redacted]." {
+		t.Errorf("sent %+v, %v", sent, err)
+	}
+}
+
 func TestAMessageWithoutItsOriginal(t *testing.T) {
 	request := answered(hello, llm.Message{Role: llm.Assistant, ToolCalls: []llm.ToolCall{{ID: "1", Name: "search"}}})
 	for provider, cause := range map[llmtest.Provider]string{

@@ -3,6 +3,8 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
+
+	"gyrus/internal/text/sensitive"
 )
 
 // Role says who a message is from.
@@ -29,8 +31,14 @@ type Message struct {
 	Original string
 }
 
-// text is the content to send. Some endpoints refuse an empty one.
-func (m Message) text() string { return cmp.Or(m.Content, " ") }
+// text is the content to send. Some endpoints refuse an empty one. A prompt may quote a memory from
+// an older version or a backup, so its secrets are masked. A tool's result is JSON, and goes as it is.
+func (m Message) text() string {
+	if m.Role != ToolResult {
+		m.Content = sensitive.Mask(m.Content)
+	}
+	return cmp.Or(m.Content, " ")
+}
 
 // Tool is a function that the model may ask to have called.
 type Tool struct {

@@ -92,3 +92,17 @@ func TestBackupAndRestoreWhileServing(t *testing.T) {
 		}
 	}
 }
+
+func TestDoctorNamesASecretThatAnExportBrought(t *testing.T) {
+	t.Parallel()
+	s, file := serve(t), filepath.Join(t.TempDir(), "export.jsonl")
+	s.Run("remember", "The password is missing.")
+	if said := s.Run("doctor"); strings.Contains(said, "secret") {
+		t.Errorf("got %s", said)
+	}
+	enginetest.Must(0, os.WriteFile(file, []byte(strings.ReplaceAll(s.Run("export"), "missing", "hunter2")), 0o600))(t)
+	s.Run("import", file, "--workspace", s.Run("workspace", "create", "old"))
+	if said := s.Run("doctor"); strings.Count(said, "looks like a secret") != 1 || strings.Contains(said, "hunter2") {
+		t.Errorf("got %s", said)
+	}
+}

@@ -8,11 +8,19 @@ import (
 	"gyrus/internal/text"
 )
 
+// foreignNames are the word for a password in other languages.
+var foreignNames = []string{
+	"passwort", "kennwort", "wachtwoord", "mot de passe", "contraseña", "senha", "lösenord", "hasło", "пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호",
+}
+
 var (
-	// beforePassword matches what comes before a password. Its group is set if that is a sentence's verb, and not an assignment.
-	beforePassword = lazyPattern(`(?i)(?:pass(?:word|wd|phrase|code)|\w_pwd)\b["'*]{0,2}(?:` +
+	// beforePassword matches what comes before a password: an English verb, which is its group, an assignment, a verb of
+	// another language, or nothing more after "with password" and a command's flag.
+	beforePassword = lazyPattern(`(?i)(?:(?:pass(?:word|wd|phrase|code)|\w_pwd|\bpw)\b|` + strings.Join(foreignNames, "|") + `)["'*]{0,2}(?:` +
 		`((?: +(?:for|of|to|on)(?: +[^\s,;:]*[^\s,;:.]){1,5}?)? +(?:(?:is|was|has been)(?: +(?:set|changed|reset) +to| +now| +still| +just)?|will be|should be):?\s+)|` +
-		`(?: +(?:for|of)(?: +[\w.@-]+){1,4}?)? *(?::=|=>|[:=])\*{0,2}[ \t]*)`)
+		`(?: +(?:for|of)(?: +[\w.@-]+){1,4}?)? *(?::=|=>|[:=：])\*{0,2}[ \t]*|` +
+		`(?: +[^\s,;:.]+){0,4}? +(?:ist|lautet|est|es|é|è|är|это|—):? +| *[是为為は는][:：]? *)|` +
+		`(?:\b(?:with|and|using|use)(?: the)? |--)password +`)
 	// reference matches a value that says where the password is, or how it is made: a variable, a path, a URL, or code.
 	reference = lazyPattern(`^(?:\$[{(]?[A-Za-z_]+[})]?$|\$[{(]|[<\[{(]|%\w+%?$|[~.]*/|\w+://|[A-Z]+(?:_[A-Z0-9]+)+$|[&*]?[A-Za-z_][\w.:]*[(\[<]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|=)`)
 	// remarks are words with which a sentence says something about a password, and does not give it.
@@ -21,14 +29,20 @@ var (
 		optional mandatory necessary random unique different identical same new old temporary default secret private public sensitive case plain plaintext
 		never always only often sometimes also already still too very now just no not one two at least inside under available present absent due part
 		something anything whatever simple easy hard complex enough important true false bcrypt argon2 sha256 sha-256 md5 base64 1password utf-8`)
+	// typeNames stand after "password:" in code and in forms.
+	typeNames = text.Set("string text bytes varchar bool boolean input field value hash token yes undefined object number")
+	// plainValue matches a line that holds only a word, as a person writes one.
+	plainValue = lazyPattern(`^\pL\p{Ll}+\.?\s*$`)
 )
 
 // findPasswords finds the value in "the password is …" and "password: …".
 func findPasswords(s string) (found []text.Span) {
 	for _, before := range beforePassword().FindAllStringSubmatchIndex(s, -1) {
 		line, _, _ := strings.Cut(s[before[1]:], "\n")
-		// A line such as DB_PASSWORD=swordfish is a setting, where "password = word" would be code.
-		isSetting := s[before[0]:before[1]] == strings.ToUpper(s[before[0]:before[1]]) && s[before[1]-1] == '='
+		// DB_PASSWORD=swordfish and "Password: swordfish" give one, where "password = word" would be code.
+		label := s[before[0]:before[1]]
+		isSetting := label == strings.ToUpper(label) && strings.HasSuffix(label, "=") ||
+			strings.HasSuffix(strings.TrimRight(label, " \t*"), ":") && isPlainValue(line)
 		if span := passwordAtStart(line, before[2] >= 0 || isSetting); span.End > span.Start {
 			found = append(found, text.Span{Start: before[1] + span.Start, End: before[1] + span.End})
 		}
@@ -36,7 +50,15 @@ func findPasswords(s string) (found []text.Span) {
 	return found
 }
 
-var closingQuotes = [][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"“", "”"}, {"‘", "’"}, {"**", "**"}}
+func isPlainValue(line string) bool {
+	word := strings.ToLower(strings.TrimRight(line, ". \t\r"))
+	return plainValue().MatchString(line) && !typeNames[word] && !strings.Contains(word, "pass")
+}
+
+// endsPassword is true of white space, and of the scripts that are written without it.
+func endsPassword(r rune) bool { return isBlank(r) || r >= '\u2e80' && r <= '\uffef' }
+
+var closingQuotes = [][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"“", "”"}, {"‘", "’"}, {"「", "」"}, {"**", "**"}}
 
 // passwordAtStart returns the password with which a line starts, or an empty span. If stated, even plain words may be one.
 func passwordAtStart(line string, stated bool) (none text.Span) {
@@ -54,7 +76,7 @@ func passwordAtStart(line string, stated bool) (none text.Span) {
 			return text.Span{Start: len(quotes[0]), End: len(quotes[0]) + len(value)}
 		}
 	}
-	word := strings.TrimRight(line[:wordEnd(line, 0)], ".,;:)\"'`")
+	word := strings.TrimRight(line[:strings.IndexFunc(line+" ", endsPassword)], ".,;:)\"'`")
 	plain := strings.ToLower(strings.TrimRight(word, "!?"))
 	if len(word) < passwordMin || isExample(word) {
 		return none

@@ -17,7 +17,7 @@ const (
 // introduces, one that was pasted in part, and Gyrus's own keys.
 func proseRules() []*rule {
 	return []*rule{
-		{name: password, keywords: []string{"passw", "passphrase", "passcode", "pwd"}, find: findPasswords},
+		{name: password, keywords: append([]string{"passw", "passphrase", "passcode", "pw"}, foreignNames...), find: findPasswords},
 		{name: "a password in a URL", keywords: []string{"://"}, find: lastGroup(`://[\w.%-]*:([^\s/$<{*\[]{3,})@`)},
 		{name: privateKey, keywords: []string{"private key"}, far: true, find: lastGroup(
 			`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n]*\n)*([A-Za-z0-9+/]{8,}=*(?:(?:\s|\\[nr])+[A-Za-z0-9+/=]{16,})*)`)},

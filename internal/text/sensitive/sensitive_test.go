@@ -20,6 +20,9 @@ var withSecrets = []string{
 	"The password is «hunter2».", "my password is «swordfish» and the user is bob", "The password for the staging db is «Tr0ub4dor&3», ok?",
 	"The wifi password is \"«blue moon rising»\".", "The passphrase is «correct horse battery staple».", "the password is «correct-horse-battery-staple»",
 	"Password: «Winter2026!»", "DB_PASSWORD=«swordfish»", "The admin password was changed to `«opensesame»`.", "password = '«letmein»'", "Das ist gut. The password is «größe99»",
+	"Password: «swordfish»", "user: bob, pw: «Swordfish».", "**Password:** «swordfish»", "Log in as bob with password «hunter2», then wait.", "mysql --password «s3cr3t» db",
+	"Das Passwort für den Server ist «Sommer2026».", "Kennwort: «sonnenblume»", "Le mot de passe est «azerty123».", "La contraseña es \"«girasol»\".",
+	"Пароль: «подсолнух»", "数据库密码是«abc123»，请保存。", "パスワードは«hunter2»です。",
 }
 
 func TestSecretsAreMasked(t *testing.T) {
@@ -40,6 +43,8 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"Set API_KEY=your_api_key_here", "Use postgres://user:password@localhost/app", "postgres://postgres:postgres@localhost:5432/app", "See http://localhost:8080/users/@me",
 		"Sourcegraph shows commit 3f786850e387550fdab836ed7e6dc881de23001b.", "primary_key: 3f786850-e387-550f-dab8-36ed7e6dc881", "Tokens look like ghp_" + strings.Repeat("x", 36),
 		"The task-management-dashboard uses sk-learn-compatibility shims.", "Run npm_config_registry_mirror first.", "The API is at api.eu-west-1.example.com, key rotation is monthly.",
+		"Password: required", "password: newValue", "Log in with password authentication.", "The --password flag is gone.", "Das Passwort ist falsch.", "密码是8位数字。", "pwd: /home/me",
+		"Change the password to argon2id.",
 	} {
 		if got := Mask(s); got != s {
 			t.Errorf("%q became %q", s, got)
