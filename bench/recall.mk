@@ -1,6 +1,7 @@
 # LOCOMO is locomo10.json from snap-research/LoCoMo, BEAM some of BEAM's chats in the same layout, and SCIFACT the folder of SciFact in the BEIR layout.
 RECALL_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gyrus/recall
-RECALL_DATA = --locomo '$(or $(LOCOMO),$(error set LOCOMO to the path of locomo10.json))' --cache '$(RECALL_CACHE)' \
+NOTES_DATA = --locomo '$(or $(LOCOMO),$(error set LOCOMO to the path of locomo10.json))' --cache '$(RECALL_CACHE)'
+RECALL_DATA = $(NOTES_DATA) \
 	--beam '$(or $(BEAM),$(error set BEAM to the path of the working chats))' \
 	--scifact '$(or $(SCIFACT),$(error set SCIFACT to the folder of SciFact))'
 
@@ -23,8 +24,8 @@ bench-hops: ## Measure questions that need several memories, and the walk's cost
 	go run ./bench/recall hops $(RECALL_DATA) --multihop '$(HOPS_DATA)'
 	go test ./bench/multihop -run '^$$' -bench . -benchtime 1x -timeout 1h -multihop '$(HOPS_DATA)'
 
-fit-hops: ## Print new weights for retrieval/follow_fact_weights.go and follow_weights.go (as bench-hops)
-	go run ./bench/recall fit-hops $(RECALL_DATA) --multihop '$(HOPS_DATA)'
+fit-hops: ## Fit the walk's weights again (LOCOMO=FILE MULTIHOP=DIR)
+	go run ./bench/recall fit-hops $(NOTES_DATA) --multihop '$(HOPS_DATA)' --out retrieval
 
 train-search: ## Train the search adapter, before fit-recall; see train/search/README.md
 	mkdir -p bin

@@ -262,7 +262,7 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 		}
 	}
 	if d.Kind == schemas.Fact {
-		return withSameEntity(claim, best, pool)
+		return w.withSameEntity(claim, best, pool)
 	}
 	return best
 }

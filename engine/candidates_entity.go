@@ -17,12 +17,14 @@ const (
 	entitiesAsked, perEntity = 2, 3
 	// entityCloseness is how close a claim about the same entity must be to be judged besides the nearest.
 	entityCloseness = 0.25
+	// roleLikeness is the likeness from which two claims very likely say the same kind of thing of an entity.
+	roleLikeness = 0.55
 )
 
-// entityKeys returns the keys of the first sure names in a claim.
+// entityKeys returns the keys of the first names in a claim that are sure, or that open it.
 func entityKeys(claim string) (keys []string) {
 	for _, name := range names.In(claim) {
-		if name.Sure && len(keys) < entitiesAsked && !slices.Contains(keys, name.Key) {
+		if (name.Sure || name.Start == 0) && len(keys) < entitiesAsked && !slices.Contains(keys, name.Key) {
 			keys = append(keys, name.Key)
 		}
 	}
@@ -69,17 +71,44 @@ func namesAny(claim string, keys []string) bool {
 	})
 }
 
-// withSameEntity makes sure that the best of a ranked pool have the nearest
-// claim that names the entity that a claim opens with, and that it is judged if it is close.
-func withSameEntity(claim schemas.Claim, best, pool []gate.Match) []gate.Match {
+// withSameEntity makes sure that a claim is judged against the one of a ranked pool that says the same kind of thing
+// of one of its entities. If none surely does, it takes the nearest that names the entity that the claim opens with.
+func (w *writer) withSameEntity(claim schemas.Claim, best, pool []gate.Match) []gate.Match {
 	keys := entityKeys(claim.Text)
-	at := slices.IndexFunc(pool, func(m gate.Match) bool { return namesAny(m.Claim.Text, keys[:min(len(keys), 1)]) })
-	if at < 0 || pool[at].Closeness < entityCloseness {
-		return best
+	at := w.sameRole(claim, keys, pool)
+	if at < 0 {
+		at = slices.IndexFunc(pool, func(m gate.Match) bool { return namesAny(m.Claim.Text, keys[:min(len(keys), 1)]) })
+		if at < 0 || pool[at].Closeness < entityCloseness {
+			return best
+		}
 	}
 	if chosen := slices.IndexFunc(best, func(m gate.Match) bool { return m.Claim.Text == pool[at].Claim.Text }); chosen >= 0 {
 		best[chosen].Unlikely = false
 		return best
 	}
 	return append(best, pool[at])
+}
+
+// sameRole returns the place in a pool of the claim whose role for one of some names is most like a claim's, or -1.
+func (w *writer) sameRole(claim schemas.Claim, keys []string, pool []gate.Match) int {
+	if w.exactOnly || !retrieval.KnowsRoles(w.engine.EmbedderName()) {
+		return -1
+	}
+	roleOf := func(text, key string) (retrieval.Role, bool) {
+		return retrieval.RoleOf(retrieval.ClaimQuery{Text: text, Vector: vec.Of(w.vectors.made, text)}, key)
+	}
+	at, highest := -1, float32(roleLikeness)
+	for _, key := range keys {
+		own, _ := roleOf(claim.Text, key)
+		for i, m := range pool {
+			if role, found := roleOf(m.Claim.Text, key); found && own.Likeness(&role) > highest {
+				at, highest = i, own.Likeness(&role)
+			}
+		}
+		// Many live in Oslo, so the name that a claim opens with goes first.
+		if at >= 0 {
+			break
+		}
+	}
+	return at
 }

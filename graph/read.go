@@ -13,7 +13,7 @@ import (
 )
 
 // Format changes whenever Read gives another result for some memory, so that what it gave before is read again.
-const Format = "2"
+const Format = "3"
 
 // Bounds on what one memory adds to the graph.
 const (

@@ -110,13 +110,14 @@ func (s *search) followNames(ctx context.Context, ranked []*Scored) ([]*Scored, 
 }
 
 func (s *search) newWalk(ranked []*Scored) *walk {
+	weights := cmp.Or(s.WalkWeights, DefaultWalkWeights())
 	w := &walk{
-		search: s, weights: cmp.Or(s.StepWeights, &DefaultStepWeights), factWeights: &PlainFactWeights, best: ranked[0].Score, bestOfFacts: ranked[0].Score,
+		search: s, weights: &weights.Step, factWeights: &weights.PlainFact, best: ranked[0].Score, bestOfFacts: ranked[0].Score,
 		asked: map[string]int{}, entries: map[entryKey]*Scored{}, reached: map[stop]*chain{},
 		names: map[string][]names.Name{}, replacedBy: map[*Scored]schemas.ID{},
 	}
-	if s.FactWeights != nil || s.KnowsRoles && len(s.Vector.Values) > 0 {
-		w.factWeights = cmp.Or(s.FactWeights, &DefaultFactWeights)
+	if s.KnowsRoles && len(s.Vector.Values) > 0 {
+		w.factWeights = &weights.Fact
 	}
 	for i, term := range s.pool.Terms {
 		w.asked[term.Text] = i

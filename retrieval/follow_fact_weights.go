@@ -47,28 +47,17 @@ const (
 	factUnasked    // The logarithm of its words that are neither names nor the question's.
 	factEndsInName // The chain's last fact has another name, which may be the answer.
 
-	factRole       // The role map's score.
-	factRoleOfMore // Its sum over the hops, if they are several.
+	factRole        // The role map's score.
+	factRoleOfMore  // Its sum over the hops, if they are several.
+	factRoleSure    // How far it is above sureRole.
+	factRoleOfWords // The part of it that the fact's words give.
+	factNewerRival  // A newer fact says the same kind of thing of the name.
 
 	factSignals
 )
 
 // FactSignals has a value or a weight for each signal of a chain of facts.
 type FactSignals [factSignals]float32
-
-// DefaultFactWeights give the log odds of a chain against the best single hit. `make fit-hops` prints them in this order.
-var DefaultFactWeights = FactSignals{
-	factChain: -5.24, factLater: 1.35, factCommonStart: -1.36, factDoubtfulStart: -3.85, factCommonName: -1.02, factDoubtful: -1.72,
-	factShortName: -1.28, factLaterName: -1.67, factLength: -3.16, factNewerTwin: -3.58, factOlderTwin: 0.68, factTwins: -6.48,
-	factTakesNone: -5.82, factTakesMore: -1.58, factSharedHop: 1.08, factCloseness: 1.86, factCloserFact: 0.65, factCloserHop: 0.22,
-	factAdds: 2.73, factHasWord: -0.1, factWords: -0.55, factWordElsewhere: -0.84, factSameRole: 0.76, factSubject: 1.5,
-	factInLongerName: -2.46, factOnlyInTitle: -4.14, factUnasked: -0.17, factEndsInName: 2.36, factRole: 0.44, factRoleOfMore: 0.23,
-}
-
-// PlainFactWeights take their place for an embedder that the role map does not fit.
-var PlainFactWeights = FactSignals{
-	-3.65, 2.02, -1.58, -3.70, -1.13, -1.63, -1.56, -1.84, -2.93, -4.30, -0.26, -7.33, -5.86, -3.59, 3.73, 3.82, 0.95, 6.51, 3.05, 1.19, -1.56, -0.85, 0.81, 1.77, -2.66, -3.52, -0.52, 2.10, 0, 0,
-}
 
 // FactChain is some short facts that a search took for an answer, in order.
 type FactChain struct {

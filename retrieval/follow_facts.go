@@ -16,6 +16,10 @@ const (
 	factsBehind = 6
 	// hopPoints is about what a chain gains by a fact that answers a hop well.
 	hopPoints = 3
+	// sureRole is the role map's score above which a higher one says little more.
+	sureRole = 5
+	// rivalLikeness is the Likeness from which two facts may give values for one thing.
+	rivalLikeness = 0.4
 	// asksPerFact is the most hops of a question that one fact answers.
 	asksPerFact = 3
 	// chainPoints is what a chain gains on the single hits, which share their odds among many.
@@ -30,6 +34,7 @@ type factStep struct {
 	branch *branch
 	// having is about how many entries have the branch's name.
 	having int
+	said   *factWording
 	// guess is the points that the chain is likely to reach, before the fact's text is read.
 	guess float32
 }
@@ -37,8 +42,8 @@ type factStep struct {
 // factSteps returns a step along a branch to each fact that its chain has not passed.
 func (w *walk) factSteps(b *branch, leads []lead, having int) (steps []factStep) {
 	for i := range leads {
-		if step := (factStep{&leads[i], b, having, float32(math.Inf(-1))}); !b.from.passes(step.Memory) {
-			w.answer(step, factWording{asked: step.has}, func(c chain) { step.guess = max(step.guess, c.points) })
+		if step := (factStep{&leads[i], b, having, &factWording{asked: leads[i].has}, float32(math.Inf(-1))}); !b.from.passes(step.Memory) {
+			w.answer(step, func(c chain) { step.guess = max(step.guess, c.points) })
 			steps = append(steps, step)
 		}
 	}
@@ -60,12 +65,13 @@ func (w *walk) takeFactSteps(ctx context.Context, steps []factStep) (chains []*c
 	steps = slices.DeleteFunc(steps, func(step factStep) bool {
 		return !slices.Contains(chosen, step.Memory) || !w.holds(step.Scored, step.branch.link)
 	})
+	w.readFacts(steps)
 	for _, step := range steps {
 		var penalty float32
 		if at := slices.IndexFunc(steps, func(other factStep) bool { return w.isReplacedBy(step.Memory, other.Memory) }); at >= 0 {
 			penalty, w.replacedBy[step.Scored] = replacedPoints, steps[at].Memory
 		}
-		w.answer(step, w.readWording(step.Scored, step.branch.link), func(c chain) {
+		w.answer(step, func(c chain) {
 			c.penalty, c.points = c.penalty+penalty, c.points+penalty
 			if chains = append(chains, &c); w.onFactChain != nil {
 				w.onFactChain(&c)
@@ -73,6 +79,20 @@ func (w *walk) takeFactSteps(ctx context.Context, steps []factStep) (chains []*c
 		})
 	}
 	return chains, nil
+}
+
+// readFacts reads how each step's fact speaks of its name, and compares the facts that have one name.
+func (w *walk) readFacts(steps []factStep) {
+	for i := range steps {
+		steps[i].said = w.readWording(steps[i].Scored, steps[i].branch.link)
+	}
+	for _, step := range steps {
+		for _, other := range steps {
+			if other.branch == step.branch && other.Instant().Compare(step.Instant())*2+other.Memory.Compare(step.Memory) > 0 {
+				step.said.newerRival = max(step.said.newerRival, step.said.role.Likeness(&other.said.role)-rivalLikeness)
+			}
+		}
+	}
 }
 
 // worthFollowing returns those of a step's chains of facts, given best first, that may yet become the best.
@@ -108,9 +128,9 @@ func (w *walk) isReplacedBy(id, later schemas.ID) bool {
 
 // answer yields a chain for each number of the question's next hops that a step's fact may answer. A question
 // may spend two hops on one fact, as in "the name of the owner of", or one on two, as in "the birth country of".
-func (w *walk) answer(step factStep, said factWording, yield func(chain)) {
+func (w *walk) answer(step factStep, yield func(chain)) {
 	from := step.branch.from
-	shared := w.measureFactStep(step, said)
+	shared := w.measureFactStep(step)
 	for taken := 1 - min(from.answered, 1); taken <= asksPerFact && from.answered+taken <= len(w.nested.asks); taken++ {
 		c := chain{
 			Scored: step.Scored, link: step.branch.link, covered: from.covered.or(step.has),
@@ -121,15 +141,15 @@ func (w *walk) answer(step factStep, said factWording, yield func(chain)) {
 		}
 		c.signals[factTakesNone] += flag(taken == 0)
 		c.signals[factTakesMore] += float32(max(taken-1, 0))
-		w.measureHops(&c.signals, step.lead, said, c.answered-max(taken, 1), c.answered)
+		w.measureHops(&c.signals, step.lead, step.said, c.answered-max(taken, 1), c.answered)
 		c.points = w.best + chainPoints + c.penalty + dot(c.signals[:], w.factWeights[:])
 		yield(c)
 	}
 }
 
 // measureFactStep returns the signals of a step's chain, with those of its fact that do not depend on the hops.
-func (w *walk) measureFactStep(step factStep, said factWording) FactSignals {
-	b, signals := step.branch, step.signals
+func (w *walk) measureFactStep(step factStep) FactSignals {
+	b, said, signals := step.branch, step.said, step.signals
 	commonness, doubtful := float32(math.Log(float64(max(step.having, 1)))), flag(b.doubtful && b.short == "")
 	if b.from.facts == 0 {
 		signals[factChain], signals[factCommonStart], signals[factDoubtfulStart] = 1, commonness, doubtful
@@ -139,6 +159,7 @@ func (w *walk) measureFactStep(step factStep, said factWording) FactSignals {
 	signals[factShortName], signals[factLaterName] = flag(b.short != ""), flag(b.place > 0)
 	signals[factAdds] = w.scorer.weigh(step.has.not(b.from.covered))
 	signals[factSubject], signals[factInLongerName], signals[factOnlyInTitle] = flag(said.subject), flag(said.inLongerName), flag(said.onlyInTitle)
+	signals[factNewerRival] = said.newerRival
 	signals[factUnasked] = logs[min(1+said.unasked, len(logs)-1)]
 	for i, x := range b.from.signals {
 		signals[i] += x
@@ -148,7 +169,7 @@ func (w *walk) measureFactStep(step factStep, said factWording) FactSignals {
 }
 
 // measureHops adds how well a fact answers the hops from first until end.
-func (w *walk) measureHops(signals *FactSignals, l *lead, said factWording, first, end int) {
+func (w *walk) measureHops(signals *FactSignals, l *lead, said *factWording, first, end int) {
 	asks := w.nested.asks
 	var usual float32
 	for hop := range asks {
@@ -160,10 +181,12 @@ func (w *walk) measureHops(signals *FactSignals, l *lead, said factWording, firs
 		signals[factCloseness] += l.closeness[hop] / count
 		signals[factCloserFact] += l.standout[hop] / count
 		signals[factCloserHop] += (l.closeness[hop] - usual) / count
-		role := l.roles[hop][int(flag(!said.subject))]
-		if !said.read {
-			role = max(l.roles[hop][0], l.roles[hop][1])
+		role := max(l.roles[hop][0], l.roles[hop][1])
+		if said.read {
+			role = dot(asks[hop].role[:], said.role[:])
+			signals[factRoleOfWords] += dot(asks[hop].role[:], said.roleOfWords[:]) / count
 		}
+		signals[factRoleSure] += max(role-sureRole, 0) / count
 		signals[factRole] += role / count
 		signals[factRoleOfMore] += float32(role * flag(count > 1))
 		signals[factSharedHop] += flag(count > 1 && said.asked.not(asks[hop].terms) != said.asked)

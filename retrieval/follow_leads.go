@@ -20,7 +20,7 @@ type lead struct {
 	signals FactSignals
 	// closeness is, for each hop, how close the fact's vector is, and standout by how many deviations that is above the others.
 	closeness, standout [hopsMax]float32
-	// roles has, for each hop, the role map's score if the name comes first in the fact, and if it comes later.
+	// roles has, for each hop, the part of the role map's score that its vector gives if the name comes first in the fact, and if it comes later.
 	roles [hopsMax][2]float32
 }
 
@@ -35,7 +35,7 @@ func (w *walk) leadsOf(sighted []sighting) (leads []lead) {
 	vectors := vectorList{cosines: make([]float32, len(leads))}
 	for i := range leads {
 		leads[i].signals[factLength] = logs[leads[i].Length] - lengths/float32(len(leads))
-		vectors.all, vectors.places = append(vectors.all, leads[i].Vector), append(vectors.places, int32(i))
+		vectors.add(leads[i].Vector)
 	}
 	for hop := range w.nested.asks {
 		a := &w.nested.asks[hop]
@@ -43,7 +43,7 @@ func (w *walk) leadsOf(sighted []sighting) (leads []lead) {
 		for place := range a.probes {
 			for i, product := range vectors.compare(&a.probes[place].vector, len(leads)) {
 				if product != cosine.Missing {
-					leads[i].roles[hop][place] = product - a.probes[place].usual
+					leads[i].roles[hop][place] = product + a.probes[place].offset
 				}
 			}
 		}
@@ -57,6 +57,10 @@ type vectorList struct {
 	all     []schemas.Vector
 	places  []int32
 	cosines []float32
+}
+
+func (l *vectorList) add(v schemas.Vector) {
+	l.all, l.places = append(l.all, v), append(l.places, int32(len(l.places)))
 }
 
 // compare returns a query's cosines with the first few vectors. They are valid until the next call.

@@ -28,6 +28,7 @@ type nested struct {
 type ask struct {
 	terms  termSet
 	vector cosine.Query
+	role   Role
 	probes [2]roleProbe
 	// acts is set if the name that the hop starts from is the one that does something.
 	acts bool
@@ -60,7 +61,8 @@ func (w *walk) readNested(ctx context.Context, best *Scored) (found nested, err 
 				return nested{}, fmt.Errorf("embedding a part of the query: %w", err)
 			}
 			if a.vector = cosine.NewQuery(vector); w.KnowsRoles {
-				a.probes = loadRoleMap().probesFor(vector)
+				a.role = loadRoleMap().ofHop(h, vector)
+				a.probes = loadRoleMap().probesFor(&a.role)
 			}
 		}
 		found.asks = append(found.asks, a)
@@ -74,7 +76,7 @@ func namesAsked(question string) []names.Name {
 	found := names.In(question)
 	for _, span := range text.Words(question) {
 		span.End = span.Start + len(names.WithoutPossessive(span.Of(question)))
-		if word := span.Of(question); strings.Contains(word, "-") && !slices.ContainsFunc(found, func(n names.Name) bool { return n.Start < span.End && span.Start < n.End }) {
+		if word := span.Of(question); strings.Contains(word, "-") && !slices.ContainsFunc(found, func(n names.Name) bool { return overlap(span, n.Span) }) {
 			found = append(found, names.Name{Span: span, Text: word, Key: names.Key(word)})
 		}
 	}

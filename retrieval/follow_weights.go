@@ -1,6 +1,11 @@
 package retrieval
 
-import "math"
+import (
+	_ "embed"
+	"encoding/json"
+	"math"
+	"sync"
+)
 
 // The signals of a step from one entry to another, by a name that both have.
 const (
@@ -30,11 +35,28 @@ const (
 // StepWeights has a value for each signal of a step.
 type StepWeights [stepSignals]float32
 
-// DefaultStepWeights were tuned on the fitted half of bench/recall, whose fit-hops prints better ones in this order.
-var DefaultStepWeights = StepWeights{
-	stepCost: -4, stepLater: -1, stepMissing: 1.5, stepAdds: 8, stepAddsAny: 1, stepMeaning: 7.5,
-	stepCommonName: -1, stepOpensWith: 2, stepRepeats: -0.5, stepNear: 3, stepSubject: 1, stepDoubtful: -1.5, stepBetweenFacts: -0.5,
+// WalkWeights turn the signals of a walk into points.
+type WalkWeights struct {
+	Step StepWeights `json:"step"`
+	// Fact gives the log odds of a chain of facts against the best single hit.
+	Fact FactSignals `json:"fact"`
+	// PlainFact takes its place for an embedder that the role map does not fit.
+	PlainFact FactSignals `json:"plain_fact"`
 }
+
+// walkWeightsJSON is written by `make fit-hops`, with the weights in the order of their signals.
+//
+//go:embed follow_weights.json
+var walkWeightsJSON []byte
+
+// DefaultWalkWeights returns the fitted weights. Do not change them.
+var DefaultWalkWeights = sync.OnceValue(func() *WalkWeights {
+	var w WalkWeights
+	if err := json.Unmarshal(walkWeightsJSON, &w); err != nil {
+		panic("retrieval: follow_weights.json: " + err.Error())
+	}
+	return &w
+})
 
 func dot(signals, weights []float32) (sum float32) {
 	for i, x := range signals {

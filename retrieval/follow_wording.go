@@ -22,17 +22,21 @@ type factWording struct {
 	subject, acts bool
 	// inLongerName is set for "Geneva" in "University of Geneva".
 	inLongerName, onlyInTitle bool
+	// role is what it says of the name, and roleOfWords the part of that which its vector does not give.
+	role, roleOfWords Role
+	// newerRival is how far above rivalLikeness the role of a newer fact is.
+	newerRival float32
 }
 
 // readWording reads the text of a loaded fact.
-func (w *walk) readWording(c *Scored, l link) factWording {
-	said := factWording{read: true, subject: true}
+func (w *walk) readWording(c *Scored, l link) *factWording {
+	said := &factWording{read: true, subject: true}
 	_, body := w.textOf(c)
 	at, found := w.locate(body, l.terms)
 	said.onlyInTitle = !found
 	all := w.namesIn(body)
 	for _, name := range all {
-		if name.Start < at.End && at.Start < name.End {
+		if overlap(name.Span, at) {
 			said.inLongerName = !isSameName(name, l, name.Start >= at.Start && name.End <= at.End)
 			at = text.Span{Start: min(at.Start, name.Start), End: max(at.End, name.End)}
 		} else {
@@ -50,6 +54,9 @@ func (w *walk) readWording(c *Scored, l link) factWording {
 		if like == (termSet{}) && !slices.ContainsFunc(all, func(n names.Name) bool { return holds(n.Span) }) {
 			said.unasked++
 		}
+	}
+	if w.KnowsRoles {
+		said.role, said.roleOfWords = loadRoleMap().ofFact(body, all, at, c.Vector)
 	}
 	around := hop{before: withoutArticle(wordsIn(body[:at.Start]))}
 	if said.subject && !isPossessive(body[at.End:]) {

@@ -24,10 +24,8 @@ type Searcher struct {
 	Places func(ctx context.Context, workspace schemas.ID, listing schemas.Listing) ([]schemas.ListPlace, error)
 	// Weights replace DefaultWeights when set.
 	Weights *Weights
-	// StepWeights replace DefaultStepWeights when set.
-	StepWeights *StepWeights
-	// FactWeights replace DefaultFactWeights when set.
-	FactWeights *FactSignals
+	// WalkWeights replace DefaultWalkWeights when set.
+	WalkWeights *WalkWeights
 	// KnowsRoles is what the function of that name says of the embedder.
 	KnowsRoles bool
 	// EmbedPhrase, if set, returns the vector of a few words of a query.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"gyrus/internal/text"
-	"gyrus/retrieval"
 	"gyrus/schemas"
 )
 
@@ -176,94 +174,4 @@ func (c *hopsCommand) Run(ctx context.Context) error {
 		fmt.Printf("%-24s %v\n  %-22s %v\n", set.name, tallies[0], "with the walk", tallies[1])
 	}
 	return nil
-}
-
-type fitHopsCommand struct {
-	hopSources
-	Rounds int `default:"4" help:"How often each weight of a step between passages is tried."`
-}
-
-// Run fits the weights of a chain of facts. Then it changes one weight of a step between passages at a time,
-// in falling strides, and prints the best that it finds.
-func (c *fitHopsCommand) Run(ctx context.Context) error {
-	l, err := openLab(ctx, c.sources)
-	if err != nil {
-		return err
-	}
-	sets, err := c.load(ctx, l, fitted)
-	if err != nil {
-		return err
-	}
-	single, err := c.singleHops(ctx, l)
-	if err != nil {
-		return err
-	}
-	if err := c.fitChains(ctx, l, sets); err != nil {
-		return err
-	}
-	weights := retrieval.DefaultStepWeights
-	l.StepWeights = &weights
-	best, err := l.merit(ctx, sets, single)
-	for round := range c.Rounds {
-		for i := range weights {
-			stride := max(1, float32(math.Abs(float64(weights[i])))/2) / float32(1+round/2)
-			for _, change := range []float32{stride, -stride} {
-				weights[i] += change
-				merit, err := l.merit(ctx, sets, single)
-				if err != nil {
-					return err
-				}
-				if merit > best {
-					best = merit
-					break
-				}
-				weights[i] -= change
-			}
-		}
-		fmt.Printf("%.4f %.2f\n", best, weights)
-	}
-	return err
-}
-
-// singleHops returns some questions about notes and documents that one memory answers, which the walk must not spoil.
-func (c *fitHopsCommand) singleHops(ctx context.Context, l *lab) (single []trial, err error) {
-	const perSet = 80
-	sets, err := c.sets(fitted)
-	for _, set := range sets {
-		if err == nil && (set.kind == notes || set.kind == documents) {
-			var trials []trial
-			trials, err = l.load(ctx, set.corpora)
-			// The walk leaves the first hit alone.
-			trials = slices.DeleteFunc(trials, func(t trial) bool {
-				t.Follow = false
-				places, _ := l.places(ctx, t)
-				return len(places) == 0 || slices.Min(places) == 1 || slices.Min(places) > 10
-			})
-			single = append(single, trials[:min(len(trials), perSet)]...)
-		}
-	}
-	return single, err
-}
-
-// merit is a smooth count of the questions whose evidence is within the hits: all of it, or of a single hop any.
-func (l *lab) merit(ctx context.Context, sets []hopSet, single []trial) (sum float64, err error) {
-	within := func(place, hits int) float64 { return 1 / (1 + math.Pow(float64(place)/(float64(hits)+0.5), 3)) }
-	for _, set := range sets {
-		for _, t := range set.trials {
-			t.Limit = set.hits + 4
-			places, err := l.places(ctx, t)
-			if err != nil {
-				return 0, err
-			}
-			sum += within(slices.Max(places), set.hits) / float64(len(set.trials)*len(sets))
-		}
-	}
-	for _, t := range single {
-		places, err := l.places(ctx, t)
-		if err != nil {
-			return 0, err
-		}
-		sum += within(slices.Min(places), 10) / float64(len(single))
-	}
-	return sum, nil
 }

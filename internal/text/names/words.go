@@ -53,7 +53,7 @@ var (
 	sorts = text.Set(`service svc api server worker gateway proxy database db cluster queue cache app bot cli sdk library lib
 		package module repo repository pipeline team squad project platform dashboard`)
 	// impliedSorts are often left out: "Billing" is the billing service, but not the billing team.
-	impliedSorts = text.Set("service svc project")
+	impliedSorts = text.Set("service svc project library lib package module")
 	environments = text.Set("prod staging dev web ui core client backend frontend job daemon operator")
 	companyForms = text.Set("inc ltd llc llp gmbh ag plc corp corporation co")
 	// bodies are the words of organizations' names, and placeWords those of places'.
