@@ -14,7 +14,7 @@ import (
 
 const (
 	// A claim's first entitiesAsked names each add up to perEntity memories to its pool.
-	entitiesAsked, perEntity = 2, 3
+	entitiesAsked, perEntity = 2, 5
 	// entityCloseness is how close a claim about the same entity must be to be judged besides the nearest.
 	entityCloseness = 0.25
 	// roleLikeness is the likeness from which two claims very likely say the same kind of thing of an entity.

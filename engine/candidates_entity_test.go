@@ -39,3 +39,24 @@ func TestAClaimAboutTheSameEntityIsJudgedInACrowd(t *testing.T) {
 		t.Errorf("the judge read only %q", judge.read)
 	}
 }
+
+func TestAClaimIsJudgedAgainstTheOneOfTheSameRelation(t *testing.T) {
+	judge := &watchedJudge{}
+	f := New(t, func(c *engine.Config) { judge.Models, c.Models = c.Models, judge })
+	var stored []schemas.Learning
+	for _, name := range []string{"Aiko Sato", "Lena Berg", "Ivan Roth", "Rosa Diaz", "Kofi Addo", "Nadia Amin", "Hugo Marr", "Mei Chan"} {
+		stored = append(stored, Learning(schemas.Fact, name+" now reports to Omar Okoro."), Learning(schemas.Fact, name+" now reports to Sam Reed."))
+	}
+	for _, fact := range []string{
+		"Mei Chan reports to Viktor Horvat.", "Ivan Roth now reports to Viktor Horvat.", "Viktor Horvat manages Tara Quinn.",
+		"Viktor Horvat had lunch with Omar Okoro.", "Viktor Horvat now lives in Graz.", "Delphine Moreau is Viktor Horvat's boss.",
+	} {
+		stored = append(stored, Learning(schemas.Fact, fact))
+	}
+	Must(f.Submit(t.Context(), f.Workspace, engine.ActorOf(f.Agent, f.Workspace), engine.Batch{Learnings: stored, Imported: true}))(t)
+	judge.read = nil
+	f.Fact("Viktor Horvat now reports to Omar Okoro.")
+	if !slices.ContainsFunc(judge.read, func(stored string) bool { return strings.Contains(stored, "Delphine") }) {
+		t.Errorf("the judge read only %q", judge.read)
+	}
+}

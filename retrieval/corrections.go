@@ -22,7 +22,7 @@ const (
 // A correction is often made in passing: "Celery talks to Redis now" does not say "broker".
 func (s *search) followCorrections(ctx context.Context, hits []Hit) ([]Hit, error) {
 	// One word is a search for that word, and should not find what no longer has it.
-	if !s.AsOf.IsZero() || len(text.Words(s.Query)) < 2 && !text.IsUnspaced(s.Query) {
+	if s.answered || !s.AsOf.IsZero() || len(text.Words(s.Query)) < 2 && !text.IsUnspaced(s.Query) {
 		return hits, nil
 	}
 	tooWeak := func(points float64) bool {

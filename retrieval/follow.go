@@ -20,6 +20,8 @@ const (
 	perFactName = 16
 	// A chain that is behindMax points behind the best hit is not followed.
 	behindMax = 8
+	// A chain of facts is a sure answer from surePoints above the best hit. Its rivals are the chains up to rivalsBehind below it.
+	surePoints, rivalsBehind = 3, 5
 	// branchesMax bounds the names that one step looks up.
 	branchesMax = 32
 )
@@ -78,8 +80,8 @@ type walk struct {
 	reached map[stop]*chain
 	// names has those of each text that was read.
 	names map[string][]names.Name
-	// replacedBy has, for a fact that may have been replaced, the memory that may have done so.
-	replacedBy map[*Scored]schemas.ID
+	// replaced has the facts that the judge found likely to be replaced by others on the way.
+	replaced map[*Scored]bool
 	// onFactChain, if set, is given each chain of facts.
 	onFactChain func(*chain)
 }
@@ -114,7 +116,7 @@ func (s *search) newWalk(ranked []*Scored) *walk {
 	w := &walk{
 		search: s, weights: &weights.Step, factWeights: &weights.PlainFact, best: ranked[0].Score, bestOfFacts: ranked[0].Score,
 		asked: map[string]int{}, entries: map[entryKey]*Scored{}, reached: map[stop]*chain{},
-		names: map[string][]names.Name{}, replacedBy: map[*Scored]schemas.ID{},
+		names: map[string][]names.Name{}, replaced: map[*Scored]bool{},
 	}
 	if s.KnowsRoles && len(s.Vector.Values) > 0 {
 		w.factWeights = &weights.Fact
@@ -234,9 +236,25 @@ func (w *walk) rank(ranked []*Scored, chains []*chain) []*Scored {
 		lift(c, points)
 	}
 	slices.SortFunc(ranked, byScore)
-	// The answer goes through the newer of two facts, so the older would only mislead. A packet has it among its conflicts.
+	return w.withoutFiller(ranked, chains)
+}
+
+// withoutFiller leaves out what would only mislead if the best answer is a chain of facts: those that later
+// ones likely replaced and, if the answer is sure, all but its close rivals and the best single hit.
+func (w *walk) withoutFiller(ranked []*Scored, chains []*chain) []*Scored {
+	answer := chains[0]
+	if answer.facts == 0 || answer.points <= w.best {
+		return ranked
+	}
+	isReplaced := func(c *Scored) bool { return w.replaced[c] && !answer.passes(c.Memory) }
+	ranked = slices.DeleteFunc(ranked, isReplaced)
+	if w.answered = answer.facts > 1 && answer.points > w.best+surePoints && !w.question.all && !w.IncludePast; !w.answered {
+		return ranked
+	}
+	rivals := slices.DeleteFunc(slices.Clone(chains), func(c *chain) bool {
+		return c.points < answer.points-rivalsBehind || c.penalty < answer.penalty
+	})
 	return slices.DeleteFunc(ranked, func(c *Scored) bool {
-		later, replaced := w.replacedBy[c]
-		return replaced && chains[0].points > w.best && chains[0].passes(later) && !chains[0].passes(c.Memory)
+		return c.Score < w.best && !slices.ContainsFunc(rivals, func(rival *chain) bool { return rival.passes(c.Memory) })
 	})
 }

@@ -68,8 +68,8 @@ func (w *walk) takeFactSteps(ctx context.Context, steps []factStep) (chains []*c
 	w.readFacts(steps)
 	for _, step := range steps {
 		var penalty float32
-		if at := slices.IndexFunc(steps, func(other factStep) bool { return w.isReplacedBy(step.Memory, other.Memory) }); at >= 0 {
-			penalty, w.replacedBy[step.Scored] = replacedPoints, steps[at].Memory
+		if slices.ContainsFunc(steps, func(other factStep) bool { return w.isReplacedBy(step.Memory, other.Memory) }) {
+			penalty, w.replaced[step.Scored] = replacedPoints, true
 		}
 		w.answer(step, func(c chain) {
 			c.penalty, c.points = c.penalty+penalty, c.points+penalty

@@ -38,6 +38,8 @@ func TestAChainGoesTheWayThatTheQuestionAsks(t *testing.T) {
 	s, _ := walking(t, "Tova Lind manages Ravi Shah.", "Tova Lind reports to Emil Brandt.", "Ravi Shah lives in Porto.", "Emil Brandt lives in Ghent.",
 		"Nick Reyes plays the position of goalkeeper.", "goalkeeper is a position in handball.", "The ledger keeps its tables in pg-teal.", "pg-teal is run by Ravi Shah.")
 	for question, want := range map[string]string{
+		"Where does the boss of Tova Lind live?":                  "Emil Brandt lives in Ghent.",
+		"Where does the person that manages Tova Lind live?":      "Emil Brandt lives in Ghent.",
 		"Where does the person that Tova Lind manages live?":      "Ravi Shah lives in Porto.",
 		"Which sport has the position that Nick Reyes plays?":     "goalkeeper is a position in handball.",
 		"In which city does the administrator of pg-teal reside?": "Ravi Shah lives in Porto.",
@@ -61,5 +63,15 @@ func TestAChainLeavesOutTheFactThatALaterOneLikelyReplaced(t *testing.T) {
 	s.put(old)
 	if _, all := s.reached(question); !slices.Contains(all, old.Body) {
 		t.Errorf("a person's fact gave way to a guess: %q", all)
+	}
+}
+
+func TestASureChainComesWithoutFillerButWithItsRivals(t *testing.T) {
+	want := []string{"Kestrel depends on Heron.", "Kestrel depends on the fernlog library.", "Heron is owned by Tova Lind.", "Emil Brandt owns fernlog."}
+	filler := []string{"Tova Lind keeps bees.", "Osprey is owned by Ravi Shah.", "Osprey depends on Plover.", "Plover is owned by Ines Moura.", "Heron has four replicas."}
+	s, _ := walking(t, slices.Concat(want, filler)...)
+	_, all := s.reached("Who owns the services that Kestrel depends on?")
+	if slices.Sort(all); !slices.Equal(all, slices.Sorted(slices.Values(want))) {
+		t.Errorf("it found %q, want %q", all, want)
 	}
 }

@@ -82,6 +82,8 @@ type search struct {
 	usualLimit int
 	// overview is set once the hits are in an order that does not come from matching, such as newest first.
 	overview bool
+	// answered is set if a chain of facts surely answers the query, so that further hits would be filler.
+	answered bool
 }
 
 const (

@@ -173,7 +173,9 @@ def train(data: Examples, hops: torch.Tensor, facts: torch.Tensor) -> tuple[torc
     matrices = (0.1 * torch.randn(3, RANK, hops.shape[1])).requires_grad_()
     words = torch.zeros(len(vocabulary), RANK, requires_grad=True)
     bias = torch.zeros(1, requires_grad=True)
-    optimizer = torch.optim.AdamW([{"params": [matrices, bias]}, {"params": [words], "lr": 0.01}], 0.03, weight_decay=DECAY)
+    optimizer = torch.optim.AdamW(
+        [{"params": [matrices, bias]}, {"params": [words], "lr": 0.01}], 0.03, weight_decay=DECAY
+    )
 
     def noisy(vectors: torch.Tensor) -> torch.Tensor:
         return vectors + NOISE * vectors.std() * torch.randn_like(vectors)
