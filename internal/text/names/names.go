@@ -82,6 +82,9 @@ func Locate(s, key string) (text.Span, bool) {
 		at := strings.Index(s, key)
 		return text.Span{Start: at, End: at + len(key)}, at >= 0
 	}
+	if start := key[:strings.IndexAny(key+" ", " '")]; !strings.Contains(text.Fold(s), start) {
+		return text.Span{}, false
+	}
 	words := text.Words(s)
 	for i, first := range words {
 		for _, last := range words[i:min(len(words), i+1+strings.Count(key, " "))] {
