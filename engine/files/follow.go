@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"gyrus/engine/change"
 	"gyrus/internal/markdown"
@@ -69,8 +70,10 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 	if category == nil || before.Version == m.Version && before.Live == live && category.Holds(m) {
 		return nil
 	}
-	if category == Notes && live && before.Live && onlyGrew(f.c.Stored(m.ID), m, before.Version) {
-		return f.c.DB.KeepReading(ctx, m.ID, m.Version)
+	if category == Notes && live && before.Live {
+		if grew, err := f.readGrowth(ctx, m, before); grew || err != nil {
+			return err
+		}
 	}
 	key, err := category.Key(m.Title)
 	if err != nil {
@@ -108,10 +111,43 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 	return category.Changed(ctx, f.c, m, before.Key)
 }
 
-// onlyGrew reports whether a note has the key, names, tags and links that were read from its stored version.
-func onlyGrew(stored, m *schemas.Memory, versionRead int) bool {
-	return stored.Version == versionRead && stored.Title == m.Title && Notes.Holds(m) && slices.Equal(stored.Tags, m.Tags) &&
-		markdown.OnlyGrew(stored.Body, m.Body)
+// readGrowth adds the tags and links of the lines that a note has gained at its end. It reports false if the note must be read whole.
+func (f *following) readGrowth(ctx context.Context, m *schemas.Memory, place store.File) (bool, error) {
+	c, stored := f.c, f.c.Stored(m.ID)
+	if stored.Version != place.Version || stored.Title != m.Title || !Notes.Holds(m) || !slices.Equal(stored.Tags, m.Tags) {
+		return false, nil
+	}
+	added, ok := markdown.Growth(stored.Body, m.Body)
+	if !ok {
+		return false, nil
+	}
+	for _, tag := range added.Tags {
+		own := OwnTags(m.Tags)
+		if len(own) < markdown.NamesMax && !slices.ContainsFunc(own, func(other string) bool { return strings.EqualFold(other, tag) }) {
+			m.Tags = append(slices.Clip(m.Tags), tag)
+		}
+	}
+	if err := c.DB.KeepReading(ctx, m.ID, m.Version); err != nil || len(added.Links) == 0 {
+		return true, err
+	}
+	before, err := c.DB.LinksFrom(ctx, []schemas.ID{m.ID})
+	if err != nil {
+		return true, err
+	}
+	var fresh []store.Link
+	for _, link := range added.Links {
+		isSame := func(other store.Link) bool { return other.Target == link.Target && other.Relative == link.Relative }
+		if len(before)+len(fresh) < markdown.LinksMax && !slices.ContainsFunc(before, isSame) {
+			fresh = append(fresh, paths.NewLink(m.ID, place.Key, link))
+		}
+	}
+	if err := Resolve(ctx, c.DB, c.Workspace.ID, fresh); err != nil {
+		return true, err
+	}
+	if err := c.DB.SaveLinks(ctx, c.Workspace.ID, nil, fresh); err != nil {
+		return true, err
+	}
+	return true, f.relate(ctx, edgesOf(before), edgesOf(append(before, fresh...)))
 }
 
 // checkFree refuses a File that comes back or is renamed to a key which another has, and names the decision that gave that one the key.

@@ -58,8 +58,8 @@ func BenchmarkWrites(b *testing.B) {
 		b.Run(fmt.Sprintf("a link added to %d KB", size/1000), func(b *testing.B) {
 			path := fmt.Sprint("linked log ", size)
 			f.Put(f.Agent, path, logOf(random, size))
-			for b.Loop() {
-				Must(f.Vault.Append(b.Context(), f.Agent, schemas.AppendNoteArgs{Path: path, Text: "See [[Plan]].\n"}))(b)
+			for i := 0; b.Loop(); i++ {
+				Must(f.Vault.Append(b.Context(), f.Agent, schemas.AppendNoteArgs{Path: path, Text: fmt.Sprintf("- See [[Task %d]].\n", i)}))(b)
 			}
 		})
 	}

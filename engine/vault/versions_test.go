@@ -94,3 +94,24 @@ func TestAnAppendKeepsTheOtherPassagesVectors(t *testing.T) {
 	Must(f.Backfill(t.Context()))(t)
 	filestest.Equal(t, "the backlog before and after the backfill", append(backlog, f.Health(t.Context()).Backlog["vectors"]), 1, 0)
 }
+
+func TestAppendedLinksAndTagsCountAsWrittenOnes(t *testing.T) {
+	t.Parallel()
+	f := filestest.New(t, WithoutModels)
+	plan := f.Put(f.Agent, "Plan", "The plan.")
+	log := f.Put(f.Agent, "Log", "See [[Goals]]. #work\n\nMonday\n")
+	for _, text := range []string{"- [[Plan]] and [[Goals]] #Work #done", "- [[Later]] and [[Plan]]", "\n```\n[[Code]] #code", "[[Still code]]"} {
+		Must(f.Vault.Append(t.Context(), f.Agent, schemas.AppendNoteArgs{Path: "Log", Text: text}))(t)
+	}
+	later := f.Put(f.Agent, "Later", "It came later.")
+	var targets []string
+	for _, link := range Must(f.DB.LinksFrom(t.Context(), []schemas.ID{log.ID}))(t) {
+		targets = append(targets, link.Target)
+	}
+	filestest.Equal(t, "links", targets, "Goals", "Later", "Plan")
+	filestest.Equal(t, "tags", Must(f.DB.Memories(t.Context(), f.Workspace.ID, []schemas.ID{log.ID}))(t)[0].Tags[1:], "work", "done")
+	for _, target := range []schemas.ID{plan.ID, later.ID} {
+		edges := Must(f.DB.Edges(t.Context(), f.Workspace.ID, []schemas.ID{target}, "", 10))(t)
+		filestest.Equal(t, "relations", edges, schemas.Edge{From: log.ID, To: target, Relation: schemas.RelatedTo})
+	}
+}

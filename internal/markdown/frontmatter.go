@@ -16,14 +16,15 @@ type Property struct {
 	Values []string
 }
 
-var (
-	frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|\z)`)
-	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-)
+var frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|\z)`)
+
+func plainLineEnds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
 
 // splitFrontMatter returns a note's properties and the rest of it, with plain line ends and no byte-order mark.
 func splitFrontMatter(content string) ([]Property, string) {
-	content = lineEnds.Replace(strings.TrimPrefix(content, "\ufeff"))
+	content = plainLineEnds(strings.TrimPrefix(content, "\ufeff"))
 	block := frontMatter.FindStringSubmatch(content[:min(len(content), frontMatterMax)])
 	var document yaml.Node
 	if block == nil || yaml.Unmarshal([]byte(block[1]), &document) != nil {

@@ -16,7 +16,7 @@ func (q Queries) NoteRead(ctx context.Context, note, reader schemas.ID, version 
 	return err
 }
 
-// KeepReading records that a later version of a note has the same key, names and links.
+// KeepReading records that a later version of a note has the same key and names.
 func (q Queries) KeepReading(ctx context.Context, note schemas.ID, version int) error {
 	_, err := q.Exec(ctx, `UPDATE files SET version = $2 WHERE memory_id = $1`, note, version)
 	return err
