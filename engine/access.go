@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"strings"
+	"sync/atomic"
 
 	"gyrus/engine/change"
 	"gyrus/internal/auth"
@@ -15,7 +17,7 @@ import (
 // has a level there. An empty one means the caller's selected or default
 // workspace. One that the caller cannot reach is NotFound.
 func (e *Engine) Authorize(ctx context.Context, caller schemas.Caller, idOrName string, needed schemas.Level) (schemas.Workspace, error) {
-	workspace, err := e.findWorkspace(ctx, caller, idOrName)
+	workspace, err := e.findWorkspaceOnce(ctx, caller, idOrName)
 	if err != nil {
 		return workspace, err
 	}
@@ -35,10 +37,14 @@ func (e *Engine) OpenWorkspace(ctx context.Context, id schemas.ID) (schemas.Work
 	return e.expireDue(ctx, workspace)
 }
 
+func (e *Engine) hasDue(workspace schemas.Workspace) bool {
+	return !workspace.NextExpiry.IsZero() && !workspace.NextExpiry.After(e.Now())
+}
+
 // expireDue expires the memories whose time has come, so that no command ever sees one as current.
 // It returns the workspace as it is after that.
 func (e *Engine) expireDue(ctx context.Context, workspace schemas.Workspace) (schemas.Workspace, error) {
-	if workspace.NextExpiry.IsZero() || workspace.NextExpiry.After(e.Now()) {
+	if !e.hasDue(workspace) {
 		return workspace, nil
 	}
 	err := e.Update(ctx, workspace, Worker("expiry"), func(c *Change) error {
@@ -64,6 +70,44 @@ func (e *Engine) Open(ctx context.Context, caller schemas.Caller, args any, idOr
 		return schemas.Workspace{}, err
 	}
 	return e.Authorize(ctx, caller, idOrName, needed)
+}
+
+// lookup is what a caller found under an id or a name.
+type lookup struct {
+	caller    schemas.Caller
+	idOrName  string
+	workspace schemas.Workspace
+}
+
+type lookupsKey struct{}
+
+// lookups counts a call's look-ups of a workspace, and keeps the first.
+type lookups struct {
+	count atomic.Int32
+	first atomic.Pointer[lookup]
+}
+
+// SharingLookup is for a call that is authorized twice in a row, by its transport and by its command.
+// If both ask for the same workspace, the second uses the roles that the first read. Any later one reads them again.
+func SharingLookup(ctx context.Context) context.Context {
+	return context.WithValue(ctx, lookupsKey{}, &lookups{})
+}
+
+func (e *Engine) findWorkspaceOnce(ctx context.Context, caller schemas.Caller, idOrName string) (schemas.Workspace, error) {
+	call, shares := ctx.Value(lookupsKey{}).(*lookups)
+	if !shares {
+		return e.findWorkspace(ctx, caller, idOrName)
+	}
+	if first := call.first.Swap(nil); first != nil && first.idOrName == idOrName && first.caller.UserID == caller.UserID &&
+		first.caller.Selected == caller.Selected && reflect.DeepEqual(first.caller.Workspaces, caller.Workspaces) {
+		return first.workspace, nil
+	}
+	workspace, err := e.findWorkspace(ctx, caller, idOrName)
+	// One with memories to expire is about to change.
+	if call.count.Add(1) == 1 && err == nil && !e.hasDue(workspace) {
+		call.first.Store(&lookup{caller, idOrName, workspace})
+	}
+	return workspace, err
 }
 
 func (e *Engine) findWorkspace(ctx context.Context, caller schemas.Caller, idOrName string) (schemas.Workspace, error) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"gyrus/engine"
 	. "gyrus/engine/enginetest"
 	"gyrus/schemas"
 )
@@ -60,4 +61,37 @@ func TestAccess(t *testing.T) {
 			t.Errorf("its text is in %v, or the other workspace lost a memory", tables)
 		}
 	})
+}
+
+func TestASharedLookupGrantsNothingMore(t *testing.T) {
+	t.Parallel()
+	f := New(t, WithoutModels)
+	id := f.Workspace.ID.String()
+	stranger, theirs := f.Stranger()
+	narrowed := f.Agent
+	narrowed.Workspaces = []schemas.ID{}
+	for name, second := range map[string]struct {
+		caller    schemas.Caller
+		workspace string
+		want      schemas.Code
+	}{
+		"another user":      {stranger, id, schemas.NotFound},
+		"another workspace": {f.Agent, theirs.ID.String(), schemas.NotFound},
+		"fewer workspaces":  {narrowed, id, schemas.NotFound},
+		"a lower level":     {f.Key(schemas.Read), id, schemas.Forbidden},
+	} {
+		ctx := engine.SharingLookup(t.Context())
+		Must(f.Authorize(ctx, f.Agent, id, schemas.Write))(t)
+		if _, err := f.Authorize(ctx, second.caller, second.workspace, schemas.Write); schemas.CodeOf(err) != second.want {
+			t.Errorf("%s: got %v, want %s", name, err, second.want)
+		}
+	}
+
+	ctx := engine.SharingLookup(t.Context())
+	stamp := func() int64 { return Must(f.Authorize(ctx, f.Agent, id, schemas.Write))(t).Stamp }
+	first := stamp()
+	f.Fact("Builds run on Debian 12")
+	if second, third := stamp(), stamp(); second != first || third <= first {
+		t.Errorf("got the stamps %d, %d and %d; only the second should be the first's", first, second, third)
+	}
 }

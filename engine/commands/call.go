@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"gyrus/engine"
 	"gyrus/engine/replay"
 	"gyrus/internal/arguments"
 	"gyrus/internal/limits"
@@ -84,6 +85,7 @@ func (t *Table) checkAndRun(ctx context.Context, caller schemas.Caller, c *Comma
 	if err != nil {
 		return nil, workspace, err
 	}
+	ctx = engine.SharingLookup(ctx)
 	if workspace, err = c.In(ctx, caller, values, c.Access); err != nil {
 		// A malformed id is reported as malformed, rather than as not found.
 		return nil, workspace, cmp.Or(validate.Struct(args), err)
