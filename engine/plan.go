@@ -10,6 +10,7 @@ import (
 	"gyrus/engine/files"
 	"gyrus/gate"
 	"gyrus/internal/store"
+	"gyrus/retrieval"
 	"gyrus/schemas"
 )
 
@@ -91,6 +92,9 @@ func (p *plan) run(ctx context.Context, workspace schemas.Workspace, actor Actor
 			}
 			return w.Change, nil
 		})
+		if err == nil && p.beforeSave == nil {
+			e.offerToIndex(w.Change, workspace.Stamp+1)
+		}
 		if !errors.Is(err, errPlanAgain) {
 			return err
 		}
@@ -105,6 +109,17 @@ func (p *plan) run(ctx context.Context, workspace schemas.Workspace, actor Actor
 		if workspace.Stamp, err = p.catchUp(ctx, e.DB.Queries, workspace); err != nil {
 			return err
 		}
+	}
+}
+
+// offerToIndex spares the in-process index reading back a change that was just stored, and alone has its stamp.
+func (e *Engine) offerToIndex(c *Change, stamp int64) {
+	if local, ok := e.Index.(*retrieval.Local); ok && len(c.Forgotten()) == 0 {
+		memories := c.Changed()
+		for i, m := range memories {
+			memories[i] = m.Clone()
+		}
+		local.Offer(c.Workspace.ID, stamp, memories)
 	}
 }
 

@@ -41,7 +41,7 @@ type Entry struct {
 	// Offset is the writer's, in seconds east of UTC.
 	Offset int32
 	Dates  []schemas.Period
-	// Length counts the passage's terms.
+	// Length counts the passage's terms, other than replacesTerms.
 	Length int
 	// Manner is how a Moment is put.
 	Manner
@@ -195,6 +195,7 @@ func (d *deriver) passages(texts []string) []Passage {
 		p.Number, p.Length = i, len(p.Terms)
 		passages[i] = p
 	}
+	passages[0].Terms = append(passages[0].Terms, replacesTerms(d.current)...)
 	return passages
 }
 

@@ -33,6 +33,7 @@ type follower struct {
 	updating *semaphore.Weighted
 	stamp    atomic.Int64 // -1 until loaded
 	bytes    atomic.Int64
+	offered  atomic.Pointer[offer]
 
 	mu    sync.RWMutex
 	table *table
@@ -49,6 +50,29 @@ func (l *Local) Drop(workspace schemas.ID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.loaded, workspace)
+}
+
+// offer is all that one stamp changed. It is a Feed for whoever has reached the stamp before.
+type offer struct {
+	stamp    int64
+	memories []*schemas.Memory
+}
+
+func (o *offer) Changes(_ context.Context, _ schemas.ID, _ int64, apply func(*schemas.Memory)) (int64, error) {
+	for _, m := range o.memories {
+		apply(m)
+	}
+	return o.stamp, nil
+}
+
+// Offer gives the index all the memories that a committed change stamped, so that it need not read them back.
+// They must not be changed afterwards. The index adds them when it is next asked, if they are all that it lacks.
+func (l *Local) Offer(workspace schemas.ID, stamp int64, memories []*schemas.Memory) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if f := l.loaded[workspace]; f != nil {
+		f.offered.Store(&offer{stamp, memories})
+	}
 }
 
 // Size returns the number of loaded workspaces and an estimate of their bytes.
@@ -123,7 +147,11 @@ func (f *follower) catchUp(ctx context.Context, feed Feed, scope Scope) error {
 		// A first load outlives an impatient caller, or a large workspace might never load.
 		ctx = context.WithoutCancel(ctx)
 	}
-	stamp, err := f.follow(ctx, feed, scope.Workspace, max(after, 0), f.table)
+	latest := feed
+	if o := f.offered.Swap(nil); o != nil && o.stamp == after+1 && o.stamp == scope.Stamp {
+		latest = o
+	}
+	stamp, err := f.follow(ctx, latest, scope.Workspace, max(after, 0), f.table)
 	if err == nil && f.table.sparse() {
 		compact := newTable()
 		if stamp, err = f.follow(ctx, feed, scope.Workspace, 0, compact); err == nil {

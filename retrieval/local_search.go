@@ -86,11 +86,7 @@ func (t *table) candidates(s *scratch, q *Query) Pool {
 	accepts := t.acceptor(&q.Filter)
 	s.picks = s.picks[:0]
 	if len(q.Vector.Values) > 0 {
-		for slot := range int32(len(t.roles)) {
-			if accepts.slot(slot) {
-				s.picks = append(s.picks, slot)
-			}
-		}
+		s.picks = accepts.all(s.picks)
 	}
 	slots := append(t.byVector(s, &vector, s.picks, q.Depth), t.byTerms(s, accepts.slot, q.Depth)...)
 	for _, focus := range q.Focus {
@@ -140,6 +136,16 @@ func (t *table) acceptor(f *Filter) acceptor {
 
 func (a acceptor) slot(slot int32) bool {
 	return a.t.roles[slot]&a.need != 0 && (a.filter == nil || a.filter.Accepts(a.t.records[slot].entry))
+}
+
+// all appends every accepted slot.
+func (a acceptor) all(slots []int32) []int32 {
+	for slot, r := range a.t.roles {
+		if r&a.need != 0 && (a.filter == nil || a.slot(int32(slot))) {
+			slots = append(slots, int32(slot))
+		}
+	}
+	return slots
 }
 
 // exactMax is the most vectors that a scan compares in full. Of more, it compares those with the nearest sketches.

@@ -167,7 +167,7 @@ func (t *table) count(slot int32, sign int) {
 	t.embedded += sign * min(len(t.vectors[slot].Values), 1)
 	if t.roles[slot]&isEntry != 0 {
 		t.entries += sign
-		t.entryTerms += sign * terms
+		t.entryTerms += sign * t.records[slot].entry.Length
 	}
 }
 

@@ -49,3 +49,25 @@ func TestWorkspacesBeyondTheBudgetAreLoadedAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOfferIsTakenOnlyIfItIsAllThatTheIndexLacks(t *testing.T) {
+	s := wordsOnly(t)
+	local := s.Index.(*retrieval.Local)
+	s.search("load")
+	offered := s.add(schemas.Fact, "Backups run nightly")
+	marked := offered.Clone()
+	marked.Tags = []string{"offered"}
+	local.Offer(s.id, offered.Stamp, []*schemas.Memory{marked})
+	pool, err := local.Candidates(t.Context(), s.request("").Scope, retrieval.Query{Terms: []retrieval.Term{{Text: "backup"}}, Depth: 1})
+	if err != nil || len(pool.Candidates) != 1 || !slices.Equal(pool.Candidates[0].Tags, marked.Tags) {
+		t.Fatalf("the memory was read back: got %+v and %v", pool.Candidates, err)
+	}
+
+	before, own := s.add(schemas.Fact, "Invoices go out on Fridays"), s.add(schemas.Fact, "Builds run on Debian")
+	local.Offer(s.id, own.Stamp, []*schemas.Memory{own})
+	s.expectFirst("invoices", before)
+
+	own, after := s.add(schemas.Fact, "Logs are kept for a week"), s.add(schemas.Fact, "Alerts go to Ana")
+	local.Offer(s.id, own.Stamp, []*schemas.Memory{own})
+	s.expectFirst("alerts", after)
+}

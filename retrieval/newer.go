@@ -130,31 +130,50 @@ func (s *search) likeness(a, b *Hit) float64 {
 	return 2 * float64(len(shared)) / float64(max(total, 1))
 }
 
+// replacesTerm is in the index for each memory that likely replaces another, so that no scan is needed to find it. No text gives such a term.
+func replacesTerm(older schemas.ID) string { return "\x02" + older.String() }
+
+// replacesTerms returns those of a memory with some current claims.
+func replacesTerms(claims []schemas.Claim) (terms []string) {
+	for _, claim := range claims {
+		for _, finding := range claim.MayReplace {
+			if finding.Probability >= likelyReplaced {
+				terms = append(terms, replacesTerm(finding.MemoryID))
+			}
+		}
+	}
+	slices.Sort(terms)
+	return slices.Compact(terms)
+}
+
 // addReplacing adds the memories that the judge found likely to replace one of the first hits.
 func (s *search) addReplacing(ctx context.Context, hits []Hit) ([]Hit, error) {
-	const nearest = 6
-	// near has the memories that are nearest to each of the first hits. They are read together.
-	near := make([][]schemas.ID, min(lookedUpMax, len(hits)))
-	for i := 0; i < len(near) && s.AsOf.IsZero() && !s.overview; i++ {
-		older := hits[i]
-		if older.claim == nil || older.isFormer() || !older.Relevant {
-			continue
-		}
-		found, err := s.Index.NearestClaims(ctx, s.Scope, older.Memory.Kind, []ClaimQuery{{older.claim.Text, s.vectorOf(older.Memory, older.claim)}}, nearest)
-		if err != nil {
-			return nil, err
-		}
-		for _, ref := range found[0] {
-			near[i] = append(near[i], ref.MemoryID)
+	const replacingMax = 12
+	query := Query{Depth: replacingMax}
+	var leading []Hit
+	for _, older := range hits[:min(lookedUpMax, len(hits))] {
+		if older.claim != nil && !older.isFormer() && older.Relevant {
+			leading, query.Terms = append(leading, older), append(query.Terms, Term{Text: replacesTerm(older.Memory.ID)})
 		}
 	}
-	if err := s.load(ctx, slices.Concat(near...)); err != nil {
+	if len(leading) == 0 || !s.AsOf.IsZero() || s.overview {
+		return hits, nil
+	}
+	pool, err := s.Index.Candidates(ctx, s.Scope, query)
+	if err != nil {
 		return nil, err
 	}
-	for i, ids := range near {
+	ids := make([]schemas.ID, len(pool.Candidates))
+	for i, c := range pool.Candidates {
+		ids[i] = c.Memory
+	}
+	if err := s.load(ctx, ids); err != nil {
+		return nil, err
+	}
+	for _, older := range leading {
 		for _, id := range ids {
 			listed := slices.ContainsFunc(hits, func(h Hit) bool { return h.Memory.ID == id })
-			if m := s.visible(id); listed || m == nil || s.probabilityOfReplacing(&hits[i], m) < likelyReplaced {
+			if m := s.visible(id); listed || m == nil || s.probabilityOfReplacing(&older, m) < likelyReplaced {
 				continue
 			}
 			if h, ok := s.hitOf(id); ok {

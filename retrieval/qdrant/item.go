@@ -19,7 +19,7 @@ import (
 
 // Format changes with the points' layout and with what Derive makes of a
 // memory, so that older copies are rebuilt.
-const Format = "4." + text.TermsVersion
+const Format = "5." + text.TermsVersion
 
 // item is one point: a passage, a claim, or both at once.
 type item struct {
@@ -121,7 +121,7 @@ func tally(memory schemas.ID, items []*item) schemas.TermTally {
 	sum := schemas.TermTally{Memory: memory}
 	for _, it := range items {
 		if it.Passage {
-			sum.Entries, sum.Length = sum.Entries+1, sum.Length+len(it.terms)
+			sum.Entries, sum.Length = sum.Entries+1, sum.Length+it.Entry.Length
 			sum.Terms = append(sum.Terms, distinct(it.terms)...)
 		}
 	}
