@@ -12,9 +12,9 @@ import (
 // resultBytes is the size, as JSON, that a tool's default result should stay under.
 const resultBytes = 8000
 
-func isTooLarge(result any) bool {
+func sizeOf(result any) int {
 	data, _ := json.Marshal(result) // One that cannot be encoded fails when it is sent.
-	return len(data) > resultBytes
+	return len(data)
 }
 
 const batchShortened = "Shortened to fit: some of similar, retired and reason is left out. Smaller batches show all."
@@ -22,6 +22,14 @@ const batchShortened = "Shortened to fit: some of similar, retired and reason is
 // fitBatch leaves out the least useful parts of a batch's results while they are too large.
 func fitBatch(batch *schemas.ReflectResult) {
 	const claimLength, reasonLength = 100, 48
+	if sizeOf(batch) <= resultBytes {
+		return
+	}
+	batch.Note = batchShortened
+	size, sizes := sizeOf(batch), map[*schemas.WriteResult]int{}
+	for i := range batch.Results {
+		sizes[&batch.Results[i]] = sizeOf(&batch.Results[i])
+	}
 	for _, shorten := range []func(*schemas.WriteResult){
 		func(r *schemas.WriteResult) { r.Retired = r.Retired[:min(len(r.Retired), similarShown)] },
 		func(r *schemas.WriteResult) { r.Similar = r.Similar[:min(len(r.Similar), 3)] },
@@ -51,11 +59,12 @@ func fitBatch(batch *schemas.ReflectResult) {
 		func(r *schemas.WriteResult) { r.Similar = r.Similar[:0] },
 	} {
 		for _, result := range leastLikelyFirst(batch.Results) {
-			if !isTooLarge(batch) {
+			if size <= resultBytes {
 				return
 			}
-			batch.Note = batchShortened
 			shorten(result)
+			shortened := sizeOf(result)
+			size, sizes[result] = size-sizes[result]+shortened, shortened
 		}
 	}
 }
@@ -78,7 +87,7 @@ func leastLikelyFirst(results []schemas.WriteResult) (ordered []*schemas.WriteRe
 // fitContext shortens the titles and snippets of a context while it is too large.
 func fitContext(found *schemas.WorkspaceContext) {
 	const step = 20
-	for length := snippetShown - step; length >= step && isTooLarge(found); length -= step {
+	for length := snippetShown - step; length >= step && sizeOf(found) > resultBytes; length -= step {
 		for _, list := range [][]schemas.Summary{found.Pinned, found.Routines, found.Facts, found.Pending} {
 			for i, summary := range list {
 				list[i].Title, list[i].Snippet = text.Shorten(summary.Title, length), text.Shorten(summary.Snippet, length)

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -13,6 +14,7 @@ var (
 	typography = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`, "\u200b", "", "\ufeff", "", "\u00ad", "")
 	// caseMatters finds talk of things whose names differ by letter case alone.
 	caseMatters = regexp.MustCompile(`(?i)\b(pass(word|phrase|code)|case.(in)?sensitive|(upper|lower).?case|spel(t|led)|variable|named|branch|folder|directory|username|class|function)\b`)
+	caseHints   = strings.Fields("pass case spel variable named branch folder directory username class function")
 )
 
 // Normalize returns a key that is equal for exact repeats of a text. It ignores
@@ -29,7 +31,7 @@ func Normalize(text string) string {
 		return strings.Join(lines, "\n")
 	}
 	words := strings.Fields(text)
-	keepCase := caseMatters.MatchString(text)
+	keepCase := talksOfCase(text)
 	quoted, afterNumber := false, false
 	for i, word := range words {
 		marks := strings.Count(word, "`") + strings.Count(word, `"`)
@@ -41,6 +43,12 @@ func Normalize(text string) string {
 		afterNumber = unicode.IsDigit(rune(word[len(word)-1]))
 	}
 	return trimFullStop(strings.Join(words, " "))
+}
+
+// talksOfCase is caseMatters, which is slow, for the few texts that have part of one of its words.
+func talksOfCase(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(caseHints, func(hint string) bool { return strings.Contains(lower, hint) }) && caseMatters.MatchString(text)
 }
 
 // isOrdinary reports whether a word is made of letters, and either is all

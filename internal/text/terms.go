@@ -1,7 +1,9 @@
 package text
 
 import (
+	"hash/maphash"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -25,16 +27,18 @@ type Token struct {
 // store/feed.go gives its parts and itself. Scripts written without spaces give
 // each character and each pair of characters.
 //
-// It remembers the stems that it has made, so use one
-// for a batch of texts and then let it go. The zero value is ready; it is not
-// safe for concurrent use.
+// The zero value is ready; it is not safe for concurrent use.
 type Analyzer struct {
-	stems  map[string]string
 	tokens []Token
 }
 
-// stemsMax bounds the stems that an Analyzer remembers.
-const stemsMax = 1 << 16
+// knownTerms has the terms of recent words, each at the place of its hash. Stemming costs ten times as much as a look.
+var (
+	knownTerms [1 << 14]atomic.Pointer[knownTerm]
+	wordSeed   = maphash.MakeSeed()
+)
+
+type knownTerm struct{ word, term string }
 
 // Tokens returns the tokens of a text, roughly in order. The slice is valid until the next call.
 func (a *Analyzer) Tokens(text string) []Token {
@@ -184,20 +188,19 @@ func cliticOf(rest string) (size int, negates bool) {
 
 // Term returns the term of one word, or "" for a stop word. An acronym such as IT or WHO is never a stop word.
 func (a *Analyzer) Term(word string) string {
-	if term, ok := a.stems[word]; ok {
-		return term
+	place := &knownTerms[maphash.String(wordSeed, word)%uint64(len(knownTerms))]
+	if known := place.Load(); known != nil && known.word == word {
+		return known.term
 	}
+	word = strings.Clone(word) // The copy lets go of the text around it.
 	term := Fold(word)
 	if acronym := len(word) > 1 && len(word) < 4 && word == strings.ToUpper(word); IsStopWord(term) && !acronym {
 		term = ""
 	} else {
 		term = Stem(term)
 	}
-	if a.stems == nil {
-		a.stems = map[string]string{}
-	}
-	if len(a.stems) < stemsMax {
-		a.stems[word] = term
+	if len(word) <= termMax {
+		place.Store(&knownTerm{word, term})
 	}
 	return term
 }
