@@ -5,7 +5,7 @@
 // a *schemas.Error when the caller can mend the cause. Subjects with commands of
 // their own are subpackages, built on Authorize, Locate, Submit and Update.
 //
-// To follow a write, read write.go (the draft), plan.go (plan, then apply),
+// To follow a write, read write.go (the commands), plan.go (plan, then apply),
 // candidates.go and judge.go (what it is compared with), and verdict.go (what is done).
 package engine
 
@@ -68,9 +68,8 @@ type Engine struct {
 	started time.Time
 	// writers queues each workspace's writers in this process, so that they do
 	// not each hold a connection while they wait for its lock.
-	writers queues
-	// overtaken queues those that have to plan again.
-	overtaken queues
+	writers   queues
+	overtaken staggered
 	baseline  atomic.Pointer[float32]
 	// calibration is made by the first search that has an embedder.
 	calibration atomic.Pointer[retrieval.Calibration]

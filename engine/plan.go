@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"gyrus/engine/change"
 	"gyrus/engine/files"
@@ -99,12 +100,11 @@ func (p *plan) run(ctx context.Context, workspace schemas.Workspace, actor Actor
 			return err
 		}
 		if try == 1 {
-			// Those who were overtaken plan again one at a time, or they would keep overtaking each other. No other writer waits for them.
-			leave, err := e.overtaken.enter(ctx, workspace.ID)
+			done, err := e.overtaken.wait(ctx, workspace.ID)
 			if err != nil {
 				return err
 			}
-			defer leave()
+			defer done()
 		}
 		if workspace.Stamp, err = p.catchUp(ctx, e.DB.Queries, workspace); err != nil {
 			return err
@@ -217,4 +217,22 @@ func (q *queues) enter(ctx context.Context, workspace schemas.ID) (leave func(),
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// headStart is the longest that an overtaken writer plans again before the next one starts to.
+const headStart = time.Second
+
+// staggered spaces out the writers that must plan again, or they would keep overtaking each other.
+// It is no lock: a writer whose model is slow goes on beside the next.
+type staggered struct{ queue queues }
+
+// wait returns once each earlier writer is done or has had its head start.
+func (s *staggered) wait(ctx context.Context, workspace schemas.ID) (done func(), _ error) {
+	leave, err := s.queue.enter(ctx, workspace)
+	if err != nil {
+		return nil, err
+	}
+	done = sync.OnceFunc(leave)
+	time.AfterFunc(headStart, done)
+	return done, nil
 }

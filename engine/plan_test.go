@@ -95,6 +95,47 @@ func TestAWriteThatIsOvertakenPlansAgain(t *testing.T) {
 	c.current("The API port is now 9090.")
 }
 
+// stallingJudge is the real models, with a judge that stops at pairs with a word until it may proceed.
+type stallingJudge struct {
+	engine.Models
+	word             string
+	stalled, proceed chan struct{}
+}
+
+func (m stallingJudge) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error) {
+	if strings.Contains(fmt.Sprint(pairs), m.word) {
+		m.stalled <- struct{}{}
+		<-m.proceed
+	}
+	return m.Models.Judge(ctx, pairs)
+}
+
+func TestAWriterThatStallsWhilePlanningAgainHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	var c court
+	var first, second sync.Once
+	judge := stallingJudge{word: "Thursday", stalled: make(chan struct{}, 100), proceed: make(chan struct{})}
+	c = court{New(t, func(config *engine.Config) { judge.Models, config.Models = config.Models, &judge }, watching(func(texts []string) error {
+		// Each write is overtaken at the end of its first plan.
+		if mention(texts, "Billing") {
+			first.Do(func() { c.dated("2025-01-01", "Invoices go out on Monday.") })
+		}
+		if mention(texts, "Networking") {
+			second.Do(func() { c.dated("2025-01-01", port8080) })
+		}
+		return nil
+	})), t}
+	var slow sync.WaitGroup
+	slow.Go(func() { c.titled(schemas.Fact, "Billing", "Invoices now go out on Thursday.") })
+	<-judge.stalled
+	if got := c.titled(schemas.Fact, "Networking", "The API port is now 9090."); len(got.Superseded) != 1 || got.Degraded != "" {
+		t.Errorf("got %+v", got)
+	}
+	close(judge.proceed)
+	slow.Wait()
+	c.current("Invoices now go out on Thursday.", "The API port is now 9090.")
+}
+
 func TestWritersWhoCorrectEachOtherAtOnceLeaveOneClaim(t *testing.T) {
 	t.Parallel()
 	c := court{New(t), t}

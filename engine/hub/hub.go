@@ -5,6 +5,7 @@ package hub
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"gyrus/engine"
 	"gyrus/internal/brave"
@@ -32,7 +33,7 @@ type Config struct {
 type Hub struct {
 	config Config
 	engine *engine.Engine
-	off    switchedOff
+	off    atomic.Pointer[switchedOff]
 }
 
 // New returns a hub.

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"gyrus/internal/parse"
@@ -116,7 +115,7 @@ func (h *Hub) set(ctx context.Context, owner schemas.ID, tool string, fields sch
 			config[name] = nil
 		}
 	}
-	defer h.off.expire()
+	defer h.off.Store(new(switchedOff))
 	return h.engine.DB.InTx(ctx, func(q store.Queries) error {
 		if afresh {
 			if _, err := q.DeleteToolSetting(ctx, owner, tool); err != nil {
@@ -175,35 +174,27 @@ func (h *Hub) DeleteOrgSetting(ctx context.Context, caller schemas.Caller, args 
 // switchedOff remembers which tools are disabled anywhere at all, so that the
 // others cost no query. Another replica's change is seen within offFreshFor.
 type switchedOff struct {
-	mu     sync.Mutex
 	tools  []string
 	readAt time.Time
 }
 
 const offFreshFor = time.Second
 
-func (s *switchedOff) expire() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.readAt = time.Time{}
-}
-
-func (s *switchedOff) get(ctx context.Context, db *store.DB) ([]string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if time.Since(s.readAt) > offFreshFor {
-		tools, err := db.ToolsSwitchedOff(ctx)
-		if err != nil {
-			return nil, err
-		}
-		s.tools, s.readAt = tools, time.Now()
+func (h *Hub) toolsOff(ctx context.Context) ([]string, error) {
+	known := h.off.Load()
+	if known != nil && time.Since(known.readAt) <= offFreshFor {
+		return known.tools, nil
 	}
-	return s.tools, nil
+	tools, err := h.engine.DB.ToolsSwitchedOff(ctx)
+	if err == nil {
+		h.off.CompareAndSwap(known, &switchedOff{tools, time.Now()}) // Unless a setting was changed meanwhile.
+	}
+	return tools, err
 }
 
 // CheckSwitch refuses a built-in tool that is switched off in a workspace.
 func (h *Hub) CheckSwitch(ctx context.Context, workspace schemas.Workspace, tool string) error {
-	if off, err := h.off.get(ctx, h.engine.DB); err != nil || !slices.Contains(off, tool) {
+	if off, err := h.toolsOff(ctx); err != nil || !slices.Contains(off, tool) {
 		return err
 	}
 	return h.engine.DB.CheckToolSwitch(ctx, workspace, tool)
@@ -211,7 +202,7 @@ func (h *Hub) CheckSwitch(ctx context.Context, workspace schemas.Workspace, tool
 
 // Disabled names the built-in tools that are off in every workspace that a caller reaches.
 func (h *Hub) Disabled(ctx context.Context, caller schemas.Caller) ([]string, error) {
-	off, err := h.off.get(ctx, h.engine.DB)
+	off, err := h.toolsOff(ctx)
 	if err != nil || len(off) == 0 {
 		return nil, err
 	}

@@ -61,7 +61,8 @@ type Mirror struct {
 	instead string
 
 	breaker breaker
-	audit   audit
+	// auditFrom is the workspace at which the next sweep goes on. Sweeps that overlap only look at the same ones twice.
+	auditFrom atomic.Pointer[schemas.ID]
 	// failedAt is when an update last failed although the store answered, in Unix nanoseconds.
 	failedAt atomic.Int64
 }

@@ -27,87 +27,66 @@ func NewGraph(config Config, s *neo4j.Store) *Graph {
 }
 
 // Edges implements graph.Graph.
-func (g *Graph) Edges(ctx context.Context, scope graph.Scope, ids []schemas.ID, relation schemas.Relation, limit int) (edges []schemas.Edge, _ error) {
-	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
-		edges, err = g.store.Edges(ctx, scope.Workspace, ids, relation, limit)
-		return err
-	}) {
-		return edges, nil
-	}
-	return g.Fallback.Edges(ctx, scope, ids, relation, limit)
+func (g *Graph) Edges(ctx context.Context, scope graph.Scope, ids []schemas.ID, relation schemas.Relation, limit int) ([]schemas.Edge, error) {
+	return ask(ctx, g, scope, func(ctx context.Context) ([]schemas.Edge, error) {
+		return g.store.Edges(ctx, scope.Workspace, ids, relation, limit)
+	}, func() ([]schemas.Edge, error) { return g.Fallback.Edges(ctx, scope, ids, relation, limit) })
 }
 
 // Walk implements graph.Graph.
-func (g *Graph) Walk(ctx context.Context, scope graph.Scope, start schemas.ID, relation schemas.Relation, depth, limit int) (edges []schemas.Edge, _ error) {
-	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
-		edges, err = graph.Spread(start, depth, limit, func(ids []schemas.ID) ([]schemas.Edge, error) {
+func (g *Graph) Walk(ctx context.Context, scope graph.Scope, start schemas.ID, relation schemas.Relation, depth, limit int) ([]schemas.Edge, error) {
+	return ask(ctx, g, scope, func(ctx context.Context) ([]schemas.Edge, error) {
+		return graph.Spread(start, depth, limit, func(ids []schemas.ID) ([]schemas.Edge, error) {
 			return g.store.Edges(ctx, scope.Workspace, ids, relation, limit)
 		})
-		return err
-	}) {
-		return edges, nil
-	}
-	return g.Fallback.Walk(ctx, scope, start, relation, depth, limit)
+	}, func() ([]schemas.Edge, error) { return g.Fallback.Walk(ctx, scope, start, relation, depth, limit) })
 }
 
 // Statements implements graph.Graph.
-func (g *Graph) Statements(ctx context.Context, scope graph.Scope, keys []string, when schemas.When, limit int) (found []schemas.Statement, _ error) {
-	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
-		found, err = g.store.Statements(ctx, scope.Workspace, keys, when, limit)
-		return err
-	}) {
-		return found, nil
-	}
-	return g.Fallback.Statements(ctx, scope, keys, when, limit)
+func (g *Graph) Statements(ctx context.Context, scope graph.Scope, keys []string, when schemas.When, limit int) ([]schemas.Statement, error) {
+	return ask(ctx, g, scope, func(ctx context.Context) ([]schemas.Statement, error) {
+		return g.store.Statements(ctx, scope.Workspace, keys, when, limit)
+	}, func() ([]schemas.Statement, error) { return g.Fallback.Statements(ctx, scope, keys, when, limit) })
 }
 
 // Neighbours implements graph.Graph.
-func (g *Graph) Neighbours(ctx context.Context, scope graph.Scope, keys []string, when schemas.When, limit int) (found []schemas.NameTally, _ error) {
-	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
-		found, err = g.store.Neighbours(ctx, scope.Workspace, keys, when, limit)
-		return err
-	}) {
-		return found, nil
-	}
-	return g.Fallback.Neighbours(ctx, scope, keys, when, limit)
+func (g *Graph) Neighbours(ctx context.Context, scope graph.Scope, keys []string, when schemas.When, limit int) ([]schemas.NameTally, error) {
+	return ask(ctx, g, scope, func(ctx context.Context) ([]schemas.NameTally, error) {
+		return g.store.Neighbours(ctx, scope.Workspace, keys, when, limit)
+	}, func() ([]schemas.NameTally, error) { return g.Fallback.Neighbours(ctx, scope, keys, when, limit) })
 }
 
 // Names implements graph.Graph.
-func (g *Graph) Names(ctx context.Context, scope graph.Scope, filter schemas.NameFilter, when schemas.When, limit int) (found []schemas.NameTally, _ error) {
-	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
-		found, err = g.store.Names(ctx, scope.Workspace, filter, when, limit)
-		return err
-	}) {
-		return found, nil
-	}
-	return g.Fallback.Names(ctx, scope, filter, when, limit)
+func (g *Graph) Names(ctx context.Context, scope graph.Scope, filter schemas.NameFilter, when schemas.When, limit int) ([]schemas.NameTally, error) {
+	return ask(ctx, g, scope, func(ctx context.Context) ([]schemas.NameTally, error) {
+		return g.store.Names(ctx, scope.Workspace, filter, when, limit)
+	}, func() ([]schemas.NameTally, error) { return g.Fallback.Names(ctx, scope, filter, when, limit) })
 }
 
 // About implements graph.Graph.
-func (g *Graph) About(ctx context.Context, scope graph.Scope, key string, when schemas.When, limit int) (found []schemas.ID, _ error) {
-	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
-		found, err = g.store.About(ctx, scope.Workspace, key, when, limit)
-		return err
-	}) {
-		return found, nil
-	}
-	return g.Fallback.About(ctx, scope, key, when, limit)
+func (g *Graph) About(ctx context.Context, scope graph.Scope, key string, when schemas.When, limit int) ([]schemas.ID, error) {
+	return ask(ctx, g, scope, func(ctx context.Context) ([]schemas.ID, error) {
+		return g.store.About(ctx, scope.Workspace, key, when, limit)
+	}, func() ([]schemas.ID, error) { return g.Fallback.About(ctx, scope, key, when, limit) })
 }
 
 // Aliases implements graph.Graph.
-func (g *Graph) Aliases(ctx context.Context, scope graph.Scope, keys []string, least schemas.AliasBasis) (found []schemas.Alias, _ error) {
-	if g.answers(ctx, scope, func(ctx context.Context) (err error) {
-		found, err = g.store.Aliases(ctx, scope.Workspace, keys, least)
-		return err
-	}) {
-		return found, nil
-	}
-	return g.Fallback.Aliases(ctx, scope, keys, least)
+func (g *Graph) Aliases(ctx context.Context, scope graph.Scope, keys []string, least schemas.AliasBasis) ([]schemas.Alias, error) {
+	return ask(ctx, g, scope, func(ctx context.Context) ([]schemas.Alias, error) {
+		return g.store.Aliases(ctx, scope.Workspace, keys, least)
+	}, func() ([]schemas.Alias, error) { return g.Fallback.Aliases(ctx, scope, keys, least) })
 }
 
-func (g *Graph) answers(ctx context.Context, scope graph.Scope, ask func(context.Context) error) bool {
+// ask returns Neo4j's answer if that holds for a scope, and else the fallback's.
+func ask[T any](ctx context.Context, g *Graph, scope graph.Scope, question func(context.Context) (T, error), fallback func() (T, error)) (answer T, _ error) {
 	cursor, err := g.cursor(ctx, scope.Workspace)
-	return err == nil && cursor.Stamp >= max(scope.Stamp, 1) && g.read(ctx, cursor, ask)
+	if err == nil && cursor.Stamp >= max(scope.Stamp, 1) && g.read(ctx, cursor, func(ctx context.Context) (err error) {
+		answer, err = question(ctx)
+		return err
+	}) {
+		return answer, nil
+	}
+	return fallback()
 }
 
 type neo4jTarget struct{ *neo4j.Store }

@@ -1,10 +1,10 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"sync"
 	"uuid"
 
 	"gyrus/schemas"
@@ -13,25 +13,17 @@ import (
 // One sweep looks at the marks of auditSize workspaces, and returns at most dueMax.
 const auditSize, dueMax = 1000, 500
 
-// audit goes round the workspaces, a stretch of ids at a time.
-type audit struct {
-	sync.Mutex
-	next schemas.ID
-}
-
 // Sweep returns some workspaces that need CatchUp. That includes those whose
 // copies were lost, put back or left over, though nobody has used them since.
 func (m *Mirror) Sweep(ctx context.Context) ([]schemas.ID, error) {
 	if m.breaker.await(ctx) != nil {
 		return nil, ctx.Err()
 	}
-	m.audit.Lock()
-	defer m.audit.Unlock()
-	doubtful, next, err := m.disagreeing(ctx, m.audit.next)
+	doubtful, next, err := m.disagreeing(ctx, *cmp.Or(m.auditFrom.Load(), new(schemas.ID)))
 	if err != nil {
 		return nil, err
 	}
-	m.audit.next = next
+	m.auditFrom.Store(&next)
 	if err := m.config.DB.Doubt(ctx, m.key, doubtful...); err != nil {
 		return nil, err
 	}

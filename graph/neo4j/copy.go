@@ -20,11 +20,14 @@ var constraints = map[string]string{
 	"gyrus_mark":   `(k:GyrusMark) REQUIRE (k.installation, k.workspace)`,
 }
 
-// prepare adds the constraints that are missing. Neo4j deadlocks if two callers
-// add one at once; between replicas, the one that fails tries again later.
+// prepare adds the constraints that are missing. Neo4j deadlocks if two callers add one
+// at once, so those in one process share a call; between replicas, the one that fails tries again later.
 func (s *Store) prepare(ctx context.Context) error {
-	s.preparing.Lock()
-	defer s.preparing.Unlock()
+	_, err, _ := s.preparing.Do("", func() (any, error) { return nil, s.addConstraints(ctx) })
+	return err
+}
+
+func (s *Store) addConstraints(ctx context.Context) error {
 	present, err := query(ctx, s, first[string], `SHOW CONSTRAINTS YIELD name`, nil)
 	for name, key := range constraints {
 		if err == nil && !slices.Contains(present, name) {

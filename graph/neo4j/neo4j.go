@@ -16,11 +16,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"sync"
 
 	driver "github.com/neo4j/neo4j-go-driver/v5/neo4j"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/config"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/notifications"
+	"golang.org/x/sync/singleflight"
 
 	"gyrus/internal/parse"
 	"gyrus/schemas"
@@ -58,7 +58,7 @@ type Store struct {
 	driver       driver.DriverWithContext
 	session      driver.SessionConfig
 	installation string
-	preparing    sync.Mutex
+	preparing    singleflight.Group
 }
 
 // Open returns a store without connecting, so it works while Neo4j is down.

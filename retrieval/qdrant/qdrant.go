@@ -16,11 +16,11 @@ import (
 	"net"
 	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	pb "github.com/qdrant/go-client/qdrant"
+	"golang.org/x/sync/singleflight"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
@@ -70,7 +70,7 @@ type Store struct {
 	collection string
 
 	// preparing allows one caller of prepare. dimensions is the size of the dense vectors, as last seen.
-	preparing  sync.Mutex
+	preparing  singleflight.Group
 	dimensions atomic.Int64
 }
 
@@ -133,10 +133,17 @@ func (s *Store) Drop(ctx context.Context) error {
 
 // prepare makes the collection and its indexes, if they are missing. Unless
 // dimensions is 0, it replaces a collection of another size. That loses every
-// mark, so every workspace is then rebuilt.
+// mark, so every workspace is then rebuilt. Callers at the same time share one call.
 func (s *Store) prepare(ctx context.Context, dimensions int) error {
-	s.preparing.Lock()
-	defer s.preparing.Unlock()
+	for {
+		_, err, _ := s.preparing.Do("", func() (any, error) { return nil, s.setUp(ctx, dimensions) })
+		if err != nil || dimensions == 0 || dimensions == int(s.dimensions.Load()) {
+			return err
+		}
+	}
+}
+
+func (s *Store) setUp(ctx context.Context, dimensions int) error {
 	found, err := s.client.Collections().Get(ctx, &pb.GetCollectionInfoRequest{CollectionName: s.collection})
 	if err != nil && status.Code(err) != codes.NotFound {
 		return err
