@@ -22,9 +22,9 @@ type restoration struct {
 	missing int
 	// shared counts by kind those that are active in it.
 	shared map[schemas.Kind]int
-	// stranded are the newcomers that an interrupted import left pending, before it handed them to the gate.
-	stranded  []schemas.ID
-	newcomers *newcomers
+	// others has the kinds of which it has other memories, and says whether any of those is protected.
+	others    map[schemas.Kind]bool
+	newcomers []schemas.ID
 }
 
 // restore imports an export. It reads all of it first, so that a damaged one changes nothing.
@@ -33,21 +33,21 @@ func (im *importer) restore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r := &restoration{importer: im, file: file, shared: map[schemas.Kind]int{}}
+	r := &restoration{importer: im, file: file, shared: map[schemas.Kind]int{}, others: map[schemas.Kind]bool{}}
 	if err := file.EachBatch(ctx, r.check); err != nil {
 		return err
 	}
 	// Rows that the workspace has dropped since it had all of this export must not come back.
 	origin := foreign.Hash(export.HeadRecord, r.file.Workspace.String(), r.file.ExportedAt.String())
 	known, err := im.recordsOf(ctx, origin)
-	if err != nil || r.missing == 0 && (len(known) > 0 || r.file.Workspace == im.workspace.ID) {
+	if err != nil || r.missing+len(r.newcomers) == 0 && (len(known) > 0 || r.file.Workspace == im.workspace.ID) {
 		return err
 	}
 	if err := r.linkProject(ctx); err != nil {
 		return fmt.Errorf("linking the workspace to its project: %w", err)
 	}
-	if r.newcomers, err = r.expectNewcomers(ctx); err != nil {
-		return err
+	if err := r.findOthers(ctx); err != nil {
+		return fmt.Errorf("looking at what the workspace has: %w", err)
 	}
 	if err := file.EachBatch(ctx, r.add); err != nil {
 		return err
@@ -56,8 +56,13 @@ func (im *importer) restore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.handToGate(ctx); err != nil {
-		return fmt.Errorf("leaving the new claims to be judged: %w", err)
+	for ids := range slices.Chunk(r.newcomers, batchFiles) {
+		if err := r.handToGate(ctx, ids); err != nil {
+			return fmt.Errorf("leaving the new claims to be judged: %w", err)
+		}
+	}
+	if len(r.newcomers) > 0 {
+		im.warn(im.Path, "the workspace has other memories, so a running server will compare this export's Facts and Routines with them; beside protected ones they are pending until then")
 	}
 	if r.file.ReviewMode == schemas.Review && im.workspace.ReviewMode != schemas.Review {
 		im.warn(im.Path, "it comes from a workspace in review mode, and this one is not")
@@ -84,8 +89,8 @@ func (r *restoration) check(ctx context.Context, kind string, batch []json.RawMe
 		if m.Status == schemas.Active {
 			r.shared[m.Kind]++
 		}
-		if exported := known[m.ID]; m.Kind.HasClaims() && m.Status == schemas.Pending && exported.Status == schemas.Active && exported.UpdatedAt.Equal(m.UpdatedAt) {
-			r.stranded = append(r.stranded, m.ID)
+		if wasLeftHeld(m, known[m.ID]) {
+			r.newcomers = append(r.newcomers, m.ID)
 		}
 		if known[m.ID].UpdatedAt.After(m.UpdatedAt) {
 			return schemas.Errorf(schemas.Invalid, "the workspace has an older copy of memory %s, and two histories cannot be merged; import into a new workspace", m.ID)
@@ -132,7 +137,7 @@ func (r *restoration) add(ctx context.Context, kind string, batch []json.RawMess
 	}
 	err = r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error {
 		for _, m := range memories {
-			r.newcomers.note(m)
+			r.holdIfNewcomer(m)
 			c.Add(m)
 		}
 		return r.holdDuplicates(ctx, c, memories)

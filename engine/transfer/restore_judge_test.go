@@ -72,3 +72,30 @@ func TestAnInterruptedImportOfAnExportLeavesNothingPending(t *testing.T) {
 		t.Errorf("once it is judged, the workspace has %+v", hits)
 	}
 }
+
+func TestAnInterruptedImportOfAnExportLeavesNothingUnjudged(t *testing.T) {
+	f := newFixture(t)
+	f.Fact("The API port is 9090.")
+	file := fileOf(t, "all.jsonl", f.export())
+
+	other := f.fresh(t)
+	other.Fact("The API port is 8080.")
+	wantOnePort := func(when string) {
+		for Must(other.Backfill(t.Context()))(t) {
+		}
+		if hits := other.Hits(schemas.SearchArgs{}); len(hits) != 1 {
+			t.Errorf("%s, the workspace has %+v", when, hits)
+		}
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	if _, err := other.service().Import(ctx, other.Person, transfer.ImportArgs{Path: file, Progress: func(int, int) { interrupt() }}); err == nil {
+		t.Fatal("the import was not interrupted")
+	}
+	wantOnePort("after the interruption")
+	other.imports(file, "map[], 1 unchanged, 0 skipped")
+	wantOnePort("after the second run")
+	if stats := Must(other.Context(t.Context(), other.Person, schemas.ContextArgs{WorkspaceID: other.Workspace.Name}))(t).Stats; stats.ByStatus[schemas.Superseded] != 1 {
+		t.Errorf("the gate has left %v", stats.ByStatus)
+	}
+}
