@@ -29,7 +29,7 @@ type Claim struct {
 	// MayReplace are current claims that this one may have replaced, though the gate was not sure enough to retire them.
 	MayReplace []MayReplace `json:"may_replace,omitempty"`
 	// BackedByPerson marks a claim that a person stated, in a memory that an agent wrote.
-	BackedByPerson bool `json:"vouched,omitempty"`
+	BackedByPerson bool `json:"backed_by_person,omitempty"`
 	// Relation is what an LLM called the edge that the claim makes, such as works_at.
 	Relation string `json:"relation,omitempty"`
 }

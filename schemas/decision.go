@@ -76,7 +76,7 @@ const (
 	OpAppend     Op = "append"     // Claims, Tags and Entities were merged in.
 	OpRewrite    Op = "rewrite"    // The text was replaced. Version is the one before.
 	OpTags       Op = "tags"       // The tags were replaced. Tags are the ones before.
-	OpAuthority  Op = "vouch"      // Claims, or with none the whole memory, got a person's authority.
+	OpAuthority  Op = "authority"  // Claims, or with none the whole memory, got a person's authority.
 	OpConfidence Op = "confidence" // The confidence changed by Delta.
 	OpFailure    Op = "failure"    // The memory was reported as misleading.
 	OpPin        Op = "pin"

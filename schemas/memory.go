@@ -95,7 +95,7 @@ type Memory struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
 	// BaseStrength is the strength at LastUsedAt, from which it decays.
-	BaseStrength float64   `json:"vigour,omitzero"`
+	BaseStrength float64   `json:"base_strength,omitzero"`
 	LastUsedAt   time.Time `json:"last_used_at,omitzero"`
 	Uses         int       `json:"uses,omitzero"`
 	// Feedback is the sum of ratings and helpful outcomes; Failures counts misleading ones.

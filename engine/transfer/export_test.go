@@ -140,7 +140,7 @@ func damagedExport(t *testing.T, f fixture) {
 	for damaged, cause := range map[string]string{
 		strings.Join(lines[:3], ""): "cut short", export[:len(export)/2]: "not valid JSON", lines[0] + strings.Join(lines[2:], ""): "counts", export + export: "after its end",
 		"# A comment\n" + export: "line 1 is not the head", "[" + lines[0]: "line 1 is not valid JSON", "": "empty",
-		strings.Replace(export, `"format":3`, `"format":4`, 1):            "format 4",
+		strings.Replace(export, `"format":4`, `"format":5`, 1):            "format 5",
 		strings.Replace(export, `"end":24`, `"end":2400`, 1):              "do not fit",
 		strings.Replace(export, `"title":"a.md"`, `"title":"../a.md"`, 1): "inside the vault",
 		strings.Replace(export, `"by_person":false`, `"by_person":7`, 1):  "decision record",

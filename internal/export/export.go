@@ -19,7 +19,8 @@ import (
 // An export is a head, the memories, the rows of store.CarriedTables, and an end.
 const (
 	// Format 1 has every version whole. In 2, one may be what sets it apart from the next. 3 adds sessions, pictures and the project.
-	Format       = 3
+	// 4 has the names of renamedIn4.
+	Format       = 4
 	HeadRecord   = "gyrus_export"
 	MemoryRecord = "memory"
 	endRecord    = "end"

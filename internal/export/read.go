@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gyrus/internal/doctext"
 	"gyrus/internal/store"
@@ -19,6 +20,10 @@ const (
 	batchRecords     = 500
 	batchRecordBytes = 2 << 20
 )
+
+// renamedIn4 updates the keys of an earlier format. Within a JSON string each quote is escaped, so it changes no text.
+var renamedIn4 = strings.NewReplacer(`"vigour":`, `"base_strength":`, `"vouched":`, `"backed_by_person":`, `"shelf":`, `"category":`,
+	`"op":"vouch"`, `"op":"authority"`, `"op": "vouch"`, `"op":"authority"`)
 
 // File is an export that is read for a workspace. Its methods fail with Invalid where it is damaged.
 type File struct {
@@ -69,6 +74,9 @@ func (f *File) EachBatch(ctx context.Context, visit func(ctx context.Context, ki
 	var size, records, first int
 	ended := false
 	err := doctext.EachLine(ctx, f.name, func(number int, line []byte) error {
+		if f.Format < 4 {
+			line = []byte(renamedIn4.Replace(string(line)))
+		}
 		var next record[json.RawMessage]
 		if err := cmp.Or(json.Unmarshal(line, &next), f.ids.apply(next.Type, next.Data)); err != nil {
 			return schemas.Errorf(schemas.Invalid, "line %d is not valid JSON: %v", number, err)

@@ -38,7 +38,7 @@ type Link struct {
 }
 
 const (
-	fileColumns = `f.memory_id AS id, f.shelf AS category, f.key, f.live, f.version, f.appends, f.expects`
+	fileColumns = `f.memory_id AS id, f.category, f.key, f.live, f.version, f.appends, f.expects`
 	linkColumns = `l.source_id, (SELECT key FROM files WHERE memory_id = l.source_id) AS source_key, l.target, l.relative, l.name, l.target_id`
 )
 
@@ -57,7 +57,7 @@ func (q Queries) Files(ctx context.Context, ids []schemas.ID) (map[schemas.ID]Fi
 // LiveFiles returns the ids of a category's live files, by those of the keys that have one.
 func (q Queries) LiveFiles(ctx context.Context, workspace schemas.ID, category string, keys []string) (map[string]schemas.ID, error) {
 	found, err := collect(ctx, q, scanFile, `SELECT `+fileColumns+` FROM unnest($3::text[]) wanted, LATERAL (
-		SELECT * FROM files WHERE workspace_id = $1 AND shelf = $2 AND key = wanted COLLATE "C" AND live LIMIT 1) f`, workspace, category, keys)
+		SELECT * FROM files WHERE workspace_id = $1 AND category = $2 AND key = wanted COLLATE "C" AND live LIMIT 1) f`, workspace, category, keys)
 	ids := make(map[string]schemas.ID, len(found))
 	for _, file := range found {
 		ids[file.Key] = file.ID
@@ -72,7 +72,7 @@ const lastCharacter = "\U0010FFFF"
 func (q Queries) ListFiles(ctx context.Context, workspace schemas.ID, category, prefix, after string, limit int) ([]schemas.FileEntry, error) {
 	return collect(ctx, q, pgx.RowToStructByName[schemas.FileEntry], `
 		SELECT m.id, f.key AS path, m.version, octet_length(m.body) AS size, m.updated_at FROM (
-			SELECT memory_id, key FROM files WHERE workspace_id = $1 AND shelf = $2 AND live
+			SELECT memory_id, key FROM files WHERE workspace_id = $1 AND category = $2 AND live
 			AND key >= $3 AND key < $4 AND key > $5 ORDER BY key LIMIT $6) f,
 		LATERAL (SELECT * FROM memories WHERE id = f.memory_id LIMIT 1) m ORDER BY f.key`,
 		workspace, category, prefix, prefix+lastCharacter, after, limit)
@@ -86,7 +86,7 @@ func (q Queries) ListFolder(ctx context.Context, workspace schemas.ID, category,
 			SELECT $4::text COLLATE "C", 0 UNION ALL
 			SELECT (
 				SELECT $3 || substring(substr(key, length($3) + 1) FROM '^[^/]*/?') FROM files
-				WHERE workspace_id = $1 AND shelf = $2 AND live AND key < $3 || $6
+				WHERE workspace_id = $1 AND category = $2 AND live AND key < $3 || $6
 				AND key > greatest($3, entry || CASE WHEN entry LIKE '%/' THEN $6 ELSE '' END) ORDER BY key LIMIT 1
 			), step + 1 FROM walk WHERE entry IS NOT NULL AND step < $5)
 		SELECT entry FROM walk WHERE step > 0 AND entry IS NOT NULL ORDER BY step`, workspace, category, folder, after, limit, lastCharacter)
@@ -118,7 +118,7 @@ func (q Queries) SaveFiles(ctx context.Context, workspace schemas.ID, files []Fi
 	for _, live := range []bool{false, true} {
 		for _, f := range files {
 			if f.Live == live {
-				batch.Queue(`INSERT INTO files (memory_id, workspace_id, shelf, key, live, version, appends, expects)
+				batch.Queue(`INSERT INTO files (memory_id, workspace_id, category, key, live, version, appends, expects)
 					VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (memory_id) DO UPDATE SET key = $4, live = $5, version = $6`,
 					f.ID, workspace, f.Category, f.Key, f.Live, f.Version, f.Appends, f.Expects)
 			}

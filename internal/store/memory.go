@@ -72,7 +72,7 @@ func (q Queries) RoutinesTitled(ctx context.Context, workspace schemas.ID, title
 // may not replace: a pinned one, or unless the draft has a person's authority, one that has.
 func (q Queries) HasProtected(ctx context.Context, draft *schemas.Memory) (found bool, _ error) {
 	err := q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM memories WHERE workspace_id = $1 AND status = 'active' AND kind = $2 AND id <> $3
-		AND (pinned OR $4 <> 'high' AND (authority = 'high' OR claims::text ~ '"vouched" *: *true')))`,
+		AND (pinned OR $4 <> 'high' AND (authority = 'high' OR claims::text ~ '"backed_by_person" *: *true')))`,
 		draft.WorkspaceID, draft.Kind, draft.ID, draft.Authority).Scan(&found)
 	return found, err
 }

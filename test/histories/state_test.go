@@ -39,7 +39,7 @@ func (h *history) read() (s state) {
 	s.edges = query[schemas.Edge](h, `SELECT from_id AS "from", to_id AS "to", relation, open FROM relations WHERE workspace_id = $1 ORDER BY 1, 2, 3`)
 	s.decisions = query[decision](h, `SELECT id, action, reverted_at = '0001-01-01Z' AND coalesce(effects::text, 'null') NOT IN ('null', '[]')
 		AND (action <> 'quarantine' OR memory_id IN (SELECT id FROM memories)) AS stands,
-		action = 'forget' OR action = 'quarantine' AND coalesce(effects::text, '') LIKE '%"vouch"%' AS lasts
+		action = 'forget' OR action = 'quarantine' AND coalesce(effects::text, '') LIKE '%"authority"%' AS lasts
 		FROM decisions WHERE workspace_id = $1 ORDER BY seq`)
 	return s
 }

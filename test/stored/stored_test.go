@@ -58,7 +58,8 @@ func lines(t *testing.T, text string) (values []any) {
 func checkExport(t *testing.T, s *Server, export string) {
 	t.Helper()
 	now := lines(t, s.Run("export", "--workspace", "demo"))
-	for _, was := range lines(t, string(enginetest.Must(os.ReadFile(export))(t)))[1:] {
+	renamed := strings.ReplaceAll(string(enginetest.Must(os.ReadFile(export))(t)), `"vigour":`, `"base_strength":`)
+	for _, was := range lines(t, renamed)[1:] {
 		if !slices.ContainsFunc(now, func(line any) bool { return holds(line, was) }) {
 			t.Errorf("this is lost or changed: %.600v", was)
 		}
