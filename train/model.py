@@ -34,7 +34,7 @@ LINEAR_LAYERS = [
     "output.dense",
 ]
 # The layers of the first judge, counted from 0, after which an exit estimates the log-odds of "new".
-EXITS = [3, 5, 7]
+EXITS = [1, 2, 3, 4, 5, 7]
 HEAD = ["pooler.dense.weight", "pooler.dense.bias", "classifier.weight", "classifier.bias"]
 
 
@@ -79,7 +79,8 @@ class Judge(nn.Module):
             outputs, inputs = weights[name + ".weight"].shape
             adapter[name + ".lora_A"] = (2 * torch.rand(RANK, inputs) - 1) / math.sqrt(inputs)
             adapter[name + ".lora_B"] = torch.zeros(outputs, RANK)
-        for layer in EXITS if base == FIRST_BASE else []:
+        self.has_exits = base == FIRST_BASE
+        for layer in EXITS if self.has_exits else []:
             adapter[self.layers[layer] + "exit"] = torch.zeros(self.config["hidden_size"] + 1)
         self.adapter = {name: nn.Parameter(tensor.to(device)) for name, tensor in adapter.items()}
         self.trained = nn.ParameterList(self.adapter.values())
@@ -100,7 +101,8 @@ class Judge(nn.Module):
     def scale(name: str) -> float:
         return LORA_SCALE if name.endswith("lora_B") else 1.0
 
-    def forward(self, pairs: list[list[int]]) -> tuple[Tensor, list[Tensor]]:
+    def forward(self, pairs: list[list[int]], depth: int | None = None) -> tuple[Tensor, list[Tensor]]:
+        """With a depth it stops after that many layers, and only the exits so far mean anything."""
         n = max(map(len, pairs))
         tokens = torch.tensor([pair + [0] * (n - len(pair)) for pair in pairs], device=self.device)
         padding = torch.zeros(tokens.shape, dtype=self.dtype, device=self.device).masked_fill(tokens == 0, -1e4)[
@@ -110,7 +112,7 @@ class Judge(nn.Module):
         distances = self.distances(n)
         shares = ((tokens != 0) / (tokens != 0).sum(1, keepdim=True)).to(self.dtype)[:, None]
         exits = []
-        for layer in self.layers:
+        for layer in self.layers[:depth]:
             attended = self.attend(layer + "attention.self.", x, distances, padding)
             if layer == self.layers[-1]:  # Only the first token is classified.
                 x, attended = x[:, :1], attended[:, :1]

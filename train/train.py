@@ -14,7 +14,9 @@ from model import FIRST_BASE, LABELS, SECOND_BASE, Judge, encode
 
 LEARNING_RATE = 7e-4
 LABEL_SMOOTHING = 0.01
-EXIT_WEIGHT = 0.25
+EXIT_WEIGHT = 1.0
+# Every second batch of the first judge stops after so many layers, and only teaches the exits, at less than half the cost.
+SHALLOW_DEPTH = 5
 
 
 @dataclass
@@ -42,10 +44,12 @@ def batches(examples: list[Example], size: int) -> list[list[Example]]:
     return epoch
 
 
-def loss_of(judge: Judge, batch: list[Example]) -> torch.Tensor:
-    logits, exits = judge([example.tokens for example in batch])
-    log_odds = logits.log_softmax(-1)
+def loss_of(judge: Judge, batch: list[Example], shallow: bool) -> torch.Tensor:
+    logits, exits = judge([example.tokens for example in batch], SHALLOW_DEPTH if shallow else None)
     allowed = torch.tensor([example.allowed for example in batch], device=judge.device)
+    if shallow:
+        return EXIT_WEIGHT * exit_loss(torch.stack(exits, 1), allowed)
+    log_odds = logits.log_softmax(-1)
     missed = -log_odds.masked_fill(~allowed, -1e9).logsumexp(-1).mean()
     loss: torch.Tensor = (1 - LABEL_SMOOTHING) * missed - LABEL_SMOOTHING * log_odds.mean()
     return loss + EXIT_WEIGHT * exit_loss(torch.stack(exits, 1), allowed) if exits else loss
@@ -68,7 +72,7 @@ def train(judge: Judge, examples: list[Example], rate: float, size: int, seconds
         if done >= 1:
             break
         optimizer.param_groups[0]["lr"] = rate * min(step / 50, 1 - done)
-        loss = loss_of(judge, batch)
+        loss = loss_of(judge, batch, shallow=judge.has_exits and step % 2 == 0)
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(judge.parameters(), 1.0)
         optimizer.step()

@@ -4,15 +4,12 @@ package main
 // publish, so train/labels.tsv names a pair by a hash.
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"gyrus/gate"
 	"gyrus/internal/models"
 )
 
@@ -75,23 +72,17 @@ func (p *printer) found(groups [][]foundPair, sample int) {
 // doubted prints, for a reader to label, the unlabelled pairs that the present judge does not take to be
 // plainly new. It tries at most some pairs of each group.
 func (p *printer) doubted(set *models.Set, groups [][]foundPair, most int) error {
-	const doubtMin = 0.1
 	for _, pairs := range groups {
 		pairs = slices.DeleteFunc(slices.Clone(pairs), func(f foundPair) bool { return f.labels != nil })
 		p.random.Shuffle(len(pairs), func(i, j int) { pairs[i], pairs[j] = pairs[j], pairs[i] })
 		pairs = pairs[:min(len(pairs), most)]
-		questions := make([][2]string, len(pairs))
-		for i, pair := range pairs {
-			questions[i] = asPair(pair.stored, pair.incoming).Question()
-		}
-		answers, err := set.Judge(context.Background(), questions)
+		doubts, err := doubtsOf(set, pairs)
 		if err != nil {
-			return fmt.Errorf("judging pairs: %w", err)
+			return err
 		}
-		for i, pair := range pairs {
-			replaces, known := gate.Probabilities(answers[i])
-			if replaces+known >= doubtMin {
-				p.print(pair.stored, pair.incoming, row{Source: pair.source, Key: pair.key(), Doubt: []float64{math.Round(100*replaces) / 100, math.Round(100*known) / 100}})
+		for i, d := range doubts {
+			if pair := pairs[i]; d.replaces+d.known >= doubtMin {
+				p.print(pair.stored, pair.incoming, row{Source: pair.source, Key: pair.key(), Doubt: []float64{math.Round(100*d.replaces) / 100, math.Round(100*d.known) / 100}})
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"log"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -46,6 +47,8 @@ type printer struct {
 	out    *json.Encoder
 	seen   map[[2]string]bool
 	err    error
+	// stored has the stored claim of every pair so far, by its text.
+	stored map[string]claim
 }
 
 func asPair(stored, incoming claim) gate.Pair {
@@ -58,13 +61,22 @@ func (p *printer) print(stored, incoming claim, r row) {
 	if p.seen[question] || new(gate.Comparer).Repeats(pair) {
 		return
 	}
-	p.seen[question] = true
+	p.seen[question], p.stored[stored.text] = true, stored
 	r.Stored, r.Incoming, r.Epoch = question[0], question[1], p.epoch
 	p.err = errors.Join(p.err, p.out.Encode(r))
 }
 
-// An epoch has so many unlabelled neighbours of each real source and of each history, and so many pairs made from relations.
-const sourceSample, historySample, relationSample = 25, 60, 7000
+// storedClaims returns the stored claims of the pairs so far, shuffled.
+func (p *printer) storedClaims() (claims []claim) {
+	texts := slices.Sorted(maps.Keys(p.stored))
+	for _, i := range p.random.Perm(len(texts)) {
+		claims = append(claims, p.stored[texts[i]])
+	}
+	return claims
+}
+
+// An epoch has so many unlabelled neighbours of each real source and of each history, so many pairs of the crowd, and so many made from relations.
+const sourceSample, historySample, crowdSample, relationSample = 50, 80, 6000, 4000
 
 var (
 	list      = flag.String("list", "train/sources.tsv", "the list of real sources")
@@ -101,15 +113,23 @@ func run() error {
 	if err := addLabels(all); err != nil {
 		return err
 	}
-	p := &printer{random: rand.New(rand.NewPCG(1, 2)), out: json.NewEncoder(os.Stdout), seen: map[[2]string]bool{}}
+	p := &printer{random: rand.New(rand.NewPCG(1, 2)), out: json.NewEncoder(os.Stdout), seen: map[[2]string]bool{}, stored: map[string]claim{}}
 	if *doubted > 0 {
 		return errors.Join(p.doubted(set, all, *doubted), p.err)
 	}
+	var crowd []foundPair
 	for p.epoch = range *epochs {
 		clear(p.seen)
+		err := errors.Join(p.groups("train/data/*.pairs"), p.sentences("train/data/*.jsonl"), p.relations("train/data/relations.txt", relationSample**easy/100), p.paws(*paws))
+		if err == nil && p.epoch == 0 {
+			crowd, err = crowdPairs(set, p.storedClaims())
+		}
+		if err != nil {
+			return err
+		}
+		p.found([][]foundPair{crowd}, crowdSample**easy/100)
 		p.found(inSources, sourceSample**easy/100)
 		p.found(inHistories, historySample**easy/100)
-		err = errors.Join(err, p.groups("train/data/*.pairs"), p.sentences("train/data/*.jsonl"), p.relations("train/data/relations.txt", relationSample**easy/100), p.paws(*paws))
 	}
-	return errors.Join(err, p.err)
+	return p.err
 }
