@@ -109,7 +109,7 @@ func (c *cache) build(ctx context.Context, src source, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(convert(out, dir, name, src.adapter), out.Close()); err != nil {
+	if err := errors.Join(convert(out, dir, name, src), out.Close()); err != nil {
 		return err
 	}
 	return os.Rename(out.Name(), path)

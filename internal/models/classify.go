@@ -3,7 +3,6 @@ package models
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"gyrus/internal/models/kernel"
 )
@@ -29,24 +28,12 @@ func (e *exit) logOdds(tokens []float32, width int) float32 {
 // classify gives each pair of a batch its logits. x has the input vectors of their tokens.
 func (e *encoder) classify(w *workspace, batch []*sequence, x []float32, spans []span) error {
 	n := e.network
-	n.inputNorm.Apply(x)
-	layerAt := func(i int) (layer, error) { return n.layers[i], nil }
-	if n.layers == nil {
-		words := layerWords.Get().(*[]int32)
-		defer layerWords.Put(words)
-		layerAt = func(i int) (layer, error) { return readLayer(e.pack, i, words) }
-	}
-	for i := range e.spec.Layers {
-		l, err := layerAt(i)
-		if err != nil {
-			return err
-		}
-		x, spans = n.runLayer(w, &l, x, spans, i == e.spec.Layers-1)
-		if l.exit != nil {
-			if batch, x, spans = n.settle(l.exit, batch, x, spans); len(batch) == 0 {
-				return nil
-			}
-		}
+	x, _, err := n.run(w, x, spans, func(at *exit, x []float32, spans []span) ([]float32, []span) {
+		batch, x, spans = n.settle(at, batch, x, spans)
+		return x, spans
+	})
+	if err != nil || len(batch) == 0 {
+		return err
 	}
 	pooled := w.dense(&w.update, e.pooler, x, n.width)
 	kernel.GELU(pooled)
@@ -58,9 +45,6 @@ func (e *encoder) classify(w *workspace, batch []*sequence, x []float32, spans [
 	}
 	return nil
 }
-
-// layerWords is the memory for the weights of one layer that is read from its pack.
-var layerWords = sync.Pool{New: func() any { return new([]int32) }}
 
 // settle answers the pairs that an exit is sure of, and returns the others, moved together.
 func (n *network) settle(exit *exit, batch []*sequence, x []float32, spans []span) (open []*sequence, states []float32, places []span) {

@@ -34,20 +34,19 @@ type converter struct {
 	distances kernel.Matrix // DeBERTa's embedding of each distance, one in a column
 }
 
-// convert writes the pack of the Hugging Face model in dir. adapter is the
-// content of a safetensors file to merge into it, or empty.
-func convert(out io.Writer, dir, name, adapter string) error {
-	spec, err := readSpec(dir, name, adapter != "")
+// convert writes the pack of the Hugging Face model in dir, which has the files of src.
+func convert(out io.Writer, dir, name string, src source) error {
+	spec, err := readSpec(dir, name, src.adapter != "")
 	if err != nil {
 		return err
 	}
 	c := &converter{out: newPackWriter(out, spec)}
-	if adapter != secondJudgeAdapter { // The second judge is given the tokens of the first.
+	if !src.streamed {
 		if err := convertTokenizer(c.out, filepath.Join(dir, fileTokenizer)); err != nil {
 			return fmt.Errorf("reading %s: %w", fileTokenizer, err)
 		}
 	}
-	if err := c.convertWeights(filepath.Join(dir, fileWeights), adapter); err != nil {
+	if err := c.convertWeights(filepath.Join(dir, fileWeights), src.adapter); err != nil {
 		return fmt.Errorf("reading %s: %w", fileWeights, err)
 	}
 	return c.out.finish()

@@ -23,11 +23,11 @@ type encoder struct {
 	weights, biases []float32
 }
 
-// newEncoder loads a model. One that seldom runs has no tokenizer, and leaves its layers in the pack.
-func newEncoder(p *pack, seldom bool) (*encoder, error) {
+// newEncoder loads a model. A streamed one has no tokenizer, and leaves its layers in the pack.
+func newEncoder(p *pack, streamed bool) (*encoder, error) {
 	e, l := &encoder{spec: p.Spec, pack: p}, &loader{pack: p}
 	hidden := e.spec.Hidden
-	e.network = l.network(e.spec.Pooling.firstOnly())
+	e.network = l.network(e.spec.isDeberta() || e.spec.Pooling.firstOnly())
 	e.wordScales = load[float32](l, sectionWords+scalesSuffix, int(p.Sections[sectionWords].Bytes)/hidden)
 	if e.spec.isDeberta() {
 		e.pooler = l.dense("pooler.dense", hidden, hidden)
@@ -36,8 +36,9 @@ func newEncoder(p *pack, seldom bool) (*encoder, error) {
 		e.firstType = make([]float32, hidden)
 		l.err = cmp.Or(l.err, p.read(sectionTypes, 0, bytesOf(e.firstType)))
 	}
-	if seldom {
-		return e, cmp.Or(l.err, e.forward([]*sequence{{ids: []int{0}}}))
+	if streamed {
+		e.network.streamedFrom = p
+		return e, l.err
 	}
 	for i := 0; i < e.spec.Layers && l.err == nil; i++ {
 		e.network.layers = append(e.network.layers, l.layer(i))
@@ -69,7 +70,10 @@ func (e *encoder) forward(batch []*sequence) error {
 	if e.spec.isDeberta() {
 		return cmp.Or(e.classify(w, batch, w.states, spans), checkNumbers(batch))
 	}
-	states, spans := e.network.run(w, w.states, spans)
+	states, spans, err := e.network.run(w, w.states, spans, nil)
+	if err != nil {
+		return err
+	}
 	for i, seq := range batch {
 		first := 0
 		if e.spec.Pooling.SkipPrefix {

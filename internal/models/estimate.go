@@ -23,8 +23,3 @@ func EstimateTokens(text string) (tokens int) {
 	}
 	return tokens
 }
-
-// EstimatePairTokens is EstimateTokens for what the judge reads of a pair.
-func EstimatePairTokens(stored, incoming string) int {
-	return min(EstimateTokens(stored), judgeSideTokens) + min(EstimateTokens(incoming), judgeSideTokens)
-}

@@ -32,7 +32,7 @@ var ErrOverLimit = errors.New("there is too much to judge at once")
 
 type limitKey struct{}
 
-// WithLimit has Judge ask take before the second judge starts, with that work in tokens of the first.
+// WithLimit has Judge ask take before each judge starts, with its work in tokens of the first.
 func WithLimit(ctx context.Context, take func(tokens int) bool) context.Context {
 	return context.WithValue(ctx, limitKey{}, take)
 }
@@ -56,7 +56,7 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 	for i, pair := range pairs {
 		sequences[i] = encodePair(first.tokenizer, pair)
 	}
-	logits, err := s.read(ctx, first, sequences)
+	logits, err := s.read(ctx, first, 1, sequences)
 	if err != nil {
 		return nil, err
 	}
@@ -68,17 +68,12 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 	}
 	var doubted []int
 	var again []sequence
-	tokens := 0
 	for i := range logits {
 		if replaces, known, fresh := logits[i][0], logits[i][1], logits[i][2]; replaces-fresh >= secondIfReplaces || known-fresh >= secondIfKnown {
 			doubted, again = append(doubted, i), append(again, sequence{ids: sequences[i].ids})
-			tokens += len(sequences[i].ids)
 		}
 	}
-	if take, limited := ctx.Value(limitKey{}).(func(int) bool); limited && !take(secondCost*tokens) {
-		return nil, ErrOverLimit
-	}
-	reread, err := s.read(ctx, second, again)
+	reread, err := s.read(ctx, second, secondCost, again)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +90,15 @@ func encodePair(t *tokenizer, pair [2]string) sequence {
 	return t.pair(stored[:min(len(stored), judgeSideTokens)], incoming[:min(len(incoming), judgeSideTokens)])
 }
 
-// read returns one judge's logits for each sequence.
-func (s *Set) read(ctx context.Context, judge *encoder, sequences []sequence) ([][3]float32, error) {
+// read returns one judge's logits for each sequence. A token takes it cost times as long as the first judge.
+func (s *Set) read(ctx context.Context, judge *encoder, cost int, sequences []sequence) ([][3]float32, error) {
+	tokens := 0
+	for _, seq := range sequences {
+		tokens += len(seq.ids)
+	}
+	if take, limited := ctx.Value(limitKey{}).(func(int) bool); limited && !take(cost*tokens) {
+		return nil, ErrOverLimit
+	}
 	if err := s.runner.run(ctx, s.runner.general, judge, [][]sequence{sequences}); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func TestParityOfJudges(t *testing.T) {
 			sequences = append(sequences, encodePair(must(set.judge.get()).tokenizer, pair))
 		}
 		total := 0.0
-		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences)) {
+		for i, got := range must(set.read(t.Context(), must(slot.get()), 1, sequences)) {
 			checkLogits(t, got[:], want.Logits[i][:], errorMax)
 			for label := range got {
 				total += math.Abs(float64(got[label] - want.Logits[i][label]))
@@ -69,9 +69,10 @@ func TestParityOfJudges(t *testing.T) {
 var changedPort, unrelatedPair = [2]string{"The API port is 8080.", "The API port is 9090."}, [2]string{"The API port is 8080.", "Ana keeps bees."}
 
 func TestOnlyDoubtfulPairsCostASecondReading(t *testing.T) {
-	noSecond := WithLimit(t.Context(), func(tokens int) bool { return tokens == 0 })
 	for pair, want := range map[[2]string]error{changedPort: ErrOverLimit, unrelatedPair: nil} {
-		if _, err := defaults().Judge(noSecond, [][2]string{pair}); !errors.Is(err, want) {
+		left := 2 * len(encodePair(must(defaults().judge.get()).tokenizer, pair).ids)
+		enoughForTheFirst := WithLimit(t.Context(), func(tokens int) bool { left -= tokens; return left >= 0 })
+		if _, err := defaults().Judge(enoughForTheFirst, [][2]string{pair}); !errors.Is(err, want) {
 			t.Errorf("%q: got %v, want %v", pair, err, want)
 		}
 	}

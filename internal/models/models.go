@@ -93,14 +93,12 @@ type slot struct {
 type role struct {
 	name    string
 	without string // what users lose while the model is absent
-	// seldom is set for a model that is given tokens and is read from its pack whenever it runs, so that it takes no memory.
-	seldom bool
 }
 
 var (
 	roleEmbedder    = role{name: "embedder", without: "search matches words only"}
 	roleJudge       = role{name: "judge", without: "the gate catches exact repeats only"}
-	roleSecondJudge = role{name: "second judge", without: "the gate makes more mistakes", seldom: true}
+	roleSecondJudge = role{name: "second judge", without: "the gate makes more mistakes"}
 )
 
 // Open returns at once and loads the models in the background, the embedder
@@ -111,7 +109,7 @@ func Open(ctx context.Context, cfg Config) *Set {
 	s := &Set{
 		embedder:    slot{role: roleEmbedder, source: newSource(cmp.Or(cfg.Embedder, DefaultEmbedder))},
 		judge:       slot{role: roleJudge, source: judgeSource(cfg.NLI, JudgeBase, judgeAdapter)},
-		secondJudge: slot{role: roleSecondJudge, source: judgeSource(cfg.SecondNLI, SecondJudgeBase, secondJudgeAdapter)},
+		secondJudge: slot{role: roleSecondJudge, source: secondJudgeSource(cfg.SecondNLI)},
 		runner:      newRunner(),
 		settled:     make(chan struct{}),
 	}
@@ -172,7 +170,7 @@ func (s *slot) load(ctx context.Context, cache *cache) error {
 	if err != nil {
 		return err
 	}
-	enc, err := newEncoder(pack, s.role.seldom)
+	enc, err := newEncoder(pack, s.source.streamed)
 	if err == nil && enc.spec.Digest == searchAdapterBase {
 		var adapted *encoder
 		adapted, err = withSearchAdapter(enc)

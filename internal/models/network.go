@@ -13,7 +13,9 @@ type network struct {
 	heads     []span
 	inputNorm *kernel.Norm
 	layers    []layer
-	firstOnly bool // only each sequence's first token is wanted from the last layer
+	// streamedFrom, if set, has the layers, and is read for each.
+	streamedFrom *pack
+	firstOnly    bool // only each sequence's first token is wanted from the last layer
 }
 
 type layer struct {
@@ -41,14 +43,32 @@ func newMatrix(buffer []float32, rows, stride int) kernel.Matrix {
 	return kernel.Matrix{Values: kernel.Resize(buffer, kernel.RoundUp(rows, kernel.TileRows)*stride), Stride: stride}
 }
 
+// layerWords is the memory for the weights of one streamed layer.
+var layerWords = sync.Pool{New: func() any { return new([]int32) }}
+
+// exitFunc is called after a layer with an exit, and returns the sequences that must go on.
+type exitFunc func(at *exit, x []float32, sequences []span) ([]float32, []span)
+
 // run turns x, the input vectors of the sequences' tokens, into their final
 // states. It returns those, and where each sequence's are.
-func (n *network) run(w *workspace, x []float32, sequences []span) ([]float32, []span) {
-	n.inputNorm.Apply(x)
-	for i := range n.layers {
-		x, sequences = n.runLayer(w, &n.layers[i], x, sequences, n.firstOnly && i == len(n.layers)-1)
+func (n *network) run(w *workspace, x []float32, sequences []span, atExit exitFunc) ([]float32, []span, error) {
+	layerAt, depth := func(i int) (layer, error) { return n.layers[i], nil }, len(n.layers)
+	if n.streamedFrom != nil {
+		words := layerWords.Get().(*[]int32)
+		defer layerWords.Put(words)
+		layerAt, depth = func(i int) (layer, error) { return readLayer(n.streamedFrom, i, words) }, n.streamedFrom.Spec.Layers
 	}
-	return x, sequences
+	n.inputNorm.Apply(x)
+	for i := 0; i < depth && len(sequences) > 0; i++ {
+		l, err := layerAt(i)
+		if err != nil {
+			return nil, nil, err
+		}
+		if x, sequences = n.runLayer(w, &l, x, sequences, n.firstOnly && i == depth-1); l.exit != nil {
+			x, sequences = atExit(l.exit, x, sequences)
+		}
+	}
+	return x, sequences, nil
 }
 
 func (n *network) runLayer(w *workspace, l *layer, x []float32, sequences []span, firstOnly bool) ([]float32, []span) {

@@ -24,6 +24,9 @@ type source struct {
 	pin pin
 	// adapter is merged into it, if not empty.
 	adapter string
+	// streamed is set for a model that seldom runs. It takes no memory: it is given
+	// another's tokens, and its layers are read from its pack whenever it runs.
+	streamed bool
 }
 
 func newSource(name string) source {
@@ -39,6 +42,12 @@ func newSource(name string) source {
 func judgeSource(name, base, adapter string) source {
 	src := newSource(cmp.Or(name, base))
 	src.pin, src.adapter = pinOf(base), adapter
+	return src
+}
+
+func secondJudgeSource(name string) source {
+	src := judgeSource(name, SecondJudgeBase, secondJudgeAdapter)
+	src.streamed = true
 	return src
 }
 
