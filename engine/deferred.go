@@ -103,13 +103,6 @@ func tokensOf(texts []string) (tokens int) {
 	return tokens
 }
 
-func tokensOfPairs(pairs [][2]string) (tokens int) {
-	for _, pair := range pairs {
-		tokens += models.EstimatePairTokens(pair[0], pair[1])
-	}
-	return tokens
-}
-
 // limitModelWork gives the plan of some new drafts its allowance.
 func (p *plan) limitModelWork(drafts []draft) {
 	var claims []string

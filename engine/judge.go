@@ -149,9 +149,6 @@ func (w *writer) askJudge(ctx context.Context, pairs [][2]string) ([]gate.Logits
 	if err := w.engine.awaitModels(ctx); err != nil {
 		return nil, err
 	}
-	if !w.vectors.allowance.take(tokensOfPairs(pairs)) {
-		return nil, models.ErrOverLimit
-	}
 	return w.engine.Models.Judge(models.WithLimit(ctx, w.vectors.allowance.take), pairs)
 }
 
