@@ -44,11 +44,34 @@ KillMode=mixed
 WantedBy=default.target
 `
 
+// userAgent replaces the library's property list. Without ProcessType, launchd throttles the server
+// that each prompt waits for. ExitTimeOut leaves it the time to stop its Postgres.
+const userAgent = `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+	<key>Label</key><string>{{Name}}</string>
+	<key>ProgramArguments</key>
+	<array><string>{{Path | html}}</string>{{range Arguments}}<string>{{. | html}}</string>{{end}}</array>
+	<key>EnvironmentVariables</key>
+	<dict>
+{{range EnvVars}}{{.}}
+{{end}}	</dict>
+	<key>RunAtLoad</key><true/>
+	<key>KeepAlive</key><true/>
+	<key>ProcessType</key><string>Interactive</string>
+	<key>ExitTimeOut</key><integer>60</integer>
+	<key>StandardOutPath</key><string>{{StandardOutPath | html}}</string>
+	<key>StandardErrorPath</key><string>{{StandardErrorPath | html}}</string>
+</dict>
+</plist>
+`
+
 // userService describes the server to launchd or systemd.
 func userService(a *app) (service.Service, error) {
 	config := &service.Config{
 		Name: "gyrus", Description: "Gyrus memory server", Executable: program(), Arguments: []string{"serve", "--data", a.Data}, EnvVars: serviceSettings(),
-		Option: service.KeyValue{"UserService": true, "RunAtLoad": true, "LogDirectory": a.Data, "SystemdScript": userUnit},
+		Option: service.KeyValue{"UserService": true, "LogDirectory": a.Data, "SystemdScript": userUnit, "LaunchdConfig": userAgent},
 	}
 	if runtime.GOOS == "linux" {
 		// In a unit, % and \ are special everywhere, and $ in arguments.
