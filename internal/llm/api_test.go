@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 func TestTheURLChoosesTheAPI(t *testing.T) {
@@ -18,6 +20,17 @@ func TestTheURLChoosesTheAPI(t *testing.T) {
 		address, _ := url.Parse(given)
 		if got, _ := chooseRoutes(address); got.url != want || !strings.Contains(got.url, got.path) {
 			t.Errorf("%s: got %s, for %s", given, got.url, got.path)
+		}
+	}
+}
+
+func TestCommentaryIsNoPartOfAnAnswer(t *testing.T) {
+	const commentary = `{"type": "message", "phase": "commentary", "content": [{"type": "output_text", "text": "I will look."}]}`
+	const answer = `{"type": "message", "phase": "final_answer", "content": [{"type": "output_text", "text": "8080"}]}`
+	for output, want := range map[string]string{commentary + "," + answer: "8080", commentary: "I will look."} {
+		reply, err := readResponses(gjson.Parse(`{"output": [` + output + `]}`))
+		if reply.Content != want || reply.Original != "["+output+"]" || err != nil {
+			t.Errorf("got %+v, %v", reply, err)
 		}
 	}
 }

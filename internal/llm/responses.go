@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -35,14 +36,20 @@ func readResponses(answer gjson.Result) (Reply, error) {
 		return Reply{}, errNoMessage
 	}
 	reply := Reply{Message: Message{Original: output.Raw}, Truncated: status == "incomplete"}
+	commentary := "" // What a model says on the way is no part of its answer.
 	for _, item := range output.Array() {
 		switch item.Get("type").Str {
 		case "message":
-			reply.Content += textOf(item.Get("content"))
+			if text := textOf(item.Get("content")); item.Get("phase").Str == "commentary" {
+				commentary += text
+			} else {
+				reply.Content += text
+			}
 		case "function_call":
 			reply.ToolCalls = append(reply.ToolCalls, ToolCall{ID: item.Get("call_id").Str, Name: item.Get("name").Str, Arguments: item.Get("arguments").Str})
 		}
 	}
+	reply.Content = cmp.Or(reply.Content, commentary)
 	return reply, nil
 }
 
