@@ -137,36 +137,53 @@ func (e *Engine) EmbedderWorks(ctx context.Context) bool {
 
 // embedMemories makes the vectors of the memories' present texts, but for those that the budget does not cover.
 func (b *embedder) embedMemories(ctx context.Context, memories []*schemas.Memory) {
-	var all []string
-	for _, m := range memories {
+	all := make([]lack, len(memories))
+	for i, m := range memories {
 		b.reuse(m)
-		missing, size := b.missing(retrieval.Texts(m)), 0
+		all[i] = lack{m, retrieval.Texts(m)}
+	}
+	b.embedLacking(ctx, all)
+}
+
+// lack is a memory with those of its texts that may have no vector.
+type lack struct {
+	memory *schemas.Memory
+	texts  []string
+}
+
+// embedLacking makes the vectors that the budget covers, and returns the memories that they are for.
+func (b *embedder) embedLacking(ctx context.Context, lacks []lack) (covered []*schemas.Memory) {
+	var all []string
+	for _, l := range lacks {
+		missing, size := b.missing(l.texts), 0
 		for _, text := range missing {
 			size += len(text)
 		}
-		if size <= b.budget && (m.Kind != schemas.Moment || size <= b.momentMax) && b.allowance.take(tokensOf(missing)) {
-			all, b.budget = append(all, missing...), b.budget-size
+		if size <= b.budget && (l.memory.Kind != schemas.Moment || size <= b.momentMax) && b.allowance.take(tokensOf(missing)) {
+			all, covered, b.budget = append(all, missing...), append(covered, l.memory), b.budget-size
 		}
 	}
 	b.embed(ctx, all)
+	return covered
 }
 
 // attach gives each memory the vectors of its present text. It calls no model, and returns the memories of which one is missing.
 // Those get none, but for a File, which keeps the rest so that a change to one passage leaves the others as they were.
-func (b *embedder) attach(memories []*schemas.Memory) (unembedded []*schemas.Memory) {
+func (b *embedder) attach(memories []*schemas.Memory) (unembedded []lack) {
 	for _, m := range memories {
 		b.reuse(m)
-		vectors, lacks := schemas.Vectors{}, false
+		vectors, lacking := schemas.Vectors{}, []string(nil)
 		for _, text := range retrieval.Texts(m) {
 			if key := vec.Key(text); b.made[key].Values != nil {
 				vectors[key] = b.made[key]
 			} else if !b.refused[text] {
-				lacks = true
+				lacking = append(lacking, text)
 			}
 		}
+		lacks := len(lacking) > 0
 		m.Vectors, m.VectorModel, m.LacksVectors = vectors, b.engine.EmbedderName(), lacks
 		if lacks {
-			unembedded = append(unembedded, m)
+			unembedded = append(unembedded, lack{m, lacking})
 		}
 		if lacks && (m.Kind != schemas.File || len(vectors) == 0) {
 			m.Vectors, m.VectorModel, m.LacksVectors = nil, "", false
@@ -178,7 +195,9 @@ func (b *embedder) attach(memories []*schemas.Memory) (unembedded []*schemas.Mem
 // saveVectors stores the vectors that were made for some of a workspace's memories. One that has changed meanwhile gets those that still fit.
 func (e *Engine) saveVectors(ctx context.Context, workspace schemas.ID, vectors *embedder, memories []*schemas.Memory) error {
 	lacking := vectors.attach(memories)
-	complete := slices.DeleteFunc(slices.Clone(memories), func(m *schemas.Memory) bool { return slices.Contains(lacking, m) })
+	complete := slices.DeleteFunc(slices.Clone(memories), func(m *schemas.Memory) bool {
+		return slices.ContainsFunc(lacking, func(l lack) bool { return l.memory == m })
+	})
 	if len(complete) == 0 {
 		return nil
 	}

@@ -155,7 +155,7 @@ func (e *Engine) UpdateEmbedding(ctx context.Context, workspace schemas.Workspac
 // Vectors that it still lacks are made once the lock is gone.
 func (e *Engine) apply(ctx context.Context, workspace schemas.Workspace, vectors *embedder, build func(store.Queries, int64) (*Change, error)) error {
 	var c *Change
-	var unembedded []*schemas.Memory
+	var unembedded []lack
 	err := e.withLock(ctx, workspace.ID, func(q store.Queries, stamp int64) (err error) {
 		if c, err = build(q, stamp); err != nil {
 			return err
@@ -178,8 +178,7 @@ func (e *Engine) apply(ctx context.Context, workspace schemas.Workspace, vectors
 			e.Metrics.Verdict(decision.Action)
 		}
 	}
-	vectors.embedMemories(ctx, unembedded)
-	if err := e.saveVectors(ctx, workspace.ID, vectors, unembedded); err != nil {
+	if err := e.saveVectors(ctx, workspace.ID, vectors, vectors.embedLacking(ctx, unembedded)); err != nil {
 		// The change itself is stored, and the backfill job will find what it lacks.
 		e.Log.WarnContext(ctx, "saving vectors failed", "error", err)
 	}

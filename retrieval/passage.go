@@ -38,12 +38,10 @@ func splitBody(body string) []span {
 
 // lastBreak returns the best place between two offsets at which to cut text.
 func lastBreak(text string, from, until int) int {
-	if i := strings.LastIndex(text[from:until], "\n#"); i >= 0 {
-		return from + i + 1
-	}
-	for _, mark := range [...]string{"\n\n", "\n", ". ", "。", " "} {
-		if i := strings.LastIndex(text[from:until], mark); i >= 0 {
-			return from + i + len(mark)
+	// Contains is many times as fast as a LastIndex that finds nothing.
+	for _, mark := range [...]string{"\n#", "\n\n", "\n", ". ", "。", " "} {
+		if strings.Contains(text[from:until], mark) {
+			return from + strings.LastIndex(text[from:until], mark) + len(strings.TrimSuffix(mark, "#"))
 		}
 	}
 	return runeStart(text, until)
