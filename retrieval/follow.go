@@ -258,3 +258,19 @@ func (w *walk) withoutFiller(ranked []*Scored, chains []*chain) []*Scored {
 		return c.Score < w.best && !slices.ContainsFunc(rivals, func(rival *chain) bool { return rival.passes(c.Memory) })
 	})
 }
+
+// liftChains gives hits the points of their chains. It comes after the leading hits have been
+// weighed against each other, and leaves the first in its place, so that a chain never spoils a direct answer.
+func liftChains(_ context.Context, hits []Hit) ([]Hit, error) {
+	if !slices.ContainsFunc(hits, func(h Hit) bool { return h.scored.lift > 0 }) {
+		return hits, nil
+	}
+	best := float64(slices.MaxFunc(hits, func(a, b Hit) int { return cmp.Compare(a.scored.Score, b.scored.Score) }).scored.Score)
+	for i := range hits {
+		if h := &hits[i]; h.scored.lift > 0 {
+			h.addPoints("path", max(float64(h.scored.Score)+min(hits[0].points-best, 0)-h.points, 0))
+		}
+	}
+	slices.SortStableFunc(hits[1:], byHitPoints)
+	return hits, nil
+}

@@ -24,7 +24,7 @@ const (
 	roleWordUnit = 1.0 / 32
 )
 
-// roleMapBytes is written by train/hops.py.
+// roleMapBytes is written by train/roles/role_map.py.
 //
 //go:embed follow_roles.bin
 var roleMapBytes []byte
@@ -95,7 +95,7 @@ func (p *projection) apply(v schemas.Vector, role Role) Role {
 // Among the words of a hop or a fact, these stand for the name in question and for any other.
 const knownName, otherName = "@", "#"
 
-// roleFeatures returns each word with its side of the name, and each pair of words. train/hops.py makes the same.
+// roleFeatures returns each word with its side of the name, and each pair of words. train/roles/role_map.py makes the same.
 func roleFeatures(words []string) (features []string) {
 	side, last := "<", ""
 	for _, word := range words {

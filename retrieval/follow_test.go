@@ -7,6 +7,7 @@ import (
 
 	"gyrus/internal/vec"
 	"gyrus/retrieval"
+	"gyrus/retrieval/memstore"
 	"gyrus/schemas"
 )
 
@@ -73,5 +74,16 @@ func TestASureChainComesWithoutFillerButWithItsRivals(t *testing.T) {
 	_, all := s.reached("Who owns the services that Kestrel depends on?")
 	if slices.Sort(all); !slices.Equal(all, slices.Sorted(slices.Values(want))) {
 		t.Errorf("it found %q, want %q", all, want)
+	}
+}
+
+func TestAChainDoesNotPassTheDirectAnswerByBeingNewer(t *testing.T) {
+	s, stored := walking(t, "Tim had a long chat with a Harry Potter fan from Fresno.")
+	for day, fact := range []string{"Fresno has a large zoo.", "Rosa Diaz grew up in Fresno.", "Tim got stuck on a plot twist."} {
+		s.put(memstore.New(s.id, schemas.Fact, march10.AddDate(0, 0, day+1), fact))
+	}
+	const question = "After how many weeks did Tim reconnect with the fellow Harry Potter fan?"
+	if followed, all := s.reached(question); len(followed) == 0 || all[0] != stored[0].Body {
+		t.Errorf("it led to %q among %q", followed, all)
 	}
 }

@@ -102,7 +102,8 @@ func (s *search) allowance(older, later *Hit) float64 {
 	if older.scored.evidence < nearBest*s.support {
 		return 0
 	}
-	return pointsPerLikeness * max(s.likeness(older, later)-likenessMin, 0)
+	// What a chain added to its points does not make it a better answer to the same thing.
+	return max(pointsPerLikeness*(s.likeness(older, later)-likenessMin)-float64(later.scored.lift), 0)
 }
 
 // probabilityOfReplacing returns the judge's finding, made when a memory was written, that it replaces what a hit says.

@@ -158,6 +158,7 @@ func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error)
 	for _, step := range [...]func(context.Context, []Hit) ([]Hit, error){
 		s.weighFormer,
 		s.weighAge,
+		liftChains,
 		s.weighStanding,
 		s.weighRecency,
 		s.giveOverview,
@@ -250,7 +251,7 @@ func (s *search) shortlist(ranked []*Scored, favoured schemas.Kind) []*Scored {
 	return chosen
 }
 
-// read loads the memories of some entries, and returns a hit for each that may be shown, in their order.
+// read loads the memories of some entries, and returns a hit for each that may be shown, the best by itself first.
 func (s *search) read(ctx context.Context, chosen []*Scored) ([]Hit, error) {
 	ids := make([]schemas.ID, len(chosen))
 	for i, c := range chosen {
@@ -269,12 +270,12 @@ func (s *search) read(ctx context.Context, chosen []*Scored) ([]Hit, error) {
 			continue
 		}
 		h.scored, h.points, h.Path = c, float64(c.Score-c.lift), c.way.path()
-		h.addPoints("path", float64(c.lift))
 		if spans := splitBody(h.Body); c.Number >= 0 && c.Number < len(spans) {
 			h.Start, h.End = spans[c.Number].start, spans[c.Number].end
 		}
 		hits = append(hits, h)
 	}
+	slices.SortStableFunc(hits, byHitPoints)
 	return hits, nil
 }
 

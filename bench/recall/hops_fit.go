@@ -96,6 +96,8 @@ func (l *lab) fitSteps(ctx context.Context, sets []hopSet, single []trial, round
 
 // merit is a smooth count of the questions whose evidence is within the hits: all of it, or of a single hop any.
 func (l *lab) merit(ctx context.Context, sets []hopSet, single []trial) (sum float64, err error) {
+	// Far more questions need one memory than several.
+	const singleWeight = 3
 	within := func(place, hits int) float64 { return 1 / (1 + math.Pow(float64(place)/(float64(hits)+0.5), 3)) }
 	for _, set := range sets {
 		for _, t := range set.trials {
@@ -112,7 +114,7 @@ func (l *lab) merit(ctx context.Context, sets []hopSet, single []trial) (sum flo
 		if err != nil {
 			return 0, err
 		}
-		sum += within(slices.Min(places), 10) / float64(len(single))
+		sum += singleWeight * within(slices.Min(places), 10) / float64(len(single))
 	}
 	return sum, nil
 }

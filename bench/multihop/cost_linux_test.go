@@ -1,10 +1,9 @@
-//go:build unix
-
 package multihop_test
 
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"syscall"
 	"testing"
@@ -67,11 +66,16 @@ func quickest(times []time.Duration) time.Duration {
 	return times[len(times)/10].Round(10 * time.Microsecond)
 }
 
-// processorTime returns what this process has used so far. Postgres's share is not in it.
-func processorTime(b *testing.B) time.Duration {
+// processorTime returns what this process and some of Postgres's have used so far.
+func processorTime(b *testing.B, backends []int) (sum time.Duration) {
+	for _, pid := range backends {
+		var used time.Duration
+		Must(fmt.Sscan(string(Must(os.ReadFile(fmt.Sprint("/proc/", pid, "/schedstat")))(b)), &used))(b)
+		sum += used
+	}
 	var usage syscall.Rusage
 	Must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))(b)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	return sum + time.Duration(usage.Utime.Nano()+usage.Stime.Nano())
 }
 
 func BenchmarkCostAroundAHub(b *testing.B) {
@@ -87,20 +91,22 @@ func BenchmarkCostAroundAHub(b *testing.B) {
 	b.Logf("reading every memory's entities: %v", timed(explore("Lisbon")))
 	Must(f.DB.Exec(ctx, "ANALYZE"))(b)
 	workspace := Must(f.Authorize(ctx, f.Agent, "", schemas.Read))(b)
+	var backends []int
+	Must(0, f.DB.QueryRow(ctx, "SELECT array_agg(pid) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'").Scan(&backends))(b)
 	for _, question := range []string{
 		"Who owns Service %d?", "Where does the owner of Service %d live?", "Where does the owner of the service that Service %d depends on reside?",
 	} {
 		times, used, found := map[bool][]time.Duration{}, map[bool]time.Duration{}, 0
 		const rounds = 100
 		for i := range 2 * rounds {
-			request, before := retrieval.Request{Query: fmt.Sprintf(question, 100+37*i), Follow: i%2 == 1}, processorTime(b)
+			request, before := retrieval.Request{Query: fmt.Sprintf(question, 100+37*i), Follow: i%2 == 1}, processorTime(b, backends)
 			times[request.Follow] = append(times[request.Follow], timed(func() {
 				hits := Must(f.Find(ctx, workspace, request))(b).Hits
 				if request.Follow && slices.ContainsFunc(hits, func(h retrieval.Hit) bool { return h.Memory.ID == home }) {
 					found++
 				}
 			}))
-			used[request.Follow] += processorTime(b) - before
+			used[request.Follow] += processorTime(b, backends) - before
 		}
 		b.Logf("%s %v without the walk, %v with; on the processor %v and %v; reached Lisbon %d of %d times",
 			question, quickest(times[false]), quickest(times[true]), used[false]/rounds, used[true]/rounds, found, rounds)
