@@ -79,6 +79,9 @@ func TestTheWriterCanCorrect(t *testing.T) {
 			if len(moved.Similar) == 0 || moved.Similar[0].Text != city || moved.Similar[0].MemoryID != old.ID || moved.Similar[0].OccurredAt.IsZero() {
 				c.t.Fatalf("got %+v", moved.Similar)
 			}
+			if got := Must(c.Get(c.t.Context(), c.Agent, schemas.GetArgs{ID: moved.Similar[0].ClaimID}))(c.t); got.ID != old.ID {
+				c.t.Errorf("the claim's id opens %s", got.ID)
+			}
 			again := c.Write(c.Agent, replacing("Mia lives in Porto.", moved.Similar[0].ClaimID))
 			want := []schemas.ClaimSummary{{MemoryID: old.ID, ClaimID: c.claimID(old.ID, "Leeds"), Text: city}}
 			if again.Verdict != schemas.Discard || again.ID != moved.ID || !slices.Equal(again.Retired, want) || len(again.Similar) > 1 {

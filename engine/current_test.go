@@ -156,6 +156,15 @@ func TestTime(t *testing.T) {
 				c.t.Errorf("after the revert the claim is %+v", claim)
 			}
 		},
+		"a claim dated earlier ends what held then, though it is not the current one's repeat": func(c court) {
+			c.dated("2024-05-01", "The user uses Vim.")
+			c.dated("2025-05-01", "The user is not using Vim.")
+			stopped := c.dated("2024-05-03", "The user stopped using Vim.")
+			c.shows("Vim", "2024-05-02", "uses Vim", "using")
+			c.shows("Vim", "2024-10-01", "using Vim", "uses")
+			c.Do(c.Agent, "revert", stopped.DecisionID)
+			c.shows("Vim", "2024-10-01", "uses Vim", "using")
+		},
 		"a claim can hold twice": func(c court) {
 			c.dated("2025-03-01", port9090)
 			c.dated("2025-06-01", port8080)

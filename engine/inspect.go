@@ -31,7 +31,7 @@ func (e *Engine) Get(ctx context.Context, caller schemas.Caller, args schemas.Ge
 	if err := validate.Struct(args); err != nil {
 		return schemas.MemoryDetail{}, err
 	}
-	m, workspace, err := e.Memory(ctx, caller, parse.ID(args.ID), schemas.Read)
+	m, workspace, err := e.Memory(ctx, caller, parse.ClaimID(args.ID).MemoryID, schemas.Read)
 	if err != nil {
 		return schemas.MemoryDetail{}, err
 	}

@@ -62,9 +62,13 @@ func (w *writer) makeAllCurrent(ctx context.Context, drafts []draft) ([]schemas.
 }
 
 // applyVerdict does what a ruling says, and records the decision.
-func (w *writer) applyVerdict(ctx context.Context, d draft, c gate.Case, r gate.Ruling) (result schemas.WriteResult, err error) {
+func (w *writer) applyVerdict(ctx context.Context, d draft, c gate.Case, r gate.Ruling) (result schemas.WriteResult, _ error) {
+	past, err := w.contradictedThen(ctx, d, c)
+	if err != nil {
+		return result, err
+	}
 	d.Judged = len(d.claims) == 0 && d.Judged || len(d.claims) > 0 && w.degraded == "" && (d.Judged || !d.edited)
-	if d.judgedLate() && r.Verdict == schemas.Create && r.Host == nil && len(r.Replacements)+len(r.Conflicts) == 0 {
+	if d.judgedLate() && r.Verdict == schemas.Create && r.Host == nil && len(r.Replacements)+len(r.Conflicts)+len(past) == 0 {
 		noteMayReplace(w.Edit(d.ID), c, r)
 		w.Edit(d.ID).Judged = d.Judged // It was found to be new: there is nothing to record.
 		return schemas.WriteResult{ID: d.ID, Verdict: r.Verdict, Status: d.Status}, nil
@@ -111,7 +115,7 @@ func (w *writer) applyVerdict(ctx context.Context, d draft, c gate.Case, r gate.
 		if d.hiddenBy == nil {
 			noteMayReplace(d.Memory, c, r)
 		}
-		err = w.accept(ctx, d, r, decision, &result)
+		err = w.accept(ctx, d, r, past, decision, &result)
 	}
 	if d.learning != nil {
 		decision.MemoryID = result.ID
@@ -150,8 +154,8 @@ func (w *writer) place(d draft) {
 	}
 }
 
-// accept applies a ruling that takes effect now.
-func (w *writer) accept(ctx context.Context, d draft, r gate.Ruling, decision *schemas.Decision, result *schemas.WriteResult) error {
+// accept applies a ruling that takes effect now. Past has the retired claims that the draft ends sooner.
+func (w *writer) accept(ctx context.Context, d draft, r gate.Ruling, past []gate.Link, decision *schemas.Decision, result *schemas.WriteResult) error {
 	if err := w.confirmKnown(ctx, d, r); err != nil {
 		return err
 	}
@@ -191,6 +195,14 @@ func (w *writer) accept(ctx context.Context, d draft, r gate.Ruling, decision *s
 		if err := w.replace(ctx, d, link, places[link.Claim.ID], result); err != nil {
 			return err
 		}
+	}
+	for _, link := range past {
+		if err := w.EndSooner(ctx, link.Stored.Ref(), link.Claim.From, places[link.Claim.ID]); err != nil {
+			return err
+		}
+	}
+	if len(past) > 0 {
+		decision.Reason += " From its date on, it also takes the place of a claim that was retired later."
 	}
 	if m := w.Peek(holder); m.Status == schemas.Active && !m.ExpiresAt.IsZero() && !m.ExpiresAt.After(w.Now) {
 		w.Expire(holder)

@@ -16,7 +16,7 @@ type Summary struct {
 
 // GetArgs are the arguments of get_memory.
 type GetArgs struct {
-	ID               string `json:"id" validate:"required,id" doc:"The memory's id."`
+	ID               string `json:"id" validate:"required,claimid" doc:"The memory's id."`
 	IncludeRelations *bool  `json:"include_relations,omitempty" doc:"Default: true."`
 	Offset           int    `json:"offset,omitempty" validate:"min=0" doc:"For a File of more than 64 KiB: the byte to start at, such as a hit's place or the last next_offset."`
 }

@@ -127,6 +127,21 @@ func (c *Change) FileAsHistory(ctx context.Context, late, current schemas.ClaimR
 	return c.linkHistory(ctx, history, late, next)
 }
 
+// HeldBefore returns the claims that a current one has superseded, directly or not, and that had begun and still held at a time.
+func (c *Change) HeldBefore(ctx context.Context, current schemas.ClaimRef, at time.Time) ([]schemas.ClaimRef, error) {
+	history, err := c.history(ctx, current, at)
+	return slices.DeleteFunc(history, func(ref schemas.ClaimRef) bool {
+		claim := c.Claim(ref)
+		return !claim.Retired() || !claim.From.Before(at) || !lifecycle.HoldsAt(*claim, at)
+	}), err
+}
+
+// EndSooner has a retired claim give way at a time to one that arrived late.
+func (c *Change) EndSooner(ctx context.Context, retired schemas.ClaimRef, at time.Time, by schemas.ClaimRef) error {
+	c.makeRoom([]schemas.ClaimRef{retired}, at, by)
+	return c.RelateOnce(ctx, schemas.Edge{From: by.MemoryID, To: retired.MemoryID, Relation: schemas.Contradicts})
+}
+
 // linkHistory relates a claim's memory to the next in its history, and to those that it ends. That is how history finds its way.
 func (c *Change) linkHistory(ctx context.Context, history []schemas.ClaimRef, own, next schemas.ClaimRef) error {
 	for _, ref := range history {
