@@ -9,6 +9,7 @@ import (
 	"gyrus/engine/change"
 	"gyrus/gate"
 	"gyrus/internal/parse"
+	"gyrus/internal/store"
 	"gyrus/internal/validate"
 	"gyrus/schemas"
 )
@@ -50,28 +51,35 @@ func (e *Engine) Manage(ctx context.Context, caller schemas.Caller, args schemas
 // manage plans and applies a command on a memory. The command returns the gate's result, if it went through the gate.
 func (e *Engine) manage(
 	ctx context.Context, caller schemas.Caller, id schemas.ID, command func(*writer, *schemas.Memory) (schemas.WriteResult, error),
-) (result schemas.ManageResult, err error) {
-	workspace, err := e.Locate(ctx, caller, id, schemas.Write)
-	if err != nil {
-		return result, err
-	}
-	err = e.newPlan().run(ctx, workspace, ActorOf(caller, workspace), func(w *writer) error {
+) (schemas.ManageResult, error) {
+	return e.runAt(ctx, caller, id, func(w *writer) (schemas.ManageResult, error) {
 		m, err := w.Get(ctx, id)
 		if err != nil {
-			return err
+			return schemas.ManageResult{}, err
 		}
 		written, err := command(w, m)
-		written.ID = cmp.Or(written.ID, id)
-		result = w.manageResult(written)
-		return err
+		return w.manageResult(id, written), err
 	})
+}
+
+// runAt plans and applies a command in the workspace that holds a memory or a decision. It needs Write.
+func (e *Engine) runAt(ctx context.Context, caller schemas.Caller, id schemas.ID, command func(*writer) (schemas.ManageResult, error)) (result schemas.ManageResult, _ error) {
+	workspace, err := e.Locate(ctx, caller, id, schemas.Write)
+	if err == nil {
+		err = e.newPlan().run(ctx, workspace, ActorOf(caller, workspace), func(w *writer) (err error) {
+			result, err = command(w)
+			return err
+		})
+	}
 	if err != nil {
 		return schemas.ManageResult{}, err
 	}
 	return result, nil
 }
 
-func (w *writer) manageResult(r schemas.WriteResult) schemas.ManageResult {
+// manageResult describes the memory that the gate's result names, or else the one that was asked about.
+func (w *writer) manageResult(asked schemas.ID, r schemas.WriteResult) schemas.ManageResult {
+	r.ID = cmp.Or(r.ID, asked)
 	result := schemas.ManageResult{
 		ID: r.ID, Status: schemas.Forgotten, DecisionID: cmp.Or(r.DecisionID, w.EndDecision()), Verdict: r.Verdict, Reason: r.Reason,
 		Superseded: r.Superseded, Conflicts: r.Conflicts, Retired: r.Retired, Similar: r.Similar, ReviewURL: r.ReviewURL, Degraded: r.Degraded,
@@ -215,4 +223,21 @@ func (w *writer) restore(ctx context.Context, m *schemas.Memory) (none schemas.W
 	}
 	w.deferIfLarge(len(d.claims))
 	return w.makeCurrent(ctx, d)
+}
+
+// SaveQuoting stores text that may quote a workspace's memories. If one was forgotten since the workspace was read, its quotes are erased in the same transaction.
+func (e *Engine) SaveQuoting(ctx context.Context, workspace schemas.Workspace, save func(store.Queries) error) error {
+	return e.DB.InTx(ctx, func(q store.Queries) error {
+		if err := q.HoldWorkspace(ctx, workspace.ID); err != nil {
+			return err
+		}
+		if err := save(q); err != nil {
+			return err
+		}
+		forgotten, err := q.ForgottenSince(ctx, workspace.ID, workspace.Stamp)
+		if err != nil || len(forgotten) == 0 {
+			return err
+		}
+		return q.EraseQuotes(ctx, workspace.ID, forgotten, e.Now())
+	})
 }

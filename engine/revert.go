@@ -14,35 +14,25 @@ import (
 
 // revert undoes a decision, given its id or that of a memory whose latest decision it is.
 // It gives the earlier state back exactly, or fails with Conflict and names the decision that stands in the way.
-func (e *Engine) revert(ctx context.Context, caller schemas.Caller, id schemas.ID) (result schemas.ManageResult, err error) {
-	workspace, err := e.Locate(ctx, caller, id, schemas.Write)
-	if err != nil {
-		return result, err
-	}
-	err = e.newPlan().run(ctx, workspace, ActorOf(caller, workspace), func(w *writer) error {
-		decision, err := w.DB.Decision(ctx, workspace.ID, id)
-		if schemas.CodeOf(err) == schemas.NotFound {
+func (e *Engine) revert(ctx context.Context, caller schemas.Caller, id schemas.ID) (schemas.ManageResult, error) {
+	return e.runAt(ctx, caller, id, func(w *writer) (schemas.ManageResult, error) {
+		memory := id
+		decision, err := w.DB.Decision(ctx, w.Workspace.ID, id)
+		if err == nil {
+			memory = decision.MemoryID
+		} else if schemas.CodeOf(err) == schemas.NotFound {
 			if decision, err = w.DB.LatestDecision(ctx, id); schemas.CodeOf(err) == schemas.NotFound {
 				err = schemas.Errorf(schemas.Conflict, "the memory has no decision left to revert")
 			}
 		}
 		if err != nil {
-			return err
+			return schemas.ManageResult{}, err
 		}
 		written, also, err := w.revertOrRefuse(ctx, decision)
-		if written.ID == (schemas.ID{}) {
-			if written.ID = id; id == decision.ID {
-				written.ID = decision.MemoryID
-			}
-		}
-		result = w.manageResult(written)
+		result := w.manageResult(memory, written)
 		result.AlsoReverted = also
-		return err
+		return result, err
 	})
-	if err != nil {
-		return schemas.ManageResult{}, err
-	}
-	return result, nil
 }
 
 // revert undoes decisions, the latest first, and then judges what has come back. It returns the gate's result if a draft was let in.

@@ -15,15 +15,7 @@ const activationConfidence = 0.75
 
 // Draft passes one learning through the gate. It needs Write.
 func (e *Engine) Draft(ctx context.Context, caller schemas.Caller, args schemas.DraftArgs) (schemas.WriteResult, error) {
-	workspace, err := e.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
-	if err != nil {
-		return schemas.WriteResult{}, err
-	}
-	learnings, err := e.citeSessions(ctx, workspace, []schemas.Learning{args.Learning})
-	if err != nil {
-		return schemas.WriteResult{}, err
-	}
-	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: learnings}, noPrefix)
+	results, err := e.learn(ctx, caller, args, args.WorkspaceID, []schemas.Learning{args.Learning}, noPrefix)
 	if err != nil {
 		return schemas.WriteResult{}, err
 	}
@@ -31,19 +23,23 @@ func (e *Engine) Draft(ctx context.Context, caller schemas.Caller, args schemas.
 }
 
 // Reflect passes learnings through the gate in order, and stores all of them or none. It needs Write.
-func (e *Engine) Reflect(ctx context.Context, caller schemas.Caller, args schemas.ReflectArgs) (schemas.ReflectResult, error) {
-	workspace, err := e.Open(ctx, caller, args, args.WorkspaceID, schemas.Write)
-	if err != nil {
-		return schemas.ReflectResult{}, err
-	}
-	learnings, err := e.citeSessions(ctx, workspace, args.Learnings)
-	if err != nil {
-		return schemas.ReflectResult{}, err
-	}
-	results, err := e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: learnings}, itemPrefix)
-	batch := schemas.ReflectResult{Results: results}
+func (e *Engine) Reflect(ctx context.Context, caller schemas.Caller, args schemas.ReflectArgs) (batch schemas.ReflectResult, err error) {
+	batch.Results, err = e.learn(ctx, caller, args, args.WorkspaceID, args.Learnings, itemPrefix)
 	fitBatch(&batch)
 	return batch, err
+}
+
+func (e *Engine) learn(
+	ctx context.Context, caller schemas.Caller, args any, idOrName string, learnings []schemas.Learning, prefix func(int) string,
+) ([]schemas.WriteResult, error) {
+	workspace, err := e.Open(ctx, caller, args, idOrName, schemas.Write)
+	if err != nil {
+		return nil, err
+	}
+	if learnings, err = e.citeSessions(ctx, workspace, learnings); err != nil {
+		return nil, err
+	}
+	return e.write(ctx, workspace, ActorOf(caller, workspace), Batch{Learnings: learnings}, prefix)
 }
 
 // Batch is some learnings that pass the gate together.

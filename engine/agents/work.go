@@ -188,24 +188,16 @@ func (t *turn) messages() []llm.Message {
 }
 
 // record charges the run for the step and stores its outcome, even if the step
-// was interrupted. If a memory that the run has met was forgotten meanwhile, the
-// text is erased in the same transaction.
+// was interrupted.
 func (t *turn) record(ctx context.Context, sources []schemas.ID, write func(context.Context, store.Queries, store.Run) error) error {
 	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	return t.engine.DB.InTx(ctx, func(q store.Queries) error {
-		if err := q.HoldWorkspace(ctx, t.workspace.ID); err != nil {
-			return err
-		}
+	return t.engine.SaveQuoting(ctx, t.workspace, func(q store.Queries) error {
 		run, err := q.ChargeRun(ctx, t.run.ID, time.Since(t.began), sources)
 		if err != nil {
 			return err
 		}
-		if err := write(ctx, q, run); err != nil {
-			return err
-		}
-		forgotten, err := q.ForgottenSince(ctx, t.workspace.ID, t.workspace.Stamp)
-		return cmp.Or(err, q.EraseQuotes(ctx, t.workspace.ID, forgotten, t.engine.Now()))
+		return write(ctx, q, run)
 	})
 }

@@ -81,26 +81,13 @@ func (c *Chat) recall(ctx context.Context, caller schemas.Caller, workspace sche
 
 // keep stores an exchange, and erases it if one of its memories was forgotten while it was being written.
 func (c *Chat) keep(ctx context.Context, workspace schemas.Workspace, exchange store.Exchange) (store.Exchange, error) {
-	err := c.engine.DB.InTx(ctx, func(q store.Queries) error {
-		if err := q.HoldWorkspace(ctx, workspace.ID); err != nil {
-			return err
-		}
-		if err := q.SaveExchange(ctx, exchange); err != nil {
-			return err
-		}
-		forgotten, err := q.ForgottenSince(ctx, workspace.ID, workspace.Stamp)
-		if err != nil || len(forgotten) == 0 {
-			return err
-		}
-		if err := q.EraseQuotes(ctx, workspace.ID, forgotten, c.engine.Now()); err != nil {
-			return err
-		}
-		latest, err := q.Exchanges(ctx, exchange.ConversationID, schemas.ID{}, historyShown)
-		if at := slices.IndexFunc(latest, func(e store.Exchange) bool { return e.ID == exchange.ID }); at >= 0 {
-			exchange = latest[at]
-		}
-		return err
-	})
+	if err := c.engine.SaveQuoting(ctx, workspace, func(q store.Queries) error { return q.SaveExchange(ctx, exchange) }); err != nil {
+		return exchange, err
+	}
+	latest, err := c.engine.DB.Exchanges(ctx, exchange.ConversationID, schemas.ID{}, historyShown)
+	if at := slices.IndexFunc(latest, func(e store.Exchange) bool { return e.ID == exchange.ID }); at >= 0 {
+		exchange = latest[at]
+	}
 	return exchange, err
 }
 
