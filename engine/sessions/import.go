@@ -63,20 +63,27 @@ func (s *Service) Import(ctx context.Context, caller schemas.Caller, args Import
 	parts, added := make(chan part, 1), map[string]int{}
 	work, workCtx := errgroup.WithContext(ctx)
 	work.Go(func() error {
+		var pace engine.Pace
 		for p := range parts {
 			if len(added) == 0 && p.folder != "" && args.ProjectOf != nil {
 				if workspace, err = s.projectWorkspace(ctx, caller, args, p.folder); err != nil {
 					return err
 				}
 			}
-			stored, err := s.Store(ctx, workspace, engine.ActorOf(caller, workspace), Batch{Transcripts: p.transcripts, EmbedBudget: budget})
+			before := counts.Moments
+			err := engine.InSteps(ctx, s.engine, &pace, workspace.ID, exchanges(p.transcripts), sizeOf, func(some []schemas.SessionPart) error {
+				stored, err := s.Store(ctx, workspace, engine.ActorOf(caller, workspace), Batch{Transcripts: rejoined(some), EmbedBudget: budget})
+				if err != nil {
+					return err
+				}
+				for _, t := range some {
+					added[t.SessionID], counts.Moments = added[t.SessionID]+stored[t.SessionID], counts.Moments+stored[t.SessionID]
+					delete(stored, t.SessionID)
+				}
+				return nil
+			})
 			if err != nil {
 				return err
-			}
-			before := counts.Moments
-			for _, t := range p.transcripts {
-				added[t.SessionID], counts.Moments = added[t.SessionID]+stored[t.SessionID], counts.Moments+stored[t.SessionID]
-				delete(stored, t.SessionID)
 			}
 			if args.Progress != nil {
 				args.Progress(counts.Moments - before)
@@ -109,7 +116,40 @@ func (s *Service) projectWorkspace(ctx context.Context, caller schemas.Caller, a
 	return s.engine.Authorize(ctx, caller, workspace.ID.String(), schemas.Manage)
 }
 
-// part is what one transaction stores.
+// exchanges cuts transcripts before each message of the person, where no Moment is split.
+func exchanges(transcripts []schemas.SessionPart) (cut []schemas.SessionPart) {
+	for _, t := range transcripts {
+		entries, start := t.Entries, 0
+		for end := 1; end <= len(entries); end++ {
+			if end == len(entries) || entries[end].Kind == schemas.PersonSaid {
+				t.Entries = entries[start:end:end]
+				cut, start = append(cut, t), end
+			}
+		}
+	}
+	return cut
+}
+
+// rejoined is the reverse of exchanges.
+func rejoined(cut []schemas.SessionPart) (transcripts []schemas.SessionPart) {
+	for _, t := range cut {
+		if last := len(transcripts) - 1; last >= 0 && transcripts[last].SessionID == t.SessionID && transcripts[last].Title == t.Title {
+			transcripts[last].Entries = append(transcripts[last].Entries, t.Entries...)
+		} else {
+			transcripts = append(transcripts, t)
+		}
+	}
+	return transcripts
+}
+
+func sizeOf(t schemas.SessionPart) (bytes int) {
+	for _, entry := range t.Entries {
+		bytes += len(entry.Text)
+	}
+	return bytes
+}
+
+// part is what is read at a time.
 type part struct {
 	transcripts []schemas.SessionPart
 	folder      string

@@ -91,7 +91,8 @@ func (im *importer) batch(ctx context.Context, entries []entry) error {
 		}
 	}
 	for _, category := range []*files.Category{files.Notes, files.Documents, files.Pictures} {
-		if err := im.store(ctx, category, changed[category]); err != nil {
+		size := func(f *changedFile) int { return len(f.draft.Body) + len(f.draft.Picture) }
+		if err := inSteps(ctx, im, changed[category], size, func(some []*changedFile) error { return im.store(ctx, category, some) }); err != nil {
 			return err
 		}
 	}

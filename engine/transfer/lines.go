@@ -112,7 +112,8 @@ func (l *lineImport) add(ctx context.Context, lines []foreign.Line) error {
 	for batch := range slices.Chunk(fresh, gateBatch) {
 		unknown, err := l.shareKnown(ctx, batch)
 		if err == nil && len(unknown) > 0 {
-			err = l.submit(ctx, unknown)
+			size := func(line foreign.Line) int { return len(line.Body) }
+			err = inSteps(ctx, l.importer, unknown, size, func(some []foreign.Line) error { return l.submit(ctx, some) })
 		}
 		if err != nil {
 			return fmt.Errorf("storing the lines of %s: %w", l.name, err)

@@ -49,7 +49,11 @@ func (im *importer) restore(ctx context.Context) error {
 	if err := r.findOthers(ctx); err != nil {
 		return fmt.Errorf("looking at what the workspace has: %w", err)
 	}
-	if err := file.EachBatch(ctx, r.add); err != nil {
+	err = file.EachBatch(ctx, func(ctx context.Context, kind string, batch []json.RawMessage) error {
+		size := func(record json.RawMessage) int { return len(record) }
+		return inSteps(ctx, im, batch, size, func(some []json.RawMessage) error { return r.add(ctx, kind, some) })
+	})
+	if err != nil {
 		return err
 	}
 	err = r.engine.Update(ctx, r.workspace, r.actor(), func(c *engine.Change) error { return c.DB.UpgradeImported(ctx, r.workspace.ID) })

@@ -58,6 +58,7 @@ type importer struct {
 	movedFrom string
 	// embedBudget is how many bytes of each batch of files are embedded at once.
 	embedBudget int
+	pace        engine.Pace
 }
 
 // Import reads a folder or a file into a workspace, with the calling person's authority. It needs Manage.
@@ -151,6 +152,11 @@ func cause(err error) error {
 }
 
 func (im *importer) actor() engine.Actor { return engine.ActorOf(im.caller, im.workspace) }
+
+// inSteps is engine.InSteps for an import.
+func inSteps[T any](ctx context.Context, im *importer, items []T, size func(T) int, store func([]T) error) error {
+	return engine.InSteps(ctx, im.engine, &im.pace, im.workspace.ID, items, size, store)
+}
 
 func (im *importer) skip(path string, reason any) {
 	im.report.Skipped = append(im.report.Skipped, schemas.Remark{Path: path, Reason: fmt.Sprint(reason)})

@@ -35,6 +35,12 @@ func (q Queries) LatestDecision(ctx context.Context, memory schemas.ID) (*schema
 		AND reverted_at = $2 AND action <> 'hold' ORDER BY seq DESC LIMIT 1`, memory, time.Time{})
 }
 
+// AgentWroteAfter reports whether an agent's latest write to a workspace came after a time.
+func (q Queries) AgentWroteAfter(ctx context.Context, workspace schemas.ID, after time.Time) (bool, error) {
+	return one(ctx, q, "answer", pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM unnest('{create,merge,discard,edit}'::text[]) wanted
+		WHERE $2 < (SELECT created_at FROM decisions WHERE workspace_id = $1 AND action = wanted AND party = 'agent' ORDER BY id DESC LIMIT 1))`, workspace, after)
+}
+
 // DecisionsNaming returns the decisions that name some memories in any way, newest first.
 func (q Queries) DecisionsNaming(ctx context.Context, memories ...schemas.ID) ([]*schemas.Decision, error) {
 	return collect(ctx, q, scanDecision, `SELECT seq, `+decisionColumns+` FROM decisions
