@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -95,7 +96,14 @@ func (w *writer) sameRole(claim schemas.Claim, keys []string, pool []gate.Match)
 		return -1
 	}
 	roleOf := func(text, key string) (retrieval.Role, bool) {
-		return retrieval.RoleOf(retrieval.ClaimQuery{Text: text, Vector: vec.Of(w.vectors.made, text)}, key)
+		role, known := w.roles[[2]string{text, key}]
+		if !known {
+			if found, named := retrieval.RoleOf(retrieval.ClaimQuery{Text: text, Vector: vec.Of(w.vectors.made, text)}, key); named {
+				role = &found
+			}
+			w.roles[[2]string{text, key}] = role
+		}
+		return *cmp.Or(role, &retrieval.Role{}), role != nil
 	}
 	at, highest := -1, float32(roleLikeness)
 	for _, key := range keys {

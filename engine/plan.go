@@ -37,9 +37,11 @@ type plan struct {
 	vectors   *embedder
 	nearest   map[claimQuery][]schemas.ClaimRef
 	judgments map[gate.Pair]gate.Judgment
-	comparer  gate.Comparer
-	overlaps  gate.Overlaps
-	baseline  float32
+	// roles has what each claim's text says of a name, or nil if it lacks the name.
+	roles    map[[2]string]*retrieval.Role
+	comparer gate.Comparer
+	overlaps gate.Overlaps
+	baseline float32
 	// exactOnly is set once the judge will not be asked. degraded then says why, as it does after an answer from part of the index.
 	exactOnly bool
 	degraded  string
@@ -50,7 +52,7 @@ type plan struct {
 func (e *Engine) newPlan() *plan {
 	return &plan{
 		engine: e, rows: change.Rows{}, vectors: e.newEmbedder(embeddedAtOnce),
-		nearest: map[claimQuery][]schemas.ClaimRef{}, judgments: map[gate.Pair]gate.Judgment{},
+		nearest: map[claimQuery][]schemas.ClaimRef{}, judgments: map[gate.Pair]gate.Judgment{}, roles: map[[2]string]*retrieval.Role{},
 	}
 }
 

@@ -170,28 +170,37 @@ func (f *follower) catchUp(ctx context.Context, feed Feed, scope Scope) error {
 
 // follow applies the changes after a stamp to a table. Applying one twice does no harm.
 func (f *follower) follow(ctx context.Context, feed Feed, workspace schemas.ID, after int64, t *table) (int64, error) {
-	const batchSize = 128
-	var analyzer text.Analyzer
-	add := func(memories []*schemas.Memory) {
-		for _, m := range memories {
-			doc := Derive(&analyzer, m, f.model)
+	const batchSize, batchBytes, batchesAtOnce = 128, 256 << 10, 4
+	// Batches are derived at the same time, while the next is read, and put into the table in order.
+	add := func(memories []*schemas.Memory, turn <-chan struct{}) {
+		var analyzer text.Analyzer
+		docs := make([]Document, len(memories))
+		for i, m := range memories {
+			docs[i] = Derive(&analyzer, m, f.model)
+		}
+		<-turn
+		for i, m := range memories {
 			f.mu.Lock()
-			t.put(m.ID, doc)
+			t.put(m.ID, docs[i])
 			f.mu.Unlock()
 		}
 	}
-	// One batch is added while the next is read.
-	var adding sync.WaitGroup
+	running, previous := make(chan struct{}, batchesAtOnce), make(chan struct{})
+	close(previous)
 	var batch []*schemas.Memory
+	size := 0
 	stamp, err := feed.Changes(ctx, workspace, after, func(m *schemas.Memory) {
-		if batch = append(batch, m); len(batch) == batchSize {
-			full := batch
-			batch = nil
-			adding.Wait()
-			adding.Go(func() { add(full) })
+		if batch, size = append(batch, m), size+len(m.Body); len(batch) == batchSize || size >= batchBytes {
+			full, turn, done := batch, previous, make(chan struct{})
+			batch, size, previous = nil, 0, done
+			running <- struct{}{}
+			go func() {
+				add(full, turn)
+				close(done)
+				<-running
+			}()
 		}
 	})
-	adding.Wait()
-	add(batch)
+	add(batch, previous)
 	return stamp, err
 }

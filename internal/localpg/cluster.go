@@ -27,6 +27,7 @@ const (
 
 var settings = []string{
 	"listen_addresses=", "port=5432", "jit=off", "shared_buffers=16MB", "autovacuum_max_workers=1", "max_parallel_workers_per_gather=0",
+	"max_logical_replication_workers=0",
 	// Statements, parameters and error messages can all quote stored text.
 	"log_min_messages=fatal", "log_min_error_statement=panic", "log_error_verbosity=terse", "log_checkpoints=off",
 }

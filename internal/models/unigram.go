@@ -14,6 +14,8 @@ import (
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
 	"golang.org/x/text/unicode/norm"
+
+	"gyrus/internal/text"
 )
 
 // unigram is a SentencePiece tokenizer. The library's is not used because it
@@ -38,6 +40,7 @@ type unigram struct {
 	slots   []int32
 	longest int
 	hashed  sync.Once
+	words   text.WordCache[[]int]
 }
 
 var pieceSeed = maphash.MakeSeed()
@@ -118,7 +121,7 @@ func (u *unigram) encode(text string) []int {
 	u.hashed.Do(u.hashPieces)
 	ids := make([]int, 0, len(text)/3)
 	for word := range strings.FieldsSeq(u.normalize(text)) {
-		ids = u.appendWord(ids, wordMark+word)
+		ids = append(ids, u.words.Get(word, u.encodeWord)...)
 	}
 	return ids
 }
@@ -186,8 +189,9 @@ func (u *unigram) slotOf(piece string) *int32 {
 	return &u.slots[at]
 }
 
-// appendWord appends the pieces of word that have the highest score in all.
-func (u *unigram) appendWord(ids []int, word string) []int {
+// encodeWord returns the pieces of word that have the highest score in all.
+func (u *unigram) encodeWord(word string) []int {
+	word = wordMark + word
 	// best[end] is the last piece of the best way to spell word[:end].
 	type choice struct {
 		score     float64
@@ -218,5 +222,5 @@ func (u *unigram) appendWord(ids []int, word string) []int {
 	}
 	slices.Reverse(backwards)
 	// Unknown characters in a row make one token.
-	return append(ids, slices.CompactFunc(backwards, func(a, b int) bool { return a == u.Unknown && b == u.Unknown })...)
+	return slices.CompactFunc(backwards, func(a, b int) bool { return a == u.Unknown && b == u.Unknown })
 }

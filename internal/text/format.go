@@ -7,7 +7,14 @@ import (
 )
 
 // OneLine returns a text with each run of white space as one space, and none at its ends.
-func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func OneLine(text string) string {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(text)-1 || text[i+1] == ' ') {
+			return strings.Join(strings.Fields(text), " ")
+		}
+	}
+	return text
+}
 
 // Shorten returns the start of a text on one line, in at most limit characters.
 func Shorten(text string, limit int) string {

@@ -1,9 +1,7 @@
 package text
 
 import (
-	"hash/maphash"
 	"strings"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -32,13 +30,7 @@ type Analyzer struct {
 	tokens []Token
 }
 
-// knownTerms has the terms of recent words, each at the place of its hash. Stemming costs ten times as much as a look.
-var (
-	knownTerms [1 << 14]atomic.Pointer[knownTerm]
-	wordSeed   = maphash.MakeSeed()
-)
-
-type knownTerm struct{ word, term string }
+var knownTerms WordCache[string]
 
 // Tokens returns the tokens of a text, roughly in order. The slice is valid until the next call.
 func (a *Analyzer) Tokens(text string) []Token {
@@ -187,20 +179,12 @@ func cliticOf(rest string) (size int, negates bool) {
 }
 
 // Term returns the term of one word, or "" for a stop word. An acronym such as IT or WHO is never a stop word.
-func (a *Analyzer) Term(word string) string {
-	place := &knownTerms[maphash.String(wordSeed, word)%uint64(len(knownTerms))]
-	if known := place.Load(); known != nil && known.word == word {
-		return known.term
-	}
-	word = strings.Clone(word) // The copy lets go of the text around it.
+func (*Analyzer) Term(word string) string { return knownTerms.Get(word, termOf) }
+
+func termOf(word string) string {
 	term := Fold(word)
 	if acronym := len(word) > 1 && len(word) < 4 && word == strings.ToUpper(word); IsStopWord(term) && !acronym {
-		term = ""
-	} else {
-		term = Stem(term)
+		return ""
 	}
-	if len(word) <= termMax {
-		place.Store(&knownTerm{word, term})
-	}
-	return term
+	return Stem(term)
 }
