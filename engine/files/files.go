@@ -31,10 +31,6 @@ type Category struct {
 	Read func(key, body string) (Reading, error)
 	// Linkable is set if notes' links may lead to its Files.
 	Linkable bool
-	// IsYAML is set if its Files' text must stay valid YAML.
-	IsYAML bool
-	// Changed, if set, is told of each live File that has been read again, with the key that it had before.
-	Changed func(ctx context.Context, c *change.Change, m *schemas.Memory, keyBefore string) error
 }
 
 // Reading is what a File's text holds.
@@ -133,7 +129,7 @@ func (s *Category) CheckName(actor change.Actor, name string) error {
 
 // Mask masks the secrets in the text of one of the category's Files. If there was one, it returns what to tell the writer.
 func (s *Category) Mask(body *string) (notice string) {
-	if s.IsYAML {
+	if s == Objects {
 		return sensitive.Notice(objecttext.Mask(body))
 	}
 	return sensitive.Notice(sensitive.MaskEach(body))

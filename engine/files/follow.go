@@ -33,7 +33,7 @@ func Follow(ctx context.Context, c *change.Change) error {
 			f.places = append(f.places, store.File{ID: gone.ID})
 		}
 	}
-	// A category may change further Files when it hears of one.
+	// An object's new name changes further Files: its relationships.
 	for unseen := f.unseen(); len(unseen) > 0; unseen = f.unseen() {
 		places, err := c.DB.Files(ctx, unseen)
 		for i := 0; err == nil && i < len(unseen); i++ {
@@ -105,10 +105,10 @@ func (f *following) reread(ctx context.Context, m *schemas.Memory, before store.
 	for _, link := range reading.Links {
 		f.links[m.ID] = append(f.links[m.ID], paths.NewLink(m.ID, key, link))
 	}
-	if category.Changed == nil {
+	if category != Objects {
 		return nil
 	}
-	return category.Changed(ctx, f.c, m, before.Key)
+	return followName(ctx, f.c, m, before.Key)
 }
 
 // readGrowth adds the tags and links of the lines that a note has gained at its end. It reports false if the note must be read whole.

@@ -10,7 +10,7 @@ import (
 )
 
 // Objects is the category of objects.
-var Objects = &Category{Name: "object", Key: objecttext.NameKey, Read: ReadObject, IsYAML: true, Changed: followName}
+var Objects = &Category{Name: "object", Key: objecttext.NameKey, Read: ReadObject}
 
 // ReadObject returns what an object's text holds.
 func ReadObject(key, body string) (Reading, error) {
