@@ -12,14 +12,14 @@ import (
 type loader struct {
 	pack *pack
 	err  error
-	// spare, if set, is memory that takes the int8 weights in place of new memory. used counts what was asked for.
-	spare []int32
-	used  int
+	// reused, if set, is memory that takes the int8 weights in place of new memory. used counts what was asked for.
+	reused []int32
+	used   int
 }
 
 // readLayer reads a layer into memory that is used again for the next, and makes that large enough.
 func readLayer(p *pack, i int, memory *[]int32) (layer, error) {
-	l := &loader{pack: p, spare: *memory}
+	l := &loader{pack: p, reused: *memory}
 	read := l.layer(i)
 	if l.used > len(*memory) {
 		*memory = make([]int32, l.used)
@@ -29,10 +29,10 @@ func readLayer(p *pack, i int, memory *[]int32) (layer, error) {
 
 // words reads a section of n words of int8 weights.
 func (l *loader) words(name string, n int) []int32 {
-	if l.used += n; l.used > len(l.spare) {
+	if l.used += n; l.used > len(l.reused) {
 		return load[int32](l, name, n)
 	}
-	values := l.spare[l.used-n : l.used]
+	values := l.reused[l.used-n : l.used]
 	l.err = cmp.Or(l.err, l.pack.read(name, 0, bytesOf(values)))
 	return values
 }

@@ -76,9 +76,9 @@ func (r *runner) run(ctx context.Context, lane lane, enc *encoder, groups [][]se
 	var next atomic.Int64
 	workers, ctx := errgroup.WithContext(ctx)
 	for worker := range min(len(batches), cap(lane)) {
-		spare := lane == r.background && worker > 0 && worker == cap(lane)-1
+		yields := lane == r.background && worker > 0 && worker == cap(lane)-1
 		workers.Go(func() error {
-			for !spare || time.Since(time.Unix(0, r.lastCall.Load())) > quietAfter {
+			for !yields || time.Since(time.Unix(0, r.lastCall.Load())) > quietAfter {
 				i := next.Add(1)
 				if i > int64(len(batches)) {
 					break
