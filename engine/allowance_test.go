@@ -12,7 +12,7 @@ import (
 	"gyrus/schemas"
 )
 
-// countingModels counts the bytes that the real models are given.
+// countingModels counts the bytes that the real models accept.
 type countingModels struct {
 	engine.Models
 	bytes *atomic.Int64
@@ -24,10 +24,11 @@ func (m countingModels) Embed(ctx context.Context, texts []string) ([][]float32,
 }
 
 func (m countingModels) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error) {
-	for _, pair := range pairs {
+	logits, err := m.Models.Judge(ctx, pairs)
+	for _, pair := range pairs[:len(logits)] {
 		m.bytes.Add(int64(len(pair[0]) + len(pair[1])))
 	}
-	return m.Models.Judge(ctx, pairs)
+	return logits, err
 }
 
 func TestAWriteLeavesCostlyTextToTheBackfill(t *testing.T) {

@@ -56,7 +56,7 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 	for i, pair := range pairs {
 		sequences[i] = encodePair(first.tokenizer, pair)
 	}
-	logits, err := s.read(ctx, first, 1, sequences)
+	logits, err := s.read(ctx, first, sequences)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 			doubted, again = append(doubted, i), append(again, sequence{ids: sequences[i].ids})
 		}
 	}
-	reread, err := s.read(ctx, second, secondCost, again)
+	reread, err := s.read(ctx, second, again)
 	if err != nil {
 		return nil, err
 	}
@@ -90,16 +90,19 @@ func encodePair(t *tokenizer, pair [2]string) sequence {
 	return t.pair(stored[:min(len(stored), judgeSideTokens)], incoming[:min(len(incoming), judgeSideTokens)])
 }
 
-// read returns one judge's logits for each sequence. A token takes it cost times as long as the first judge.
-func (s *Set) read(ctx context.Context, judge *encoder, cost int, sequences []sequence) ([][3]float32, error) {
-	tokens := 0
+// read returns one judge's logits for each sequence.
+func (s *Set) read(ctx context.Context, judge *encoder, sequences []sequence) ([][3]float32, error) {
+	lane, cost, tokens := s.runner.general, 1, 0
+	if judge.network.streamedFrom != nil {
+		lane, cost = s.runner.streamed, secondCost
+	}
 	for _, seq := range sequences {
 		tokens += len(seq.ids)
 	}
 	if take, limited := ctx.Value(limitKey{}).(func(int) bool); limited && !take(cost*tokens) {
 		return nil, ErrOverLimit
 	}
-	if err := s.runner.run(ctx, s.runner.general, judge, [][]sequence{sequences}); err != nil {
+	if err := s.runner.run(ctx, lane, judge, [][]sequence{sequences}); err != nil {
 		return nil, err
 	}
 	logits := make([][3]float32, len(sequences))

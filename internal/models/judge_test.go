@@ -54,7 +54,7 @@ func TestParityOfJudges(t *testing.T) {
 			sequences = append(sequences, encodePair(must(set.judge.get()).tokenizer, pair))
 		}
 		total := 0.0
-		for i, got := range must(set.read(t.Context(), must(slot.get()), 1, sequences)) {
+		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences)) {
 			checkLogits(t, got[:], want.Logits[i][:], errorMax)
 			for label := range got {
 				total += math.Abs(float64(got[label] - want.Logits[i][label]))

@@ -12,28 +12,27 @@ import (
 type loader struct {
 	pack *pack
 	err  error
-	// reused, if set, is memory that takes the int8 weights in place of new memory. used counts what was asked for.
+	// reused, if set, is memory that takes the int8 weights in place of new memory.
 	reused []int32
-	used   int
 }
 
-// readLayer reads a layer into memory that is used again for the next, and makes that large enough.
+// readLayer reads a layer into memory that is used again for the next.
 func readLayer(p *pack, i int, memory *[]int32) (layer, error) {
+	// Four square matrices, two wide ones and two tables of distances, at four values to a word.
+	hidden := p.Spec.Hidden
+	*memory = kernel.Resize(*memory, hidden*(4*hidden+2*p.Spec.Intermediate+2*distanceColumns)/4)
 	l := &loader{pack: p, reused: *memory}
 	read := l.layer(i)
-	if l.used > len(*memory) {
-		*memory = make([]int32, l.used)
-	}
 	return read, l.err
 }
 
 // words reads a section of n words of int8 weights.
 func (l *loader) words(name string, n int) []int32 {
-	if l.used += n; l.used > len(l.reused) {
+	if n > len(l.reused) {
 		return load[int32](l, name, n)
 	}
-	values := l.reused[l.used-n : l.used]
-	l.err = cmp.Or(l.err, l.pack.read(name, 0, bytesOf(values)))
+	values := l.reused[:n]
+	l.reused, l.err = l.reused[n:], cmp.Or(l.err, l.pack.read(name, 0, bytesOf(values)))
 	return values
 }
 

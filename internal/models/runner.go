@@ -41,6 +41,8 @@ func InBackground(ctx context.Context) context.Context {
 type runner struct {
 	// Queries have a lane of their own, so that they do not wait for bulk work.
 	general, queries, background lane
+	// A batch of a streamed model needs much memory, so only half the cores run one, and the others help them.
+	streamed lane
 	// lastCall is when a batch outside the background last began, in Unix nanoseconds.
 	lastCall atomic.Int64
 
@@ -61,7 +63,7 @@ var cores = sync.OnceValue(func() int {
 })
 
 func newRunner() *runner {
-	return &runner{general: make(lane, cores()), queries: make(lane, cores()), background: make(lane, cores())}
+	return &runner{general: make(lane, cores()), queries: make(lane, cores()), background: make(lane, cores()), streamed: make(lane, (cores()+1)/2)}
 }
 
 // run fills in the outputs of every sequence.
