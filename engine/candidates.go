@@ -21,7 +21,7 @@ const (
 	textsJudged, candidatesMax = 5, 9
 	// In a large workspace every claim has neighbours that only share its topic. The judge reads a candidate
 	// if its score is high, or scoreMargin above that of the one at ordinaryRank; never if it is below scoreMin.
-	scoreMin, scoreHigh, scoreMargin, ordinaryRank = 0.15, 1.3, 0.08, 8
+	scoreMin, scoreHigh, scoreMargin, ordinaryRank = 0.15, 1.3, 0.12, 8
 	// routinesJudged is how many Routines with steps like a draft's it is compared with whole.
 	routinesJudged = 3
 )

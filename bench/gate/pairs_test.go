@@ -75,6 +75,9 @@ func (w workspace) judge(pairs []pair) tally {
 		counts[[2]string{cmp.Or(p.Relation, relations[p.Label], p.Label), outcome(incoming)}]++
 		if *each {
 			fmt.Printf("%s%s\t%s\t%s\t%s\t%s\n", p.Relation, p.Label, outcome(incoming), p.Stored, p.Incoming, incoming.Reason)
+			if incoming.Verdict == schemas.Discard && incoming.ID != stored.ID {
+				fmt.Printf("\tas a repeat of another: %s\n", w.read(incoming.ID).Body)
+			}
 		}
 		for _, result := range []schemas.WriteResult{incoming, stored} {
 			if result.Verdict == schemas.Create {

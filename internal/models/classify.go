@@ -7,8 +7,9 @@ import (
 	"gyrus/internal/models/kernel"
 )
 
-// exitAt is the log-odds of "new" from which the judge stops reading a pair.
-const exitAt = 4.0
+// The judge stops reading a pair once the mean of its exits' log-odds of "new" reaches exitAt.
+// One exit alone is sometimes sure of a pair that the others doubt.
+const exitAt = 3.5
 
 // exit estimates, from the mean of a pair's tokens after some layer, the log-odds that the pair is "new".
 // Most pairs that the gate asks about plainly are, and need no further layers.
@@ -46,12 +47,13 @@ func (e *encoder) classify(w *workspace, batch []*sequence, x []float32, spans [
 	return nil
 }
 
-// settle answers the pairs that an exit is sure of, and returns the others, moved together.
+// settle answers the pairs that the exits are sure of, and returns the others, moved together.
 func (n *network) settle(exit *exit, batch []*sequence, x []float32, spans []span) (open []*sequence, states []float32, places []span) {
 	states = x[:0]
 	for i, seq := range batch {
 		tokens := x[spans[i].start*n.width:][:spans[i].size*n.width]
-		if logOdds := exit.logOdds(tokens, n.width); logOdds >= exitAt {
+		seq.exitSum, seq.exits = seq.exitSum+exit.logOdds(tokens, n.width), seq.exits+1
+		if logOdds := seq.exitSum / seq.exits; logOdds >= exitAt {
 			seq.logits = []float32{-math.Ln2, -math.Ln2, logOdds}
 			continue
 		}

@@ -20,7 +20,7 @@ const (
 	// The second judge reads a pair from these log-odds of the first, each against "new".
 	secondIfReplaces, secondIfKnown = -3, -0.5
 	// firstShare is the first judge's part in the logits of a pair that both have read.
-	firstShare = 0.35
+	firstShare = 0.3
 	// aloneScale tempers the first judge, which is too sure of itself, when it must decide alone.
 	aloneScale = 0.7
 	// secondCost is how many tokens the first judge reads in the time that the second takes for one.

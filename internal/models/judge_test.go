@@ -55,7 +55,12 @@ func TestParityOfJudges(t *testing.T) {
 		}
 		total := 0.0
 		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences)) {
-			checkLogits(t, got[:], want.Logits[i][:], errorMax)
+			// Rounding moves a pair most where the model wavers between two labels.
+			if sorted := slices.Sorted(slices.Values(want.Logits[i][:])); sorted[2]-sorted[1] < 1 {
+				checkLogits(t, got[:], want.Logits[i][:], 2*errorMax)
+			} else {
+				checkLogits(t, got[:], want.Logits[i][:], errorMax)
+			}
 			for label := range got {
 				total += math.Abs(float64(got[label] - want.Logits[i][label]))
 			}

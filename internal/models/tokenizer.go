@@ -29,6 +29,8 @@ type sequence struct {
 
 	state  []float32 // the tokens' pooled states
 	logits []float32
+	// exitSum adds up the log-odds at the exits that it has passed.
+	exitSum, exits float32
 }
 
 // sectionUnigram holds a SentencePiece tokenizer. Other kinds keep their tokenizer.json.

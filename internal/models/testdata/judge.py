@@ -17,7 +17,7 @@ from transformers import AutoModelForSequenceClassification
 BASE = "cross-encoder/nli-deberta-v3-xsmall"
 SECOND_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SIDE_TOKENS = 126
-EXIT_AT = 4.0
+EXIT_AT = 3.5
 FOLDER = Path(__file__).parent
 
 STEPS = " ".join(f"Step {i} copies table t{i} to the replica and checks its row count." for i in range(1, 14))
@@ -62,10 +62,11 @@ def load_judge(base: str, adapter: dict[str, torch.Tensor]) -> torch.nn.Module:
 def logits(model: torch.nn.Module, adapter: dict[str, torch.Tensor], tokens: list[int]) -> list[float]:
     with torch.no_grad():
         output = model(torch.tensor([tokens]), output_hidden_states=True)
+    exits = []
     for layer, states in enumerate(output.hidden_states[1:]):
         if (weights := adapter.get(f"deberta.encoder.layer.{layer}.exit")) is not None:
-            log_odds = float(states[0].mean(0) @ weights[:-1] + weights[-1])
-            if log_odds >= EXIT_AT:
+            exits.append(float(states[0].mean(0) @ weights[:-1] + weights[-1]))
+            if (log_odds := sum(exits) / len(exits)) >= EXIT_AT:
                 return [-math.log(2), -math.log(2), log_odds]
     return list(output.logits[0].tolist())
 
