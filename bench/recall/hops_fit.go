@@ -65,7 +65,8 @@ func (c *fitHopsCommand) singleHops(ctx context.Context, l *lab) ([]trial, error
 	return l.load(ctx, corpora)
 }
 
-// fitSteps changes one weight of a step between passages at a time, and keeps each change that clearly helps.
+// fitSteps changes one weight of a step between passages at a time, and keeps each change that clearly
+// helps the questions of several hops and costs those of one nothing.
 func (l *lab) fitSteps(ctx context.Context, sets []hopSet, single []trial, rounds int) error {
 	// With so few questions, a smaller gain is chance.
 	const gainMin = 0.004
@@ -81,10 +82,10 @@ func (l *lab) fitSteps(ctx context.Context, sets []hopSet, single []trial, round
 		weight := &weights[tried%len(weights)]
 		kept, stride := *weight, max(0.5, float32(math.Abs(float64(*weight)))/4)
 		for _, value := range []float32{kept + stride, kept - stride} {
-			var merit float64
+			var m merit
 			*weight = rounded(value)
-			if merit, err = l.merit(ctx, sets, single); err != nil || merit > best+gainMin {
-				best, kept = merit, *weight
+			if m, err = l.merit(ctx, sets, single); err != nil || m.several > best.several+gainMin && m.single >= best.single {
+				best, kept = m, *weight
 				break
 			}
 		}
@@ -95,26 +96,26 @@ func (l *lab) fitSteps(ctx context.Context, sets []hopSet, single []trial, round
 }
 
 // merit is a smooth count of the questions whose evidence is within the hits: all of it, or of a single hop any.
-func (l *lab) merit(ctx context.Context, sets []hopSet, single []trial) (sum float64, err error) {
-	// Far more questions need one memory than several.
-	const singleWeight = 3
+type merit struct{ several, single float64 }
+
+func (l *lab) merit(ctx context.Context, sets []hopSet, single []trial) (sum merit, err error) {
 	within := func(place, hits int) float64 { return 1 / (1 + math.Pow(float64(place)/(float64(hits)+0.5), 3)) }
 	for _, set := range sets {
 		for _, t := range set.trials {
 			t.Limit = set.hits + 4
 			places, err := l.places(ctx, t)
 			if err != nil {
-				return 0, err
+				return sum, err
 			}
-			sum += within(slices.Max(places), set.hits) / float64(len(set.trials)*len(sets))
+			sum.several += within(slices.Max(places), set.hits) / float64(len(set.trials)*len(sets))
 		}
 	}
 	for _, t := range single {
 		places, err := l.places(ctx, t)
 		if err != nil {
-			return 0, err
+			return sum, err
 		}
-		sum += singleWeight * within(slices.Min(places), 10) / float64(len(single))
+		sum.single += within(slices.Min(places), 10) / float64(len(single))
 	}
 	return sum, nil
 }
