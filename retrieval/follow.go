@@ -80,6 +80,9 @@ type walk struct {
 	reached map[stop]*chain
 	// names has those of each text that was read.
 	names map[string][]names.Name
+	// joined has all the names of each one that the graph was asked about, and unasked those that it was not yet.
+	joined  map[string][]string
+	unasked []string
 	// replaced has the facts that the judge found likely to be replaced by others on the way.
 	replaced map[*Scored]bool
 	// onFactChain, if set, is given each chain of facts.
@@ -114,8 +117,8 @@ func (s *search) followNames(ctx context.Context, ranked []*Scored) ([]*Scored, 
 func (s *search) newWalk(ranked []*Scored) *walk {
 	weights := cmp.Or(s.WalkWeights, DefaultWalkWeights())
 	w := &walk{
-		search: s, weights: &weights.Step, factWeights: &weights.PlainFact, best: ranked[0].Score, bestOfFacts: ranked[0].Score,
-		asked: map[string]int{}, entries: map[entryKey]*Scored{}, reached: map[stop]*chain{},
+		search: s, weights: &weights.Step, factWeights: &weights.PlainFact, best: ranked[0].Score,
+		asked: map[string]int{}, entries: map[entryKey]*Scored{}, joined: map[string][]string{},
 		names: map[string][]names.Name{}, replaced: map[*Scored]bool{},
 	}
 	if s.KnowsRoles && len(s.Vector.Values) > 0 {
@@ -129,12 +132,19 @@ func (s *search) newWalk(ranked []*Scored) *walk {
 
 // run returns the chains that may be among the hits, best first.
 func (w *walk) run(ctx context.Context, ranked []*Scored) ([]*chain, error) {
-	frontier, err := w.start(ctx, ranked)
-	for step := 0; err == nil && step < stepsMax; step++ {
-		frontier, err = w.step(ctx, frontier, step)
-	}
-	if err != nil {
-		return nil, err
+	// Each round gets at least one more step right.
+	for round, again := 0, true; again && round <= stepsMax+1; round++ {
+		w.reached, w.bestOfFacts = map[stop]*chain{}, w.best
+		frontier, err := w.start(ctx, ranked)
+		for step := 0; err == nil && step < stepsMax; step++ {
+			frontier, err = w.step(ctx, frontier, step)
+		}
+		if err == nil {
+			again, err = w.lookUpJoined(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	return w.bestChains(ctx)
 }

@@ -11,9 +11,9 @@ import (
 
 const (
 	// factsRead is how many of the index's facts a step reads from the store, and factBeam how many it leads on from.
-	factsRead, factBeam = 16, 8
-	// Neither takes a fact that is more than factsBehind points behind the step's best.
-	factsBehind = 6
+	factsRead, factBeam = 8, 8
+	// They leave out a fact that is more points than these behind the step's best.
+	guessesBehind, factsBehind = 5, 6
 	// hopPoints is about what a chain gains by a fact that answers a hop well.
 	hopPoints = 3
 	// sureRole is the role map's score above which a higher one says little more.
@@ -55,7 +55,7 @@ func (w *walk) takeFactSteps(ctx context.Context, steps []factStep) (chains []*c
 	slices.SortStableFunc(steps, func(a, b factStep) int { return cmp.Compare(b.guess, a.guess) })
 	var chosen []schemas.ID
 	for _, step := range steps {
-		if len(chosen) < factsRead && step.guess > steps[0].guess-factsBehind && !slices.Contains(chosen, step.Memory) {
+		if len(chosen) < factsRead && step.guess > steps[0].guess-guessesBehind && !slices.Contains(chosen, step.Memory) {
 			chosen = append(chosen, step.Memory)
 		}
 	}

@@ -3,6 +3,7 @@ package retrieval
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,31 +20,44 @@ type Entities interface {
 	Newest(ctx context.Context, scope Scope, key string, at time.Time, limit int) ([]schemas.ID, error)
 }
 
-// withJoinedNames adds a branch for each other name of a branch's entity, and drops a short form that is another entity's.
-func (w *walk) withJoinedNames(ctx context.Context, branches []branch) ([]branch, error) {
-	if w.Graph == nil || len(branches) == 0 {
-		return branches, nil
+// lookUpJoined asks the graph about the names that the walk has met, and reports whether it knows more of any.
+// Few names have aliases, so a walk takes its steps first and asks once, and is repeated if that was wrong.
+func (w *walk) lookUpJoined(ctx context.Context) (bool, error) {
+	if w.Graph == nil || len(w.unasked) == 0 {
+		return false, nil
 	}
-	var keys []string
-	for _, b := range branches {
-		keys = append(keys, b.key())
-	}
-	slices.Sort(keys)
-	joined, err := w.Graph.Joined(ctx, w.Scope, slices.Compact(keys))
+	slices.Sort(w.unasked)
+	w.unasked = slices.Compact(w.unasked)
+	joined, err := w.Graph.Joined(ctx, w.Scope, w.unasked)
 	if err != nil {
-		return nil, fmt.Errorf("reading the aliases: %w", err)
+		return false, fmt.Errorf("reading the aliases: %w", err)
+	}
+	for _, key := range w.unasked {
+		w.joined[key] = nil
+	}
+	maps.Copy(w.joined, joined)
+	w.unasked = nil
+	return len(joined) > 0, nil
+}
+
+// withJoinedNames adds a branch for each other name of a branch's entity, and drops a short form that is another entity's.
+func (w *walk) withJoinedNames(branches []branch) []branch {
+	for _, b := range branches {
+		if _, asked := w.joined[b.key()]; !asked {
+			w.unasked = append(w.unasked, b.key())
+		}
 	}
 	// If such a short form is this entity's, it comes back below as one of its names.
-	branches = slices.DeleteFunc(branches, func(b branch) bool { return joined[b.short] != nil })
+	branches = slices.DeleteFunc(branches, func(b branch) bool { return w.joined[b.short] != nil })
 	for _, b := range branches {
-		for _, other := range joined[b.key()] {
+		for _, other := range w.joined[b.key()] {
 			alias := b
 			if alias.terms, alias.doubtful = w.analyzer.Terms(other), false; len(alias.terms) > 0 && !slices.Equal(alias.terms, b.terms) {
 				branches = append(branches, alias)
 			}
 		}
 	}
-	return branches, nil
+	return branches
 }
 
 // key returns the key of the name that a link is followed by.
@@ -57,12 +71,12 @@ func (l link) key() string {
 // addCrowdedOut adds the newest facts about a name that more entries have than the index gave. Of all that
 // name a person, the index picks those with the question's words, and may miss where she lives.
 func (w *walk) addCrowdedOut(ctx context.Context, branches []branch, pool *Pool, depth int) error {
-	const namesMax, factsMax = 2, 8
+	const namesMax, factsMax, behindMax = 2, 8, 3
 	var asked []string
 	var ids []schemas.ID
+	branches = slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return w.Graph == nil || !b.from.isOfFacts() || b.doubtful })
 	for _, b := range branches {
-		if w.Graph == nil || !b.from.isOfFacts() || b.doubtful || len(asked) == namesMax || slices.Contains(asked, b.key()) ||
-			!isCrowded(b, pool, depth) {
+		if len(asked) == namesMax || b.from.points < branches[0].from.points-behindMax || slices.Contains(asked, b.key()) || !isCrowded(b, pool, depth) {
 			continue
 		}
 		about, err := w.Graph.Newest(ctx, w.Scope, b.key(), w.AsOf, factsMax)

@@ -29,9 +29,8 @@ func (w *walk) step(ctx context.Context, frontier []*chain, step int) ([]*chain,
 
 // extend returns a chain for each entry that a branch leads to.
 func (w *walk) extend(ctx context.Context, branches []branch, step int) ([]*chain, error) {
-	branches, err := w.withJoinedNames(ctx, branches)
-	if err != nil || len(branches) == 0 {
-		return nil, err
+	if branches = w.withJoinedNames(branches); len(branches) == 0 {
+		return nil, nil
 	}
 	query := w.queryFor(branches)
 	pool, err := w.Index.Candidates(ctx, w.Scope, query)
