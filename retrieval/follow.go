@@ -20,8 +20,8 @@ const (
 	perFactName = 16
 	// A chain that is behindMax points behind the best hit is not followed.
 	behindMax = 8
-	// A chain of facts is a sure answer from surePoints above the best hit. Its rivals are the chains up to rivalsBehind below it.
-	surePoints, rivalsBehind = 3, 5
+	// A chain of facts is a sure answer from surePoints above the best hit. Its alternatives are the chains up to alternativesBehind below it.
+	surePoints, alternativesBehind = 3, 5
 	// branchesMax bounds the names that one step looks up.
 	branchesMax = 32
 )
@@ -250,7 +250,7 @@ func (w *walk) rank(ranked []*Scored, chains []*chain) []*Scored {
 }
 
 // withoutFiller leaves out what would only mislead if the best answer is a chain of facts: those that later
-// ones likely replaced and, if the answer is sure, all but its close rivals and the best single hit.
+// ones likely replaced and, if the answer is sure, all but its close alternatives and the best single hit.
 func (w *walk) withoutFiller(ranked []*Scored, chains []*chain) []*Scored {
 	answer := chains[0]
 	if answer.facts == 0 || answer.points <= w.best {
@@ -261,11 +261,11 @@ func (w *walk) withoutFiller(ranked []*Scored, chains []*chain) []*Scored {
 	if w.answered = answer.facts > 1 && answer.points > w.best+surePoints && !w.question.all && !w.IncludePast; !w.answered {
 		return ranked
 	}
-	rivals := slices.DeleteFunc(slices.Clone(chains), func(c *chain) bool {
-		return c.points < answer.points-rivalsBehind || c.penalty < answer.penalty
+	alternatives := slices.DeleteFunc(slices.Clone(chains), func(c *chain) bool {
+		return c.points < answer.points-alternativesBehind || c.penalty < answer.penalty
 	})
 	return slices.DeleteFunc(ranked, func(c *Scored) bool {
-		return c.Score < w.best && !slices.ContainsFunc(rivals, func(rival *chain) bool { return rival.passes(c.Memory) })
+		return c.Score < w.best && !slices.ContainsFunc(alternatives, func(other *chain) bool { return other.passes(c.Memory) })
 	})
 }
 

@@ -22,10 +22,10 @@ const (
 	factLaterName // The fact before gives another name first, as in "moved to Oslo from Bergen".
 
 	// These compare a fact with the others that have the name.
-	factLength    // The logarithm of its terms, above their mean.
-	factNewerTwin // How much a newer one is like it.
-	factOlderTwin
-	factTwins // How much they are like it on average.
+	factLength         // The logarithm of its terms, above their mean.
+	factNewerLookalike // How much a newer one is like it.
+	factOlderLookalike
+	factLookalikes // How much they are like it on average.
 
 	// These compare a fact with the hops that it is taken to answer.
 	factTakesNone     // It shares a hop with the fact before.
@@ -51,7 +51,7 @@ const (
 	factRoleOfMore  // Its sum over the hops, if they are several.
 	factRoleSure    // How far it is above sureRole.
 	factRoleOfWords // The part of it that the fact's words give.
-	factNewerRival  // A newer fact says the same kind of thing of the name.
+	factNewerOfRole  // A newer fact says the same kind of thing of the name.
 
 	factSignals
 )

@@ -18,8 +18,8 @@ const (
 	hopPoints = 3
 	// sureRole is the role map's score above which a higher one says little more.
 	sureRole = 5
-	// rivalLikeness is the Likeness from which two facts may give values for one thing.
-	rivalLikeness = 0.4
+	// sameRoleLikeness is the Likeness from which two facts may give values for one thing.
+	sameRoleLikeness = 0.4
 	// asksPerFact is the most hops of a question that one fact answers.
 	asksPerFact = 3
 	// chainPoints is what a chain gains on the single hits, which share their odds among many.
@@ -30,7 +30,7 @@ const (
 
 // factStep is one way for a chain to go on: by a branch to a fact.
 type factStep struct {
-	*lead
+	*option
 	branch *branch
 	// having is about how many entries have the branch's name.
 	having int
@@ -40,9 +40,9 @@ type factStep struct {
 }
 
 // factSteps returns a step along a branch to each fact that its chain has not passed.
-func (w *walk) factSteps(b *branch, leads []lead, having int) (steps []factStep) {
-	for i := range leads {
-		if step := (factStep{&leads[i], b, having, &factWording{asked: leads[i].has}, float32(math.Inf(-1))}); !b.from.passes(step.Memory) {
+func (w *walk) factSteps(b *branch, options []option, having int) (steps []factStep) {
+	for i := range options {
+		if step := (factStep{&options[i], b, having, &factWording{asked: options[i].has}, float32(math.Inf(-1))}); !b.from.passes(step.Memory) {
 			w.answer(step, func(c chain) { step.guess = max(step.guess, c.points) })
 			steps = append(steps, step)
 		}
@@ -89,7 +89,7 @@ func (w *walk) readFacts(steps []factStep) {
 	for _, step := range steps {
 		for _, other := range steps {
 			if other.branch == step.branch && other.Instant().Compare(step.Instant())*2+other.Memory.Compare(step.Memory) > 0 {
-				step.said.newerRival = max(step.said.newerRival, step.said.role.Likeness(&other.said.role)-rivalLikeness)
+				step.said.newerOfRole = max(step.said.newerOfRole, step.said.role.Likeness(&other.said.role)-sameRoleLikeness)
 			}
 		}
 	}
@@ -141,7 +141,7 @@ func (w *walk) answer(step factStep, yield func(chain)) {
 		}
 		c.signals[factTakesNone] += flag(taken == 0)
 		c.signals[factTakesMore] += float32(max(taken-1, 0))
-		w.measureHops(&c.signals, step.lead, step.said, c.answered-max(taken, 1), c.answered)
+		w.measureHops(&c.signals, step.option, step.said, c.answered-max(taken, 1), c.answered)
 		c.points = w.best + chainPoints + c.penalty + dot(c.signals[:], w.factWeights[:])
 		yield(c)
 	}
@@ -159,7 +159,7 @@ func (w *walk) measureFactStep(step factStep) FactSignals {
 	signals[factShortName], signals[factLaterName] = flag(b.short != ""), flag(b.place > 0)
 	signals[factAdds] = w.scorer.weigh(step.has.not(b.from.covered))
 	signals[factSubject], signals[factInLongerName], signals[factOnlyInTitle] = flag(said.subject), flag(said.inLongerName), flag(said.onlyInTitle)
-	signals[factNewerRival] = said.newerRival
+	signals[factNewerOfRole] = said.newerOfRole
 	signals[factUnasked] = logs[min(1+said.unasked, len(logs)-1)]
 	for i, x := range b.from.signals {
 		signals[i] += x
@@ -169,19 +169,19 @@ func (w *walk) measureFactStep(step factStep) FactSignals {
 }
 
 // measureHops adds how well a fact answers the hops from first until end.
-func (w *walk) measureHops(signals *FactSignals, l *lead, said *factWording, first, end int) {
+func (w *walk) measureHops(signals *FactSignals, o *option, said *factWording, first, end int) {
 	asks := w.nested.asks
 	var usual float32
 	for hop := range asks {
-		usual += l.closeness[hop] / float32(len(asks))
+		usual += o.closeness[hop] / float32(len(asks))
 	}
 	elsewhere, count := said.asked, float32(end-first)
 	for hop := first; hop < end; hop++ {
 		elsewhere = elsewhere.not(asks[hop].terms)
-		signals[factCloseness] += l.closeness[hop] / count
-		signals[factCloserFact] += l.standout[hop] / count
-		signals[factCloserHop] += (l.closeness[hop] - usual) / count
-		role := max(l.roles[hop][0], l.roles[hop][1])
+		signals[factCloseness] += o.closeness[hop] / count
+		signals[factCloserFact] += o.standout[hop] / count
+		signals[factCloserHop] += (o.closeness[hop] - usual) / count
+		role := max(o.roles[hop][0], o.roles[hop][1])
 		if said.read {
 			role = dot(asks[hop].role[:], said.role[:])
 			signals[factRoleOfWords] += dot(asks[hop].role[:], said.roleOfWords[:]) / count

@@ -51,7 +51,7 @@ func (w *walk) extend(ctx context.Context, branches []branch, step int) ([]*chai
 		}
 		entries := found[key]
 		if b.from.isOfFacts() {
-			steps = append(steps, w.factSteps(b, entries.leads, entries.having)...)
+			steps = append(steps, w.factSteps(b, entries.options, entries.having)...)
 		}
 		for _, s := range entries.sighted {
 			if b.from.Scored != nil && !b.from.passes(s.Memory) && (b.from.facts == 0 || !isFact(s)) {
@@ -147,8 +147,8 @@ func (w *walk) queryFor(branches []branch) Query {
 // named is the entries of a pool that have one name.
 type named struct {
 	sighted []sighting
-	// leads is empty unless the question is nested.
-	leads []lead
+	// options is empty unless the question is nested.
+	options []option
 	// having is about how many of the workspace's entries have the name.
 	having int
 }
@@ -168,7 +168,7 @@ func (w *walk) findNamed(b *branch, pool *Pool, depth int) *named {
 		found.having = max(pool.Terms[rarest].Entries, depth)
 	}
 	if len(w.nested.asks) > 0 {
-		found.leads = w.leadsOf(found.sighted)
+		found.options = w.optionsOf(found.sighted)
 	}
 	return &found
 }

@@ -67,7 +67,7 @@ func TestAChainLeavesOutTheFactThatALaterOneLikelyReplaced(t *testing.T) {
 	}
 }
 
-func TestASureChainComesWithoutFillerButWithItsRivals(t *testing.T) {
+func TestASureChainComesWithoutFillerButWithItsAlternatives(t *testing.T) {
 	want := []string{"Kestrel depends on Heron.", "Kestrel depends on the fernlog library.", "Heron is owned by Tova Lind.", "Emil Brandt owns fernlog."}
 	filler := []string{"Tova Lind keeps bees.", "Osprey is owned by Ravi Shah.", "Osprey depends on Plover.", "Plover is owned by Ines Moura.", "Heron has four replicas."}
 	s, _ := walking(t, slices.Concat(want, filler)...)

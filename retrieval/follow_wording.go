@@ -24,8 +24,8 @@ type factWording struct {
 	inLongerName, onlyInTitle bool
 	// role is what it says of the name, and roleOfWords the part of that which its vector does not give.
 	role, roleOfWords Role
-	// newerRival is how far above rivalLikeness the role of a newer fact is.
-	newerRival float32
+	// newerOfRole is how far above sameRoleLikeness the role of a newer fact is.
+	newerOfRole float32
 }
 
 // readWording reads the text of a loaded fact.

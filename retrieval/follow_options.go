@@ -13,8 +13,8 @@ const factTermsMax = 24
 
 func isFact(s sighting) bool { return s.Length <= factTermsMax && !isMessage(s.Scored) }
 
-// lead is a short fact that has a name, measured against the others that have it.
-type lead struct {
+// option is a short fact that has a name, measured against the others that have it.
+type option struct {
 	*Scored
 	// signals are those that depend neither on the chain nor on the hops.
 	signals FactSignals
@@ -24,32 +24,32 @@ type lead struct {
 	roles [hopsMax][2]float32
 }
 
-// leadsOf measures the short facts among the entries that have one name.
-func (w *walk) leadsOf(sighted []sighting) (leads []lead) {
+// optionsOf measures the short facts among the entries that have one name.
+func (w *walk) optionsOf(sighted []sighting) (options []option) {
 	var lengths float32
 	for _, s := range sighted {
 		if isFact(s) {
-			leads, lengths = append(leads, lead{Scored: s.Scored}), lengths+logs[s.Length]
+			options, lengths = append(options, option{Scored: s.Scored}), lengths+logs[s.Length]
 		}
 	}
-	vectors := vectorList{cosines: make([]float32, len(leads))}
-	for i := range leads {
-		leads[i].signals[factLength] = logs[leads[i].Length] - lengths/float32(len(leads))
-		vectors.add(leads[i].Vector)
+	vectors := vectorList{cosines: make([]float32, len(options))}
+	for i := range options {
+		options[i].signals[factLength] = logs[options[i].Length] - lengths/float32(len(options))
+		vectors.add(options[i].Vector)
 	}
 	for hop := range w.nested.asks {
 		a := &w.nested.asks[hop]
-		w.compareWithHop(leads, hop, vectors.compare(&a.vector, len(leads)))
+		w.compareWithHop(options, hop, vectors.compare(&a.vector, len(options)))
 		for place := range a.probes {
-			for i, product := range vectors.compare(&a.probes[place].vector, len(leads)) {
+			for i, product := range vectors.compare(&a.probes[place].vector, len(options)) {
 				if product != cosine.Missing {
-					leads[i].roles[hop][place] = product + a.probes[place].offset
+					options[i].roles[hop][place] = product + a.probes[place].offset
 				}
 			}
 		}
 	}
-	w.findTwins(leads, vectors)
-	return leads
+	w.findLookalikes(options, vectors)
+	return options
 }
 
 // vectorList is the vectors of some facts, as the index's kernel takes them.
@@ -75,14 +75,14 @@ func (w *walk) aboveUnrelated(value float32) float32 {
 }
 
 // compareWithHop notes how close each fact is to a hop. One without a vector is as close as the others are on average.
-func (w *walk) compareWithHop(leads []lead, hop int, cosines []float32) {
+func (w *walk) compareWithHop(options []option, hop int, cosines []float32) {
 	// spreadMin keeps a small margin between facts that are all alike from counting for much.
 	const spreadMin = 0.025
 	var sum, squares, count float32
-	for i := range leads {
+	for i := range options {
 		if cosines[i] != cosine.Missing {
 			closeness := w.aboveUnrelated(cosines[i])
-			leads[i].closeness[hop] = closeness
+			options[i].closeness[hop] = closeness
 			sum, squares, count = sum+closeness, squares+float32(closeness*closeness), count+1
 		}
 	}
@@ -91,31 +91,31 @@ func (w *walk) compareWithHop(leads []lead, hop int, cosines []float32) {
 	}
 	mean := sum / count
 	spread := float32(math.Sqrt(float64(max(squares/count-float32(mean*mean), 0)))) + spreadMin
-	for i := range leads {
-		l := &leads[i]
-		l.closeness[hop] = cmp.Or(l.closeness[hop], mean)
-		l.standout[hop] = (l.closeness[hop] - mean) / spread
+	for i := range options {
+		o := &options[i]
+		o.closeness[hop] = cmp.Or(o.closeness[hop], mean)
+		o.standout[hop] = (o.closeness[hop] - mean) / spread
 	}
 }
 
-// findTwins notes which facts with one name say nearly the same. Of two, the later may
+// findLookalikes notes which facts with one name say nearly the same. Of two, the later may
 // be a correction. Many mean that the name is their value, as a city is of all who live there.
-func (w *walk) findTwins(leads []lead, vectors vectorList) {
+func (w *walk) findLookalikes(options []option, vectors vectorList) {
 	const alike = 0.5
-	for i := range leads {
-		query := cosine.NewQuery(leads[i].Vector)
+	for i := range options {
+		query := cosine.NewQuery(options[i].Vector)
 		for j, value := range vectors.compare(&query, i) {
-			older, newer, likeness := &leads[i], &leads[j], w.aboveUnrelated(value)-alike
+			older, newer, likeness := &options[i], &options[j], w.aboveUnrelated(value)-alike
 			if value == cosine.Missing || likeness <= 0 {
 				continue
 			}
 			if cmp.Or(older.Instant().Compare(newer.Instant()), older.Memory.Compare(newer.Memory)) > 0 {
 				older, newer = newer, older
 			}
-			older.signals[factNewerTwin] = max(older.signals[factNewerTwin], likeness)
-			newer.signals[factOlderTwin] = max(newer.signals[factOlderTwin], likeness)
-			older.signals[factTwins] += likeness / float32(len(leads))
-			newer.signals[factTwins] += likeness / float32(len(leads))
+			older.signals[factNewerLookalike] = max(older.signals[factNewerLookalike], likeness)
+			newer.signals[factOlderLookalike] = max(newer.signals[factOlderLookalike], likeness)
+			older.signals[factLookalikes] += likeness / float32(len(options))
+			newer.signals[factLookalikes] += likeness / float32(len(options))
 		}
 	}
 }
