@@ -17,7 +17,7 @@ const (
 	// beam is how many chains are followed at each step, and perName how many entries the index gives for a name.
 	beam, perName = 4, 12
 	// perFactName takes the place of perName for a nested question.
-	perFactName = 16
+	perFactName = 24
 	// A chain that is behindMax points behind the best hit is not followed.
 	behindMax = 8
 	// A chain of facts is a sure answer from surePoints above the best hit. Its alternatives are the chains up to alternativesBehind below it.

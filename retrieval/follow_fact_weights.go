@@ -51,7 +51,7 @@ const (
 	factRoleOfMore  // Its sum over the hops, if they are several.
 	factRoleSure    // How far it is above sureRole.
 	factRoleOfWords // The part of it that the fact's words give.
-	factNewerOfRole  // A newer fact says the same kind of thing of the name.
+	factNewerOfRole // A newer fact says the same kind of thing of the name.
 
 	factSignals
 )

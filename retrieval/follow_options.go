@@ -102,8 +102,9 @@ func (w *walk) compareWithHop(options []option, hop int, cosines []float32) {
 // be a correction. Many mean that the name is their value, as a city is of all who live there.
 func (w *walk) findLookalikes(options []option, vectors vectorList) {
 	const alike = 0.5
+	var query cosine.Query
 	for i := range options {
-		query := cosine.NewQuery(options[i].Vector)
+		query.Set(options[i].Vector)
 		for j, value := range vectors.compare(&query, i) {
 			older, newer, likeness := &options[i], &options[j], w.aboveUnrelated(value)-alike
 			if value == cosine.Missing || likeness <= 0 {

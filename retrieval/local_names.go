@@ -34,7 +34,9 @@ func (t *table) named(s *scratch, q *Query, terms []string) []int32 {
 			asked = terms[:q.Asked]
 		}
 	}
-	t.scoreTerms(s, asked)
+	// A term that nearly all of many entries have is the most work to score, and adds next to nothing.
+	const many = 1000
+	t.scoreTerms(s, slices.DeleteFunc(slices.Clone(asked), func(term string) bool { return t.words.entriesWith(term) > many+t.entries*9/10 }))
 	defer s.clearScores()
 	var slots []int32
 	for _, name := range q.Names {

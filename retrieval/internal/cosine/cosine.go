@@ -19,12 +19,18 @@ type Query struct {
 }
 
 // NewQuery prepares a vector, which may be the zero Vector.
-func NewQuery(v schemas.Vector) Query {
-	wide := make([]int16, len(v.Values))
+func NewQuery(v schemas.Vector) (q Query) {
+	q.Set(v)
+	return q
+}
+
+// Set prepares another vector in a query's memory.
+func (q *Query) Set(v schemas.Vector) {
+	wide := slices.Grow(q.wide[:0], len(v.Values))[:len(v.Values)]
 	for i, x := range v.Values {
 		wide[i] = int16(x)
 	}
-	return Query{v, wide}
+	*q = Query{v, wide}
 }
 
 // Scan sets out[i] to the cosine of the query and vectors[picks[i]].
