@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"gyrus/engine"
-	"gyrus/internal/text"
 	. "gyrus/test/gyrustest"
 )
 
@@ -38,6 +37,24 @@ type install struct {
 	stored atomic.Int64
 }
 
+func start(b *testing.B) *install {
+	in := &install{sentences: Sentences(b, *sentencesFile), Server: New(b).Start()}
+	in.key = in.Key("--no-rate-limit")
+	return in
+}
+
+// sizes returns the numbers of memories that the flag asks for.
+func (in *install) sizes(b *testing.B) (goals []int) {
+	for size := range strings.SplitSeq(*sizes, ",") {
+		goal, err := strconv.Atoi(size)
+		if err != nil || goal > len(in.sentences)*9/10 {
+			b.Fatalf("a size of %q needs more than the %d sentences", size, len(in.sentences))
+		}
+		goals = append(goals, goal)
+	}
+	return goals
+}
+
 func (in *install) next() Args { return Fact("default", in.sentences[in.stored.Add(1)-1]) }
 
 func (in *install) loadBatch(c *Client) {
@@ -49,8 +66,11 @@ func (in *install) loadBatch(c *Client) {
 }
 
 // ask queries a tool with up to eight words of a stored sentence.
-func (in *install) ask(c *Client, tool string) {
-	words := strings.Fields(in.sentences[rand.Int64N(in.stored.Load())])
+func (in *install) ask(c *Client, tool string) { in.askAmong(c, tool, in.stored.Load()) }
+
+// askAmong is ask for one of the first few sentences.
+func (in *install) askAmong(c *Client, tool string, first int64) {
+	words := strings.Fields(in.sentences[rand.Int64N(first)])
 	start := rand.IntN(max(len(words)-8, 0) + 1)
 	Call[any](c, tool, Args{"query": strings.Join(words[start:min(start+8, len(words))], " "), "intent": "answer", "limit": 10})
 }
@@ -93,17 +113,6 @@ func (in *install) backlog(b *testing.B) int {
 	return health.Backlog["vectors"]
 }
 
-// startBackfill writes Moments that are too long to embed at once, and returns when the server has begun on them.
-func (in *install) startBackfill(b *testing.B, c *Client) {
-	const moments, sentences = 12, 600
-	for range moments {
-		start := rand.IntN(len(in.sentences) - sentences)
-		body := text.Shorten(strings.Join(in.sentences[start:start+sentences], " "), 60_000)
-		Call[any](c, "draft_memory", Args{"workspace_id": "default", "kind": "episodic", "title": "A long day", "body": body, "confidence": 0.9})
-	}
-	Eventually(b, "the backfill to start", func() bool { return in.backlog(b) < moments })
-}
-
 var pss = regexp.MustCompile(`(?m)^Pss: +(\d+)`)
 
 // megabytes is the memory of a process and its descendants, with shared pages counted once.
@@ -124,16 +133,12 @@ func megabytes(pid string) (total float64) {
 }
 
 func BenchmarkLoad(b *testing.B) {
-	in := &install{sentences: Sentences(b, *sentencesFile), Server: New(b).Start()}
-	in.key = in.Key("--no-rate-limit")
+	in := start(b)
 	c := in.Connect(in.key)
 	search := func(c *Client) { in.ask(c, "search_memory") }
 	write := func(c *Client) { Call[any](c, "draft_memory", in.next()) }
-	for size := range strings.SplitSeq(*sizes, ",") {
-		goal, err := strconv.Atoi(size)
-		if err != nil || goal > len(in.sentences)*9/10 {
-			b.Fatalf("a size of %q needs more than the %d sentences", size, len(in.sentences))
-		}
+	for _, goal := range in.sizes(b) {
+		size := strconv.Itoa(goal)
 		run := func(name string, clients, calls int, call func(*Client)) {
 			b.Run(fmt.Sprint(size, "/", name), func(b *testing.B) { in.measure(b, clients, calls, call) })
 		}
@@ -155,14 +160,6 @@ func BenchmarkLoad(b *testing.B) {
 		run("search_during_load", 1, 200, search)
 		done.Store(true)
 		loading.Wait()
-
-		in.startBackfill(b, c)
-		run("search_during_backfill", 1, 200, search)
-		run("write_during_backfill", 1, 100, write)
-		if in.backlog(b) == 0 {
-			b.Error("the backfill ended before the calls did")
-		}
-		Eventually(b, "the backfill to end", func() bool { return in.backlog(b) == 0 })
 
 		in.Stop()
 		b.Run(size+"/restart", func(*testing.B) { search(in.Start().Connect(in.key)) })
