@@ -54,8 +54,8 @@ func newParser(c *cli) *kong.Kong {
 	)
 }
 
-// gcPercent trades a few percent of processor time for a quarter less heap, most of which is the index.
-const gcPercent = 50
+// gcPercent trades a few percent of processor time for a third less heap, most of which is the models and the index.
+const gcPercent = 35
 
 func main() {
 	if os.Getenv("GOGC") == "" {

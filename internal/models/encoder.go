@@ -53,8 +53,8 @@ func newEncoder(p *pack, streamed bool) (*encoder, error) {
 // forward runs a batch. Its sequences lie end to end, with no padding, and each
 // one's outputs are exactly what they would be alone.
 func (e *encoder) forward(batch []*sequence) error {
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
+	w := workspaces.get()
+	defer workspaces.put(w)
 	width, spans, tokens := e.network.width, make([]span, len(batch)), 0
 	for i, seq := range batch {
 		spans[i] = span{tokens, len(seq.ids)}

@@ -93,4 +93,4 @@ func (s *sharing) help(asked time.Time) {
 }
 
 // helperSpaces stay small, since a helper needs scratch memory only for attention.
-var helperSpaces = sync.Pool{New: workspaces.New}
+var helperSpaces = sync.Pool{New: func() any { return new(workspace) }}

@@ -2,7 +2,6 @@ package models
 
 import (
 	"math"
-	"sync"
 
 	"gyrus/internal/models/kernel"
 )
@@ -36,7 +35,7 @@ type workspace struct {
 	queries, scores, table, head          kernel.Matrix
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+var workspaces scratchPool[workspace]
 
 // newMatrix returns a matrix in buffer's memory, with room for whole tiles of rows.
 func newMatrix(buffer []float32, rows, stride int) kernel.Matrix {
@@ -44,7 +43,7 @@ func newMatrix(buffer []float32, rows, stride int) kernel.Matrix {
 }
 
 // layerWords is the memory for the weights of one streamed layer.
-var layerWords = sync.Pool{New: func() any { return new([]int32) }}
+var layerWords scratchPool[[]int32]
 
 // exitFunc is called after a layer with an exit, and returns the sequences that must go on.
 type exitFunc func(at *exit, x []float32, sequences []span) ([]float32, []span)
@@ -54,8 +53,8 @@ type exitFunc func(at *exit, x []float32, sequences []span) ([]float32, []span)
 func (n *network) run(w *workspace, x []float32, sequences []span, atExit exitFunc) ([]float32, []span, error) {
 	layerAt, depth := func(i int) (layer, error) { return n.layers[i], nil }, len(n.layers)
 	if n.streamedFrom != nil {
-		words := layerWords.Get().(*[]int32)
-		defer layerWords.Put(words)
+		words := layerWords.get()
+		defer layerWords.put(words)
 		layerAt, depth = func(i int) (layer, error) { return readLayer(n.streamedFrom, i, words) }, n.streamedFrom.Spec.Layers
 	}
 	n.inputNorm.Apply(x)
