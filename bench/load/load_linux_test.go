@@ -39,7 +39,7 @@ type install struct {
 
 func start(b *testing.B) *install {
 	in := &install{sentences: Sentences(b, *sentencesFile), Server: New(b).Start()}
-	in.key = in.Key("--no-rate-limit")
+	in.key = in.Key("--no-rate-limit", "--tools", "memory,vault")
 	return in
 }
 
