@@ -125,12 +125,12 @@ func backdatedTo(m *schemas.Memory) (earliest *time.Time) {
 	return earliest
 }
 
-// memoryValues returns the values of savedColumns.
-func memoryValues(m *schemas.Memory) []any {
+// memoryValues returns the values of some of savedColumns.
+func memoryValues(m *schemas.Memory, names []string) []any {
 	r := &memoryRow{Memory: m, vectorModel: vectorModelOf(m), vectors: encodeVectors(m.Vectors), backdatedTo: backdatedTo(m)}
 	_, r.utcOffset = m.OccurredAt.Zone()
-	values := make([]any, len(memoryColumnNames))
-	for i, name := range memoryColumnNames {
+	values := make([]any, len(names))
+	for i, name := range names {
 		values[i] = fields[name](r)
 	}
 	return values

@@ -2,6 +2,9 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,7 +14,6 @@ import (
 
 var (
 	insertMemory   = `INSERT INTO memories (` + savedColumns + `) VALUES (` + placeholders(savedColumns) + `)`
-	updateMemory   = `UPDATE memories SET (` + savedColumns + `) = (` + placeholders(savedColumns) + `) WHERE id = $1`
 	insertDecision = `INSERT INTO decisions (` + decisionColumns + `) VALUES (` + placeholders(decisionColumns) + `)`
 	updateDecision = `UPDATE decisions SET (` + decisionColumns + `) = (` + placeholders(decisionColumns) + `) WHERE id = $1`
 )
@@ -37,15 +39,20 @@ func (w *Writes) count(m *schemas.Memory, delta int) {
 	w.tallies[tally{m.Kind, m.Status}] += delta
 }
 
-// SaveMemory stores m in the place of before, which is nil for a new memory.
+// SaveMemory stores m in the place of before, which is nil for a new memory. before must be as it was read.
 func (w *Writes) SaveMemory(before, m *schemas.Memory) {
-	statement := insertMemory
-	if before != nil {
-		statement = updateMemory
-		w.count(before, -1)
+	if w.count(m, 1); before == nil {
+		w.batch.Queue(insertMemory, memoryValues(m, memoryColumnNames)...)
+		return
 	}
-	w.count(m, 1)
-	w.batch.Queue(statement, memoryValues(m)...)
+	w.count(before, -1)
+	// Postgres keeps large values apart from their row, and writes again any that a statement sets.
+	sameVector := func(a, b schemas.Vector) bool { return a.Scale == b.Scale && slices.Equal(a.Values, b.Values) }
+	names := slices.DeleteFunc(slices.Clone(memoryColumnNames), func(name string) bool {
+		return name == "body" && m.Body == before.Body || name == "vectors" && maps.EqualFunc(m.Vectors, before.Vectors, sameVector)
+	})
+	columns := strings.Join(names, ", ")
+	w.batch.Queue(`UPDATE memories SET (`+columns+`) = (`+placeholders(columns)+`) WHERE id = $1`, memoryValues(m, names)...)
 }
 
 // ForgetMemory deletes a memory with its versions and relations, and leaves a tombstone.

@@ -135,7 +135,7 @@ func (f *filler) addFiles(sentences []string) {
 	}
 	writes := store.Writes{Workspace: f.workspace.ID}
 	for _, m := range enginetest.Must(db.Unembedded(ctx, f.Engine.EmbedderName(), len(sentences)))(f.tb) {
-		writes.SaveMemory(m, f.withVectors(m))
+		writes.SaveMemory(m, f.withVectors(m.Clone()))
 	}
 	enginetest.Must(0, db.Send(ctx, &writes))(f.tb)
 }
