@@ -137,6 +137,7 @@ func TestExactDetailsVetoARepeat(t *testing.T) {
 		{"The launch is on 3 May 2026.", "The launch is on 4 May 2026."}:          schemas.New,
 		{"The setting is in config/app.yml.", "The setting is in config/db.yml."}: schemas.New,
 		{"Deploy with the script.", "Deploy with the script and --force."}:        schemas.New,
+		{"Archive: <details>", "Archive: </details>"}:                             schemas.New,
 		{"用户对虾过敏。", "用户对蟹过敏。"}:                                                    schemas.New,
 	} {
 		got, err := new(gate.Comparer).Compare(t.Context(), alwaysKnown, []gate.Pair{{Stored: pair[0], Incoming: pair[1]}})

@@ -44,9 +44,12 @@ func inStoredNotation(incoming, stored string) (rewritten string, first [2]strin
 	return out.String() + incoming[at:], first
 }
 
-var camelCase = regexp.MustCompile(`^[a-z]{2,}[A-Z][a-z]`)
+var (
+	camelCase = regexp.MustCompile(`^[a-z]{2,}[A-Z][a-z]`)
+	tagStart  = regexp.MustCompile(`</?\w+`)
+)
 
-// addsExactDetail reports whether the incoming claim has a quantity, a date, an identifier or a
+// addsExactDetail reports whether the incoming claim has a quantity, a date, an identifier, a tag or a
 // word outside the English alphabet that the stored one lacks. Then it is no repeat, whatever the judge says.
 func (p Pair) addsExactDetail() bool {
 	stored := p.StoredTitle + "\n" + p.Stored
@@ -57,6 +60,9 @@ func (p Pair) addsExactDetail() bool {
 		if isFigure && !slices.ContainsFunc(theirs, func(other quantity.Quantity) bool { return q.Against(other) >= quantity.Looser }) {
 			return true
 		}
+	}
+	if slices.ContainsFunc(tagStart.FindAllString(p.Incoming, -1), func(tag string) bool { return !strings.Contains(stored, tag) }) {
+		return true
 	}
 	stored = text.Fold(stored)
 	return p.onOtherDays() || slices.ContainsFunc(text.Words(p.Incoming), func(at text.Span) bool {

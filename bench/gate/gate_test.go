@@ -18,12 +18,14 @@ var each = flag.Bool("each", false, "print the single outcomes, to read the erro
 type installation struct {
 	testing.TB
 	server *gyrustest.Server
+	key    string
 	client *gyrustest.Client
 }
 
 func start(tb testing.TB) installation {
 	server := gyrustest.New(tb).Start()
-	return installation{tb, server, server.Connect(server.Key("--no-rate-limit"))}
+	key := server.Key("--no-rate-limit")
+	return installation{tb, server, key, server.Connect(key)}
 }
 
 type workspace struct {
@@ -48,6 +50,11 @@ func (w workspace) writeTitled(kind schemas.Kind, title, body string) schemas.Wr
 
 func (w workspace) read(id schemas.ID) schemas.MemoryDetail {
 	return gyrustest.Call[schemas.MemoryDetail](w.client, "get_memory", gyrustest.Args{"id": id})
+}
+
+func (w workspace) lastDecision() schemas.DecisionEntry {
+	answer := w.server.Send(w.key, "GET", "/api/v1/workspaces/"+w.id+"/decisions?limit=1", "")
+	return gyrustest.Decode[schemas.DecisionPage](w.TB, answer).Decisions[0]
 }
 
 // show prints one outcome, if -each asks for that.

@@ -68,10 +68,9 @@ func (w workspace) outcomesOf(note sources.Note, kind string) []string {
 		record("conflict", other.Title+" | "+other.Body, note.Body)
 	}
 	if result.Verdict == schemas.Discard || result.Verdict == schemas.Merge {
-		holder := w.read(result.ID)
-		for _, claim := range gate.Split(schemas.Fact, note.Title, note.Body, nil) {
-			if own := note.Body[claim.Start:claim.End]; !strings.Contains(gate.Normalize(holder.Body), gate.Normalize(own)) && !strings.Contains(holder.Body, claim.Text) {
-				record("dropped", holder.Title+" | "+holder.Body, claim.Text)
+		for _, loss := range w.lastDecision().Losses {
+			if loss.Kind == schemas.LossDropped && gate.Normalize(loss.Lost) != gate.Normalize(loss.Kept) {
+				record("dropped", w.read(loss.KeptIn).Title+" | "+loss.Kept, loss.Lost)
 			}
 		}
 	}
