@@ -13,7 +13,7 @@ const (
 	inUseFor = 5 * time.Minute
 	// There, one transaction of the import stores about stepBytes, and each item counts for at least itemBytes.
 	stepBytes, itemBytes = 16 << 10, 1 << 10
-	// After it, the import rests for half as long again as it took, up to restMax.
+	// After it, the import rests for three times as long as it took, up to restMax.
 	restMax = 250 * time.Millisecond
 )
 
@@ -48,7 +48,7 @@ func InSteps[T any](ctx context.Context, e *Engine, pace *Pace, workspace schema
 			return err
 		}
 		select {
-		case <-time.After(min(time.Since(began)*3/2, restMax)):
+		case <-time.After(min(3*time.Since(began), restMax)):
 			items = items[count:]
 		case <-ctx.Done():
 			return ctx.Err()
