@@ -85,6 +85,8 @@ type walk struct {
 	unasked []string
 	// replaced has the facts that the judge found likely to be replaced by others on the way.
 	replaced map[*Scored]bool
+	// laterValues has, for the older of two facts that say the same kind of thing of one name, the newer.
+	laterValues map[*Scored]schemas.ID
 	// onFactChain, if set, is given each chain of facts.
 	onFactChain func(*chain)
 }
@@ -119,7 +121,7 @@ func (s *search) newWalk(ranked []*Scored) *walk {
 	w := &walk{
 		search: s, weights: &weights.Step, factWeights: &weights.PlainFact, best: ranked[0].Score,
 		asked: map[string]int{}, entries: map[entryKey]*Scored{}, joined: map[string][]string{},
-		names: map[string][]names.Name{}, replaced: map[*Scored]bool{},
+		names: map[string][]names.Name{}, replaced: map[*Scored]bool{}, laterValues: map[*Scored]schemas.ID{},
 	}
 	if s.KnowsRoles && len(s.Vector.Values) > 0 {
 		w.factWeights = &weights.Fact
@@ -255,6 +257,12 @@ func (w *walk) withoutFiller(ranked []*Scored, chains []*chain) []*Scored {
 	answer := chains[0]
 	if answer.facts == 0 || answer.points <= w.best {
 		return ranked
+	}
+	// Without a finding of the judge's both may hold, so the older is only marked.
+	for older, later := range w.laterValues {
+		if answer.passes(later) && !answer.passes(older.Memory) {
+			older.newerID = later
+		}
 	}
 	isReplaced := func(c *Scored) bool { return w.replaced[c] && !answer.passes(c.Memory) }
 	ranked = slices.DeleteFunc(ranked, isReplaced)

@@ -20,6 +20,8 @@ const (
 	sureRole = 5
 	// sameRoleLikeness is the Likeness from which two facts may give values for one thing.
 	sameRoleLikeness = 0.4
+	// surelySameRole is how far above that the reader is told of the newer one.
+	surelySameRole = 0.3
 	// asksPerFact is the most hops of a question that one fact answers.
 	asksPerFact = 3
 	// chainPoints is what a chain gains on the single hits, which share their odds among many.
@@ -88,8 +90,13 @@ func (w *walk) readFacts(steps []factStep) {
 	}
 	for _, step := range steps {
 		for _, other := range steps {
-			if other.branch == step.branch && other.Instant().Compare(step.Instant())*2+other.Memory.Compare(step.Memory) > 0 {
-				step.said.newerOfRole = max(step.said.newerOfRole, step.said.role.Likeness(&other.said.role)-sameRoleLikeness)
+			if other.branch != step.branch || cmp.Or(other.Instant().Compare(step.Instant()), other.Memory.Compare(step.Memory)) <= 0 {
+				continue
+			}
+			if above := step.said.role.Likeness(&other.said.role) - sameRoleLikeness; above > step.said.newerOfRole {
+				if step.said.newerOfRole = above; above > surelySameRole && other.Instant().After(step.Instant()) {
+					w.laterValues[step.Scored] = other.Memory
+				}
 			}
 		}
 	}

@@ -87,3 +87,17 @@ func TestAChainDoesNotPassTheDirectAnswerByBeingNewer(t *testing.T) {
 		t.Errorf("it led to %q among %q", followed, all)
 	}
 }
+
+func TestAChainGoesByTheNewerOfTwoValuesAndMarksTheOlder(t *testing.T) {
+	s, stored := walking(t, "Kestrel relies on Heron.", "Heron is owned by Tova Lind.", "Plover is owned by Emil Brandt.", "Osprey is owned by Ravi Shah.")
+	later := memstore.New(s.id, schemas.Fact, march10.AddDate(0, 0, 1), "Kestrel now depends on Plover.")
+	s.put(later)
+	const question = "Who owns the service that Kestrel needs?"
+	if followed, all := s.reached(question); len(followed) == 0 || followed[0] != stored[2].Body {
+		t.Errorf("it led to %q among %q", followed, all)
+	}
+	hits := s.search(question, func(r *retrieval.Request) { r.Follow = true }).Hits
+	if !slices.ContainsFunc(hits, func(h retrieval.Hit) bool { return h.Memory.ID == stored[0].ID && h.NewerID == later.ID }) {
+		t.Errorf("the older is not marked in %+v", hits)
+	}
+}

@@ -269,7 +269,7 @@ func (s *search) read(ctx context.Context, chosen []*Scored) ([]Hit, error) {
 		if !ok {
 			continue
 		}
-		h.scored, h.points, h.Path = c, float64(c.Score-c.lift), c.way.path()
+		h.scored, h.points, h.Path, h.NewerID = c, float64(c.Score-c.lift), c.way.path(), c.newerID
 		if spans := splitBody(h.Body); c.Number >= 0 && c.Number < len(spans) {
 			h.Start, h.End = spans[c.Number].start, spans[c.Number].end
 		}

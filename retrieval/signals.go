@@ -29,6 +29,8 @@ type Scored struct {
 	evidence float64
 	// unrelated is set if nothing ties the entry to the query: not its words, meaning, date or neighbours.
 	unrelated bool
+	// newerID is a later fact that the best chain took in this one's place.
+	newerID schemas.ID
 	// way is the chain that added lift to the score, if one did. late is set if the entry was not in the pool.
 	way  *chain
 	lift float32
