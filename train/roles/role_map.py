@@ -173,9 +173,8 @@ def train(data: Examples, hops: torch.Tensor, facts: torch.Tensor) -> tuple[torc
     matrices = (0.1 * torch.randn(3, RANK, hops.shape[1])).requires_grad_()
     words = torch.zeros(len(vocabulary), RANK, requires_grad=True)
     bias = torch.zeros(1, requires_grad=True)
-    optimizer = torch.optim.AdamW(
-        [{"params": [matrices, bias]}, {"params": [words], "lr": 0.01}], 0.03, weight_decay=DECAY
-    )
+    optimizer = torch.optim.AdamW([matrices, bias], lr=0.03, weight_decay=DECAY)
+    optimizer.add_param_group({"params": [words], "lr": 0.01})
 
     def noisy(vectors: torch.Tensor) -> torch.Tensor:
         return vectors + NOISE * vectors.std() * torch.randn_like(vectors)
@@ -193,7 +192,7 @@ def train(data: Examples, hops: torch.Tensor, facts: torch.Tensor) -> tuple[torc
         loss = balanced_loss(asked @ said.T + bias, answers[:, role])
         loss += balanced_loss(10 * (unit[::3] @ unit.T - 0.5), role[::3, None] == role)
         optimizer.zero_grad()
-        loss.backward()
+        torch.autograd.backward(loss)
         optimizer.step()
     projections = torch.cat([matrices, -matrices @ means[..., None]], 2).detach()
     return projections, {word: words[number].detach() for word, number in vocabulary.items() if word}
