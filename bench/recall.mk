@@ -16,6 +16,7 @@ bench-recall: ## Measure recall and the index's speed (LOCOMO=FILE BEAM=FILE SCI
 
 fit-recall: ## Fit the ranking's weights again (LOCOMO=FILE BEAM=FILE SCIFACT=DIR)
 	go run ./bench/recall fit $(RECALL_DATA) --out retrieval
+	go test -count 1 -timeout 1h ./bench/recall -run FitAnswers -locomo '$(abspath $(LOCOMO))' -cache '$(RECALL_CACHE)' -answers '$(abspath retrieval/answer_weights.json)'
 
 # MULTIHOP is a folder with hotpotqa.json and musique.json; docs/figures.md gives their layout.
 HOPS_DATA = $(abspath $(or $(MULTIHOP),$(error set MULTIHOP to the folder of the multi-hop questions)))

@@ -32,6 +32,10 @@ func (e *Engine) Context(ctx context.Context, caller schemas.Caller, args schema
 	if err == nil {
 		err = e.addPersonalContext(ctx, caller, &found)
 	}
+	// Stated preferences and the personal workspace have added to the profile.
+	for len(found.Profile) > 0 && !retrieval.OrientationFits(found.Profile, found.LastSession) {
+		found.Profile = found.Profile[:len(found.Profile)-1]
+	}
 	fitContext(&found)
 	return found, err
 }
@@ -43,8 +47,8 @@ func (e *Engine) contextOf(ctx context.Context, workspace schemas.Workspace, top
 	routines, routinesErr := e.onTopic(ctx, workspace, topic, schemas.Routine, routinesShown)
 	facts, factsErr := e.onTopic(ctx, workspace, topic, schemas.Fact, factsShown)
 	request := retrieval.Request{Scope: e.Scope(workspace), Now: e.Now()}
-	profile, lastSession, profileErr := e.toolSearcher(request).Orient(ctx, request)
 	stated, statedErr := e.statedPreferences(ctx, workspace)
+	profile, lastSession, profileErr := e.toolSearcher(request).Orient(ctx, request)
 	profile = slices.Insert(profile, 0, stated...)
 	var served []schemas.ID
 	for _, excerpt := range profile {

@@ -22,6 +22,7 @@ import (
 	"gyrus/internal/metrics"
 	"gyrus/internal/store"
 	"gyrus/retrieval"
+	"gyrus/retrieval/probe"
 )
 
 // Models is what the engine asks of a models.Set.
@@ -73,6 +74,7 @@ type Engine struct {
 	baseline  atomic.Pointer[float32]
 	// calibration is made by the first search that has an embedder.
 	calibration atomic.Pointer[retrieval.Calibration]
+	probes      atomic.Pointer[probe.Set]
 	phrases     phraseVectors
 	// lastCommand is in Unix microseconds.
 	lastCommand atomic.Int64

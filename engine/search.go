@@ -29,7 +29,7 @@ func (e *Engine) Scope(workspace schemas.Workspace) retrieval.Scope {
 }
 
 func (e *Engine) searcher() *retrieval.Searcher {
-	return &retrieval.Searcher{Index: e.Index, Load: e.DB.Memories, Places: e.DB.Places, KnowsRoles: retrieval.KnowsRoles(e.EmbedderName()), EmbedPhrase: e.embedPhrase, Graph: walkGraph{e.Graph}}
+	return &retrieval.Searcher{Index: e.Index, Load: e.DB.Memories, Places: e.DB.Places, KnowsRoles: retrieval.KnowsRoles(e.EmbedderName()), EmbedPhrase: e.embedPhrase, Probes: e.probeSet, Graph: walkGraph{e.Graph}}
 }
 
 // toolSearcher is a searcher for the tools, which show only part of each memory.

@@ -143,3 +143,20 @@ func TestWhatAPersonStatesIsNotTheLastSession(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestTheProfileFindsWhatIsLastingByItsMeaning(t *testing.T) {
+	f := enginetest.New(t)
+	lasting := []string{"Ilse is coeliac.", "Ilse teaches chemistry at a secondary school.", "Schema changes go through Alembic."}
+	passing := []string{"The export job always dies after ten minutes.", "The user saw a blank page after signing in.", "The callback was never called."}
+	for _, fact := range slices.Concat(lasting, passing) {
+		writeAt(f, schemas.Fact, "2025-01-10", fact)
+	}
+	writeAt(f, schemas.Moment, "2025-01-11", "Drafted the menu.")
+	var got []string
+	for _, excerpt := range enginetest.Must(f.Context(t.Context(), f.Agent, schemas.ContextArgs{WorkspaceID: f.Workspace.ID.String()}))(t).Profile {
+		got = append(got, excerpt.Text)
+	}
+	if slices.Sort(got); !slices.Equal(got, lasting) {
+		t.Errorf("got %q", got)
+	}
+}

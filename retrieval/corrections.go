@@ -3,7 +3,6 @@ package retrieval
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"gyrus/internal/text"
@@ -13,54 +12,37 @@ import (
 const (
 	// correctedMax is how many retired claims are followed, and chainMax through how many corrections each.
 	correctedMax, chainMax = 4, 4
-	// correctionPoints is what a correction gains beyond the points of the retired claim that led to it.
-	// It puts the correction ahead of what is left of that claim's note, which matches by its title.
-	correctionPoints = 1
+	// A retired claim that is more than correctedBehind points behind the best hit is not read.
+	correctedBehind = 5
 )
 
-// followCorrections lets a current claim be found by the words of the one that it retired.
+// addCorrections lets a current claim be found by the words of the one that it retired, and returns those.
 // A correction is often made in passing: "Celery talks to Redis now" does not say "broker".
-func (s *search) followCorrections(ctx context.Context, hits []Hit) ([]Hit, error) {
+func (s *search) addCorrections(ctx context.Context, hits []Hit) (_, corrected []Hit, _ error) {
 	// One word is a search for that word, and should not find what no longer has it.
-	if s.answered || !s.AsOf.IsZero() || len(text.Words(s.Query)) < 2 && !text.IsUnspaced(s.Query) {
-		return hits, nil
+	if !s.AsOf.IsZero() || len(text.Words(s.Query)) < 2 && !text.IsUnspaced(s.Query) {
+		return hits, nil, nil
 	}
-	tooWeak := func(points float64) bool {
-		return len(hits) >= s.Limit && points+correctionPoints < hits[s.Limit-1].points
-	}
-	retired, err := s.retiredMatches(ctx, tooWeak)
+	retired, err := s.retiredMatches(ctx, func(points float64) bool { return len(hits) > 0 && points < hits[0].points-correctedBehind })
 	if err != nil {
-		return nil, fmt.Errorf("looking for retired claims: %w", err)
+		return nil, nil, err
 	}
 	for _, old := range retired {
-		points := old.points + correctionPoints
-		if tooWeak(old.points) {
-			continue
+		if old.correction, err = s.currentSuccessor(ctx, old.claim.SupersededBy); err != nil {
+			return nil, nil, err
 		}
-		ref, err := s.currentSuccessor(ctx, old.claim.SupersededBy)
-		if err != nil {
-			return nil, err
-		}
-		correction, ok := s.hitOf(ref.MemoryID)
+		correction, ok := s.hitOf(old.correction.MemoryID)
 		// An edit takes words out of a memory so that they no longer find it.
 		if !ok || correction.Memory == old.Memory {
 			continue
 		}
-		at := slices.IndexFunc(hits, func(h Hit) bool { return h.Memory == correction.Memory })
-		if at < 0 {
-			correction.points = old.points
-			at, hits = len(hits), append(hits, correction)
+		if !slices.ContainsFunc(hits, func(h Hit) bool { return h.Memory == correction.Memory }) {
+			correction.claim = cmp.Or(correction.Memory.Claim(old.correction.ClaimID), correction.claim)
+			hits = appendUnmatched(hits, correction)
 		}
-		if h := &hits[at]; h.points < points {
-			h.addPoints("correction", points-h.points)
-			h.claim, h.scored.evidence = cmp.Or(h.Memory.Claim(ref.ClaimID), h.claim), max(h.scored.evidence, old.scored.evidence)
-			h.scored.closeness = max(h.scored.closeness, old.scored.closeness)
-			h.setText(h.Title, h.Body)
-			h.Start = 0
-		}
-		slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.points, a.points) })
+		corrected = append(corrected, old)
 	}
-	return hits, nil
+	return hits, corrected, nil
 }
 
 // retiredMatches returns hits for the retired claims that match the query best, scored as current ones are.

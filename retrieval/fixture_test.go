@@ -12,6 +12,7 @@ import (
 	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
+	"gyrus/retrieval/probe"
 	"gyrus/schemas"
 )
 
@@ -41,6 +42,11 @@ func withModels(tb testing.TB) *space {
 	if s.calibration, err = retrieval.Calibrate(tb.Context(), s.models); err != nil {
 		tb.Fatal(err)
 	}
+	probes, err := probe.For(tb.Context(), s.models)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	s.Probes = func(context.Context) probe.Set { return *probes }
 	return s
 }
 

@@ -1,7 +1,6 @@
 package retrieval
 
 import (
-	"context"
 	"slices"
 
 	"gyrus/internal/lifecycle"
@@ -9,14 +8,8 @@ import (
 	"gyrus/schemas"
 )
 
-// Points for a former hit, when the question is about the past and when it is not.
-const (
-	askedForPastPoints = 1.5
-	formerPoints       = -1.5
-)
-
-// successorShare is how much of its successor's margin in points a former claim gains.
-const successorShare = 0.75
+// formerPoints is what a former Moment or File gains if the question is about the past, and what any former hit loses if not.
+const formerPoints = 1.5
 
 // isFormer reports whether an entry had ended by the time searched.
 func (s *search) isFormer(e *Entry) bool {
@@ -34,7 +27,7 @@ func (s *search) formerHitOf(id schemas.ID) (Hit, bool) {
 	h.claim = s.bestClaim(m, func(c schemas.Claim) bool { return ended || c.Retired() && !lifecycle.HoldsAt(c, s.AsOf) })
 	h.Status, h.ValidUntil = m.Status, m.EndedAt
 	if h.claim != nil && h.claim.Retired() {
-		h.Status, h.ValidUntil = schemas.Expired, h.claim.Until
+		h.Status, h.ValidUntil, h.correction = schemas.Expired, h.claim.Until, h.claim.SupersededBy
 		if successor := h.claim.SupersededBy.MemoryID; successor != (schemas.ID{}) || m.Status == schemas.Superseded {
 			h.Status = schemas.Superseded
 		}
@@ -43,40 +36,20 @@ func (s *search) formerHitOf(id schemas.ID) (Hit, bool) {
 	return h, h.Status != schemas.Active && (s.AsOf.IsZero() || !s.AsOf.Before(h.ValidUntil))
 }
 
-// supersedes reports whether a hit is the claim that retired a former one.
-func (h *Hit) supersedes(former *Hit) bool {
-	if former.claim == nil || h == former {
-		return false
-	}
-	by := former.claim.SupersededBy
-	return by.MemoryID == h.Memory.ID && (by.ClaimID == 0 || h.Memory.Kind == schemas.Routine || h.claim != nil && h.claim.ID == by.ClaimID)
-}
-
-// weighFormer moves former hits up for a question about the past, and otherwise down.
-// "What did we use before Redis?" names the successor, so a former claim gains from how well that matches.
-// If former claims are not to be shown, they lead to their corrections instead.
-func (s *search) weighFormer(ctx context.Context, hits []Hit) ([]Hit, error) {
-	if !s.IncludePast {
-		return s.followCorrections(ctx, hits)
-	}
-	matched := slices.Clone(hits)
+// weighFormer keeps the former hits that bear on the query. "What did we use before Redis?"
+// names the successor, so for a question about the past a claim is kept if that was found.
+func (s *search) weighFormer(hits []Hit) []Hit {
 	for i := range hits {
-		h, points := &hits[i], formerPoints
-		if !h.isFormer() {
+		h := &hits[i]
+		if !h.isFormer() || !s.question.past {
 			continue
 		}
-		if s.question.past {
-			points = askedForPastPoints
-			for j := range matched {
-				if successor := &matched[j]; j != i && successor.supersedes(h) {
-					points += max(successor.points-h.points, 0) * successorShare
-					h.scored.evidence, h.scored.unrelated = max(h.scored.evidence, successor.scored.evidence), false
-				}
-			}
+		if slices.ContainsFunc(hits, func(other Hit) bool { return other.Memory.ID == h.correction.MemoryID && !other.isFormer() }) {
+			h.scored.unrelated = false
 		}
-		h.addPoints("former", points)
+		if h.claim == nil {
+			h.addPoints("former", formerPoints)
+		}
 	}
-	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.scored.unrelated && !s.question.subjectless })
-	slices.SortStableFunc(hits, byHitPoints)
-	return hits, nil
+	return slices.DeleteFunc(hits, func(h Hit) bool { return h.scored.unrelated && !s.question.subjectless })
 }

@@ -46,8 +46,10 @@ type Hit struct {
 	// points orders the hits: the weighted signals, then what later steps added.
 	points      float64
 	adjustments []schemas.Reason
-	// newer are the later hits that may have changed what this one says.
-	newer []newerHit
+	// handsOver is the share of its odds that it gave to the hit with NewerID.
+	handsOver float64
+	// correction is the claim that took the place of a former one.
+	correction schemas.ClaimRef
 	// marks are the query's terms in the passage, once a snippet has needed them.
 	marks []text.Token
 	// snippetAt and matchAt are the bytes of Body at which the latest snippet and its match start.
@@ -60,6 +62,9 @@ func newHit(m *schemas.Memory) Hit { return Hit{Memory: m, scored: new(Scored)} 
 func (h *Hit) setText(title, body string) {
 	h.Title, h.Body, h.End = title, body, runeStart(body, min(len(body), 10*wholeMax))
 }
+
+// Claim returns the claim that matches best, or nil if the memory has none.
+func (h *Hit) Claim() *schemas.Claim { return h.claim }
 
 func (h *Hit) isFormer() bool { return h.Status != "" }
 

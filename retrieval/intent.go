@@ -18,7 +18,7 @@ var favouredKinds = map[schemas.Intent]schemas.Kind{
 
 // Points for what the caller said of the task.
 const (
-	factPoints       = 1.5
+	factPoints       = 3
 	constraintPoints = 6
 )
 

@@ -2,133 +2,63 @@ package retrieval
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"gyrus/internal/lifecycle"
-	"gyrus/internal/text"
-	"gyrus/internal/vec"
 	"gyrus/schemas"
 )
-
-// newerHit is a later memory that may give another value for what a hit says.
-type newerHit struct {
-	id schemas.ID
-	// allowance is by how many points it may trail the hit and still go before it.
-	allowance float64
-}
 
 const (
 	// comparedMax is how many of the leading hits are compared with the others.
 	comparedMax = 10
 	// lookedUpMax is how many of the leading hits have a newer claim looked up for them, which the query itself may not find.
 	lookedUpMax = 2
-	// likelyReplaced is the judge's probability from which the newer claim always goes first.
-	likelyReplaced = 0.3
-	// possiblyReplaced is the probability from which it goes first unless it trails by more than possiblePoints.
-	possiblyReplaced, possiblePoints = 0.03, 2
-	// Without a finding of the judge's, a newer claim may trail by pointsPerLikeness for each unit of likeness above likenessMin.
-	likenessMin, pointsPerLikeness = 0.45, 10
-	// nearBest is the least evidence of a hit, as a share of the best one's, for likeness to count.
-	nearBest = 0.85
-	// always is an allowance that no gap in points exceeds.
-	always = 1000
+	// These are the judge's probabilities from which a replacement counts as possible, and as likely.
+	possiblyReplaced, likelyReplaced = 0.03, 0.3
+	// A hit that hands markedFrom of its odds to a later one is marked, and from passesFrom it always comes after it.
+	markedFrom, passesFrom = 0.2, 0.5
 )
 
-// findNewer notes, for each leading hit, the later hits that may have changed what it says.
+// markNewer gives each hit the id of the later one that most likely changed what it says.
 // The gate retires a claim only when it is sure. This step destroys nothing, so it acts on less.
-func (s *search) findNewer(ctx context.Context, hits []Hit) ([]Hit, error) {
-	hits, err := s.addReplacing(ctx, hits)
-	if err != nil {
-		return nil, fmt.Errorf("looking for newer claims: %w", err)
-	}
-	for i := range hits[:min(len(hits), max(comparedMax, s.Limit))] {
-		older := &hits[i]
-		var newest *Hit
-		for j := range hits {
-			later := &hits[j]
-			if older.claim == nil || later.claim == nil || later.isFormer() || j == i {
-				continue
-			}
-			allowance := s.allowance(older, later)
-			if allowance == 0 {
-				continue
-			}
-			if later.points+allowance <= older.points {
-				// It matches too poorly to go first, but the reader is told of what the judge suspected.
-				if newest == nil && allowance >= possiblePoints {
-					older.NewerID = later.Memory.ID
-				}
-				continue
-			}
-			// What a person stands behind does not give way to an agent's word on a guess.
-			if older.isFormer() || !older.backedByPerson() || later.backedByPerson() {
-				older.newer = append(older.newer, newerHit{later.Memory.ID, allowance})
-			}
-			if later.Memory != older.Memory && (newest == nil || byAge(later, newest) > 0) {
-				newest, older.NewerID = later, later.Memory.ID
-			}
+func (s *search) markNewer(c Contest) {
+	_, _, shares := c.Odds(&s.answerWeights().Present)
+	strongest := make([]float64, len(c.Entrants))
+	for k, h := range c.Handovers {
+		older, later := c.Entrants[h.From], c.Entrants[h.To]
+		known := h.Signals[answerJudged] >= judgedSignal(likelyReplaced) || h.Signals[answerRetired] > 0
+		if shares[k] <= strongest[h.From] || !known && (shares[k] < markedFrom || older.isFormer()) || later.isFormer() || later.Memory == older.Memory {
+			continue
+		}
+		strongest[h.From], older.NewerID, older.handsOver = shares[k], later.Memory.ID, 0
+		if older.givesWayTo(later.Hit) && !s.question.past {
+			older.handsOver = shares[k]
 		}
 	}
-	return hits, nil
 }
 
-func (h *Hit) backedByPerson() bool {
-	return h.Memory.Authority == schemas.High || h.claim.BackedByPerson
-}
-
-// allowance returns by how many points one hit may trail another and still be taken for its newer version, or 0.
-func (s *search) allowance(older, later *Hit) float64 {
-	if older.isFormer() {
-		return always * float64(flag(later.supersedes(older)))
-	}
-	if older.Memory == later.Memory {
-		return 0
-	}
-	if probability := s.probabilityOfReplacing(older, later.Memory); probability >= likelyReplaced {
-		return always
-	} else if probability >= possiblyReplaced {
-		return possiblePoints
-	}
-	writtenTogether := older.Memory.CreatedAt.Equal(later.Memory.CreatedAt) && older.since().Equal(later.since())
-	if byAge(later, older) <= 0 || writtenTogether || older.Memory.Kind != later.Memory.Kind || s.question.all || !older.Relevant || !later.Relevant {
-		return 0
-	}
-	// If the query's words tell the two apart, as "staging" does, they are about different things.
-	if s.termsIn(older.Title+"\n"+older.claim.Text) != s.termsIn(later.Title+"\n"+later.claim.Text) {
-		return 0
-	}
-	// Two that both match far worse than the best hit are not two answers.
-	if older.scored.evidence < nearBest*s.support {
-		return 0
-	}
-	// What a chain added to its points does not make it a better answer to the same thing.
-	return max(pointsPerLikeness*(s.likeness(older, later)-likenessMin)-float64(later.scored.lift), 0)
-}
-
-// probabilityOfReplacing returns the judge's finding, made when a memory was written, that it replaces what a hit says.
-func (s *search) probabilityOfReplacing(older *Hit, m *schemas.Memory) (probability float64) {
-	for _, claim := range m.Claims {
+// probabilitiesOfReplacing returns the judge's findings, made when a memory was written, that it replaces what a hit says, and another claim of its note.
+func (s *search) probabilitiesOfReplacing(older *Hit, m *schemas.Memory) (same, other float64) {
+	for i := range m.Claims {
+		claim := &m.Claims[i]
 		for _, finding := range claim.MayReplace {
-			about := finding.ClaimID == older.claim.ID || finding.ClaimID == 0 || older.Memory.Kind == schemas.Routine
-			if finding.MemoryID == older.Memory.ID && about && lifecycle.HoldsAt(claim, s.AsOf) && !claim.From.Before(older.since()) {
-				probability = max(probability, float64(finding.Probability))
+			if finding.MemoryID != older.Memory.ID || m == older.Memory || !lifecycle.HoldsAt(*claim, s.AsOf) || claim.From.Before(older.since()) {
+				continue
+			}
+			if finding.ClaimID == older.claim.ID || finding.ClaimID == 0 || older.Memory.Kind == schemas.Routine {
+				same = max(same, float64(finding.Probability))
+			} else {
+				other = max(other, float64(finding.Probability))
 			}
 		}
 	}
-	return probability
+	return same, other
 }
 
-// likeness returns how alike two hits' claims are, from about 0 to 1: by their vectors, or else by their words.
-func (s *search) likeness(a, b *Hit) float64 {
-	first, second := s.vectorOf(a.Memory, a.claim), s.vectorOf(b.Memory, b.claim)
-	if len(first.Values) > 0 && len(first.Values) == len(second.Values) {
-		return float64((vec.Cosine(first, second) - s.StoredBaseline) / (1 - s.StoredBaseline))
-	}
-	words, others := text.FoldedWords(a.claim.Text), text.FoldedWords(b.claim.Text)
-	total := len(words) + len(others)
-	shared := slices.DeleteFunc(words, func(word string) bool { return !slices.Contains(others, word) })
-	return 2 * float64(len(shared)) / float64(max(total, 1))
+// probabilityOfReplacing is the first of those.
+func (s *search) probabilityOfReplacing(older *Hit, m *schemas.Memory) float64 {
+	same, _ := s.probabilitiesOfReplacing(older, m)
+	return same
 }
 
 // replacesTerm is in the index for each memory that likely replaces another, so that no scan is needed to find it. No text gives such a term.
@@ -153,11 +83,11 @@ func (s *search) addReplacing(ctx context.Context, hits []Hit) ([]Hit, error) {
 	query := Query{Depth: replacingMax}
 	var leading []Hit
 	for _, older := range hits[:min(lookedUpMax, len(hits))] {
-		if older.claim != nil && !older.isFormer() && older.Relevant {
+		if older.claim != nil && !older.isFormer() && older.scored.evidence >= relevantShare*weakBelow {
 			leading, query.Terms = append(leading, older), append(query.Terms, Term{Text: replacesTerm(older.Memory.ID)})
 		}
 	}
-	if len(leading) == 0 || !s.AsOf.IsZero() || s.overview {
+	if len(leading) == 0 || !s.AsOf.IsZero() {
 		return hits, nil
 	}
 	pool, err := s.Index.Candidates(ctx, s.Scope, query)
@@ -178,32 +108,30 @@ func (s *search) addReplacing(ctx context.Context, hits []Hit) ([]Hit, error) {
 				continue
 			}
 			if h, ok := s.hitOf(id); ok {
-				last := hits[len(hits)-1]
-				h.points, h.Score = last.points, last.Score
-				hits = append(hits, h)
+				hits = appendUnmatched(hits, h)
 			}
 		}
 	}
 	return hits, nil
 }
 
-// newerFirst moves each newer hit before the hits that it may have changed. For a question about the past, it is the other way round.
-func (s *search) newerFirst(hits []Hit) {
-	outdates := func(later, older *Hit) bool {
-		return !later.isFormer() && slices.ContainsFunc(older.newer, func(n newerHit) bool {
-			return n.id == later.Memory.ID && later.points+n.allowance > older.points && (!s.question.past || n.allowance == always)
-		})
+// appendUnmatched adds a hit that the query did not find, with no more points than any that it did.
+func appendUnmatched(hits []Hit, h Hit) []Hit {
+	for i := range hits {
+		h.scored.Score = min(h.scored.Score, hits[i].ownPoints())
 	}
+	h.points = float64(h.scored.Score)
+	return append(hits, h)
+}
+
+// newerFirst moves each hit before those that it more likely than not has changed, whatever their standing.
+func newerFirst(hits []Hit) {
 	for i := range hits {
 		// Each move starts the scan again, so that a chain of corrections ends with its last.
 		for moves, j := 0, i+1; j < len(hits) && moves < len(hits); j++ {
-			later, older, why := &hits[j], &hits[i], "newer"
-			if s.question.past {
-				later, older, why = older, later, "former"
-			}
-			if outdates(later, older) {
-				hits[j].Relevant = hits[j].Relevant || hits[i].Relevant
-				moveUp(hits, j, i, why)
+			if older, later := &hits[i], &hits[j]; older.handsOver >= passesFrom && older.NewerID == later.Memory.ID && !later.isFormer() {
+				later.Relevant = later.Relevant || older.Relevant
+				moveUp(hits, j, i, "newer")
 				moves, j = moves+1, i
 			}
 		}

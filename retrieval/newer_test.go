@@ -2,6 +2,7 @@ package retrieval_test
 
 import (
 	"fmt"
+	"maps"
 	"testing"
 
 	"gyrus/retrieval"
@@ -117,20 +118,54 @@ func TestACorrectionIsFoundByTheWordsOfWhatItRetired(t *testing.T) {
 }
 
 func TestOfTwoUnlikeAnswersTheLaterGainsUnlessBothAreOfOneSitting(t *testing.T) {
-	for days, want := range map[int]float64{0: 0, 30: 0.65} {
+	for _, days := range []int{0, 30} {
 		s := wordsOnly(t)
-		s.add(schemas.Fact, "Invoices are printed by the office downstairs")
+		earlier := s.add(schemas.Fact, "Invoices are printed by the office downstairs")
 		later := s.add(schemas.Fact, "Kim emails all invoices", daysLater(days))
+		gains := map[schemas.ID]float64{}
 		for _, h := range s.search("invoices", func(r *retrieval.Request) { r.Explain = true }).Hits {
-			var got float64
 			for _, reason := range h.Explain {
 				if reason.Signal == "recency" {
-					got = reason.Points
+					gains[h.Memory.ID] = reason.Points
 				}
 			}
-			if h.Memory.ID == later.ID && got != want || h.Memory.ID != later.ID && got != -want {
-				t.Errorf("%d days apart, %q gains %v", days, h.Title, got)
-			}
 		}
+		if gains[earlier.ID] != -gains[later.ID] || gains[later.ID] < 0 || (gains[later.ID] > 0.3) != (days > 0) {
+			t.Errorf("%d days apart, the later gains %v and the earlier %v", days, gains[later.ID], gains[earlier.ID])
+		}
+	}
+}
+
+// judged gives a memory a title, as if the judge had read it and found nothing that it replaces.
+func judged(title string) func(*schemas.Memory) {
+	return func(m *schemas.Memory) { m.Title, m.Judged = title, true }
+}
+
+func TestWhatTheJudgeMissedIsStillMarked(t *testing.T) {
+	s := withModels(t)
+	oldRoutine := s.add(schemas.Routine, "1. ssh to the box\n2. git pull\n3. restart gunicorn", judged("Deploy"))
+	oldStatus := s.add(schemas.Fact, "The importer is half done.", judged("Importer status"))
+	newRoutine := s.add(schemas.Routine, "1. Merge to main\n2. Run make release\n3. Watch the dashboard", judged("Releasing to production"), daysLater(30))
+	newStatus := s.add(schemas.Fact, "All three feeds load, and it is live.", judged("Importer status"), daysLater(31))
+	s.add(schemas.Routine, "1. Open Xero\n2. Approve the draft invoices", judged("Month end"), daysLater(40))
+	s.expectFirst("How is the importer going?", newStatus, oldStatus)
+	for query, want := range map[string][2]*schemas.Memory{"How do I deploy?": {newRoutine, oldRoutine}, "How is the importer going?": {newStatus, oldStatus}} {
+		newer := map[schemas.ID]schemas.ID{}
+		for _, h := range s.search(query).Hits[:2] {
+			newer[h.Memory.ID] = h.NewerID
+		}
+		if !maps.Equal(newer, map[schemas.ID]schemas.ID{want[0].ID: {}, want[1].ID: want[0].ID}) {
+			t.Errorf("%q: the first two hits and their newer ids are %v", query, newer)
+		}
+	}
+}
+
+func TestASharedTitleAloneOutdatesNothing(t *testing.T) {
+	s := withModels(t)
+	wanted := s.add(schemas.Fact, "The user wants dates written as day, month, year.", judged("Preference"))
+	s.add(schemas.Fact, "The user likes a window seat on trains.", judged("Preference"), daysLater(10))
+	s.add(schemas.Fact, "The user wants short commit messages.", judged("Preference"), daysLater(20))
+	if first := s.search("How should dates be written?").Hits[0]; first.Memory.ID != wanted.ID || first.NewerID != (schemas.ID{}) {
+		t.Errorf("got %q with the newer id %v", first.Body, first.NewerID)
 	}
 }

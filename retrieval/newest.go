@@ -131,6 +131,7 @@ func (s *search) giveOverview(ctx context.Context, matched []Hit) (hits []Hit, e
 		return matched, err
 	}
 	s.overview, s.support = true, 1
+	s.markNewer(s.contestOf(hits, nil))
 	for i := range hits {
 		hits[i].Relevant, hits[i].Score = true, round(1/(1+0.1*float64(i)), 3)
 	}

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
-	"gyrus/internal/text/dates"
 	"gyrus/schemas"
 )
 
@@ -48,7 +45,7 @@ func (s *Searcher) Orient(ctx context.Context, req Request) (profile []schemas.E
 	lasting, err := run.lastingClaims(ctx)
 	profile = []schemas.Excerpt{}
 	for _, c := range lasting {
-		if c.memory.Pinned || c.points < 0 || lastSession != nil && c.memory.ID == lastSession.ID && c.points == 0 {
+		if c.memory.Pinned || c.points < 0 || lastSession != nil && c.memory.ID == lastSession.ID && c.points < 1 {
 			continue
 		}
 		longer, said := slices.Clone(profile), shorten(text.OneLine(c.Text), profileTextBytes)
@@ -61,12 +58,18 @@ func (s *Searcher) Orient(ctx context.Context, req Request) (profile []schemas.E
 		} else {
 			longer = append(longer, schemas.Excerpt{ID: c.memory.ID, Text: said, Date: c.memory.OccurredAt.Format(time.DateOnly)})
 		}
-		if data, _ := json.Marshal(map[string]any{"profile": longer, "last_session": lastSession}); len(data) > orientationBytes {
+		if !OrientationFits(longer, lastSession) {
 			break
 		}
 		profile = longer
 	}
 	return profile, lastSession, err
+}
+
+// OrientationFits reports whether a profile and a last session are small enough together.
+func OrientationFits(profile []schemas.Excerpt, lastSession *schemas.Excerpt) bool {
+	data, _ := json.Marshal(map[string]any{"profile": profile, "last_session": lastSession})
+	return len(data) <= orientationBytes
 }
 
 // profile returns a hit for each of the memories with the most lasting claims.
@@ -92,12 +95,13 @@ type lastingClaim struct {
 }
 
 // lastingClaims returns current claims of Facts, the most lasting first. It
-// looks at the newest Facts, and at older ones that have the words of a lasting one.
+// looks at the newest Facts, and at the older ones whose vectors look most lasting.
 func (s *search) lastingClaims(ctx context.Context) ([]lastingClaim, error) {
 	const newestMax, olderMax, claimsMax = 120, 60, 30
+	s.loadProbes(ctx)
 	filter := s.filter
 	filter.Kinds = []schemas.Kind{schemas.Fact}
-	pool, err := s.Index.Candidates(ctx, s.Scope, Query{Terms: lastingTerms(), Filter: filter, Depth: olderMax})
+	pool, err := s.Index.Candidates(ctx, s.Scope, Query{Vector: s.probes.LastingVector(), Filter: filter, Depth: olderMax})
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +121,7 @@ func (s *search) lastingClaims(ctx context.Context) ([]lastingClaim, error) {
 	var claims []lastingClaim
 	for _, m := range s.memories {
 		for i := 0; m != nil && m.Kind == schemas.Fact && i < min(len(m.Claims), claimsMax); i++ {
-			claims = append(claims, lastingClaim{&m.Claims[i], m, lastingPoints(m.Title, m.Claims[i].Text)})
+			claims = append(claims, lastingClaim{&m.Claims[i], m, s.lastingPoints(m, &m.Claims[i])})
 		}
 	}
 	slices.SortFunc(claims, func(a, b lastingClaim) int {
@@ -156,58 +160,21 @@ func (s *search) holds(c lastingClaim) bool {
 	return lifecycle.VisibleAt(c.memory, s.AsOf) && lifecycle.HoldsAt(*c.Claim, s.AsOf)
 }
 
-// lastingCues gives the points of the words, and pairs of words, that mark who someone is, a preference or a rule.
-var lastingCues = sync.OnceValue(func() map[string]float64 {
-	cues := map[string]float64{}
-	for points, list := range map[float64]string{
-		4: `allergic, allergy, lives in, live in, living in, works as, works at, works for, work as, work at, work for, name is, years old,
-			moved to, based in, prefers, prefer, never, always, vegetarian, vegan`,
-		3: `must, don t, do not, doesn t, does not, avoid, dislikes, hates, likes, wants, preference, preferences, convention, conventions, rule, rules,
-			policy, partner, wife, husband, daughter, son, speaks, timezone, time zone, the user, i am, i m, job`,
-		2: `no, should, only, loves, style, is a, is an, is called, not allowed, written in`,
-		1: `uses, we use, stored in, runs on, owns, every`,
-	} {
-		for cue := range strings.SplitSeq(list, ",") {
-			cues[strings.TrimSpace(cue)] = points
-		}
+func (s *search) loadProbes(ctx context.Context) {
+	if s.Probes != nil {
+		s.probes = s.Probes(ctx)
 	}
-	return cues
-})
+}
 
-// lastingTerms are the terms by which the index finds claims with a strong cue.
-var lastingTerms = sync.OnceValue(func() (terms []Term) {
-	var analyzer text.Analyzer
-	for _, cue := range slices.Sorted(maps.Keys(lastingCues())) {
-		for _, term := range analyzer.Terms(cue) {
-			if lastingCues()[cue] >= 3 && len(term) > 2 && !slices.Contains(terms, Term{Text: term}) {
-				terms = append(terms, Term{Text: term})
-			}
-		}
-	}
-	return terms
-})
+// rateLasting returns about 1 for a claim that matters in any conversation, and about 0 for one that is passing.
+func (s *search) rateLasting(m *schemas.Memory, claim *schemas.Claim) float32 {
+	return s.probes.RateLasting(claim.Text, s.vectorOf(m, claim))
+}
 
-var (
-	// commands open a standing instruction.
-	commands = text.Set("keep use write reply answer call ask")
-	// passing words mark work in progress.
-	passing = text.Set("todo status progress started waiting blocked done fixed today yesterday tomorrow maybe wonders idea was were")
-)
-
-// lastingPoints rates a claim by its wording: above 0 if it reads as lasting, below if it reads as passing.
-func lastingPoints(title, claim string) (points float64) {
-	claim = claim[:runeStart(claim, min(len(claim), 2*profileTextBytes))]
-	words := text.FoldedWords(claim)
-	isPassing := strings.Contains(claim, "[ ]") || strings.Contains(claim, "[x]") || len(dates.Find(claim, time.Now())) > 0
+// lastingPoints is above 0 for a claim that belongs in the profile.
+func (s *search) lastingPoints(m *schemas.Memory, claim *schemas.Claim) float64 {
+	const lastingFrom, pointsPerRating, titleShare = 0.55, 8, 0.2
 	// Under a title such as "TODO", a command is a task and no standing instruction.
-	isTask := slices.ContainsFunc(text.FoldedWords(title), func(word string) bool { return passing[word] })
-	isPassing = isPassing || isTask
-	for i, word := range words {
-		points = max(points, lastingCues()[word], 3*float64(flag(i == 0 && commands[word] && !isTask)))
-		if i > 0 {
-			points = max(points, lastingCues()[words[i-1]+" "+word])
-		}
-		isPassing = isPassing || passing[word] || i == 0 && text.IsPast(word)
-	}
-	return points - 1.5*float64(flag(isPassing))
+	rating := (1-titleShare)*s.rateLasting(m, claim) + titleShare*s.probes.RateLasting(titled(m.Title, claim.Text), s.noteVector(m, m.Title, m.Body, claim))
+	return pointsPerRating * float64(rating-lastingFrom)
 }

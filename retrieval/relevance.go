@@ -65,6 +65,12 @@ func (s *search) weighStanding(_ context.Context, hits []Hit) ([]Hit, error) {
 		h.adjust("confidence", 2*(lifecycle.Confidence(m)-1))
 		h.adjust("feedback", 2*math.Copysign(math.Log1p(math.Abs(float64(m.Feedback))), float64(m.Feedback)))
 		h.adjust("failures", -5*math.Log1p(float64(m.Failures)))
+		// A hit that a chain put just behind the first must not pass it because that one is a little in doubt.
+		if at := slices.IndexFunc(h.adjustments, func(r schemas.Reason) bool { return r.Signal == "path" }); at >= 0 && i > 0 {
+			const doubtMax = 1.5
+			loss := min(max(best-hits[0].points, 0), doubtMax, h.adjustments[at].Points)
+			h.points, h.adjustments[at].Points = h.points-loss, h.adjustments[at].Points-loss
+		}
 	}
 	return hits, nil
 }
@@ -105,7 +111,7 @@ func (s *search) arrange(hits []Hit) {
 			hits[i], relevant = relevant[0], relevant[1:]
 		}
 	}
-	s.newerFirst(hits)
+	newerFirst(hits)
 	moveToFront(hits, "pinned", func(h *Hit) bool { return h.Memory.Pinned && !h.isFormer() })
 }
 

@@ -12,6 +12,7 @@ import (
 	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 	"gyrus/internal/wording"
+	"gyrus/retrieval/probe"
 	"gyrus/schemas"
 )
 
@@ -24,12 +25,16 @@ type Searcher struct {
 	Places func(ctx context.Context, workspace schemas.ID, listing schemas.Listing) ([]schemas.ListPlace, error)
 	// Weights replace DefaultWeights when set.
 	Weights *Weights
+	// AnswerWeights replace the fitted ones when set.
+	AnswerWeights *AnswerWeights
 	// WalkWeights replace DefaultWalkWeights when set.
 	WalkWeights *WalkWeights
 	// KnowsRoles is what the function of that name says of the embedder.
 	KnowsRoles bool
 	// EmbedPhrase, if set, returns the vector of a few words of a query.
 	EmbedPhrase func(ctx context.Context, phrase string) (schemas.Vector, error)
+	// Probes, if set, returns the embedder's. Only the profile and the choice of what to offer unasked call it.
+	Probes func(ctx context.Context) probe.Set
 	// Graph, if set, is asked about the names that a search follows.
 	Graph Entities
 }
@@ -73,6 +78,7 @@ type search struct {
 	scorer   scorer
 	scored   *[]Scored
 	weights  *Signals
+	probes   probe.Set
 	// memories has those that were read, and nil for one that is gone.
 	memories map[schemas.ID]*schemas.Memory
 	support  float64
@@ -144,6 +150,9 @@ func (s *Searcher) Search(ctx context.Context, req Request) (Result, error) {
 
 // hits returns somewhat more than Limit hits, by relevance, with their standing noted but not yet applied.
 func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error) {
+	if s.Unasked {
+		s.loadProbes(ctx)
+	}
 	ranked, err := s.score(ctx, favoured)
 	if err != nil {
 		return nil, err
@@ -156,13 +165,11 @@ func (s *search) hits(ctx context.Context, favoured schemas.Kind) ([]Hit, error)
 		return nil, err
 	}
 	for _, step := range [...]func(context.Context, []Hit) ([]Hit, error){
-		s.weighFormer,
-		s.weighAge,
+		s.weighAnswers,
 		liftChains,
 		s.weighStanding,
 		s.weighRecency,
 		s.giveOverview,
-		s.findNewer,
 	} {
 		if hits, err = step(ctx, hits); err != nil {
 			return nil, err

@@ -3,7 +3,6 @@ package retrieval
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"math"
 	"slices"
 	"sync"
@@ -20,12 +19,7 @@ type HelpSignals = map[string]float32
 //go:embed help_weights.json
 var helpWeightsJSON []byte
 
-var helpWeights = sync.OnceValue(func() (weights HelpSignals) {
-	if err := json.Unmarshal(helpWeightsJSON, &weights); err != nil {
-		panic("retrieval: help_weights.json: " + err.Error())
-	}
-	return weights
-})
+var helpWeights = sync.OnceValue(func() HelpSignals { return *mustDecode[HelpSignals]("help_weights.json", helpWeightsJSON) })
 
 const (
 	// offeredMax is the most hits that are offered unasked.
@@ -38,6 +32,7 @@ const (
 
 // Offers returns the hits that might be offered for a prompt, each with its signals. It is what their weights are fitted on.
 func (s *Searcher) Offers(ctx context.Context, req Request) (ids []schemas.ID, signals []HelpSignals, _ error) {
+	req.Unasked = true
 	run := s.begin(req, searchLimit)
 	defer run.end()
 	hits, err := run.hits(ctx, "")
@@ -52,9 +47,9 @@ var refersBack = pattern(` (it|that|this|them|those|these|again) `)
 
 func (s *search) helpSignals(h *Hit) HelpSignals {
 	c, scorer := h.scored, &s.scorer
-	closeness, rule := c.closeness, false
+	closeness, rule := c.closeness, float32(0)
 	if h.claim != nil {
-		closeness, rule = max(closeness, s.claimCloseness(h.Memory, h.claim)), lastingPoints(h.Title, h.claim.Text) >= 3
+		closeness, rule = max(closeness, s.claimCloseness(h.Memory, h.claim)), s.rateLasting(h.Memory, h.claim)
 	}
 	return HelpSignals{
 		"any":       1,
@@ -67,7 +62,7 @@ func (s *search) helpSignals(h *Hit) HelpSignals {
 		"phrase":    float32(math.Log1p(float64(c.Signals[sigPhrase] * scorer.rarity))),
 		"terms":     logs[min(len(s.question.terms), 40)+1],
 		"follow_up": flag(len(s.question.terms) < 3 && refersBack().MatchString(s.question.words)),
-		"rule":      flag(rule),
+		"rule":      rule,
 		"routine":   flag(h.Memory.Kind == schemas.Routine),
 		"moment":    flag(h.Memory.Kind == schemas.Moment),
 	}
@@ -78,18 +73,17 @@ func (s *search) keepHelpful(hits []Hit) []Hit {
 	if s.overview {
 		return hits[:min(len(hits), offeredMax)]
 	}
-	// Silence has odds of 1. A hit that a newer one has passed gives its odds to that one.
+	// Silence has odds of 1. A hit that may be outdated gives a share of its odds to the newer one.
 	odds, total := map[schemas.ID]float64{}, 0.0
 	for i := range hits {
 		var points float32
 		for name, x := range s.helpSignals(&hits[i]) {
 			points += x * helpWeights()[name]
 		}
-		id := hits[i].Memory.ID
-		if slices.ContainsFunc(hits[i].newer, func(n newerHit) bool { return n.id == hits[i].NewerID && n.allowance == always }) && !s.question.past {
-			id = hits[i].NewerID
-		}
-		odds[id], total = odds[id]+math.Exp(float64(points)), total+math.Exp(float64(points))
+		own, h := math.Exp(float64(points)), &hits[i]
+		odds[h.Memory.ID] += own * (1 - h.handsOver)
+		odds[h.NewerID] += own * h.handsOver
+		total += own
 	}
 	if total < oddsMin {
 		return nil

@@ -29,7 +29,7 @@ func pattern(expression string) func() *regexp.Regexp {
 var (
 	asksPast = pattern(` (did|was|were|had|used|\w+ed) (\w+ )*(before|previously|originally|formerly|initially|at first|prior to|in the past) |` +
 		` (was|were|did) (\w+ )*(previous|original|old|earlier) |^ (\w+ ){0,3}(previous|former|originally|previously|formerly) |` +
-		` did (\w+ )*used? to (be|have|live|work|cost|use|do|run|take|go) | (what|who|where|which) used to | used to be |` +
+		` did (\w+ )*used? to (be|have|live|work|cost|use|do|run|take|go) | did (\w+ )*used? to \w+ $| (what|who|where|which) used to | used to be |` +
 		` (what|how) (\w+ ){0,5}changed | (what|how) did (\w+ ){1,4}change | history of `)
 	asksSession = pattern(` where (were|was|are|had|did|have) (we|i)( (get|got|gotten) to| stop\w*| up to| at)? (last time |yesterday |with .*|on .*)?$|` +
 		` (left|leave) (\w+ )?off | catch me up | in the middle of $|` +
@@ -44,7 +44,7 @@ var askingTerms = sync.OnceValue(func() []string {
 	return new(text.Analyzer).Terms(`last latest newest most recent recently lately current previous status progress session time conversation chat
 		thing stand leave left off stop get up middle catch pick continue resume recap summarize summarise summary remind tell give show please let
 		work talk discuss happen finish end project update new next yesterday changed now okay ok hey hi
-		list all every many before previously originally`)
+		list all every many before previously originally use used`)
 })
 
 func readWants(query string) wants {

@@ -117,10 +117,4 @@ func (w *Weights) of(req *Request) *Signals {
 var weightsJSON []byte
 
 // DefaultWeights returns the fitted weights. Do not change them.
-var DefaultWeights = sync.OnceValue(func() *Weights {
-	var w Weights
-	if err := json.Unmarshal(weightsJSON, &w); err != nil {
-		panic("retrieval: weights.json: " + err.Error())
-	}
-	return &w
-})
+var DefaultWeights = sync.OnceValue(func() *Weights { return mustDecode[Weights]("weights.json", weightsJSON) })

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gyrus/retrieval"
+	"gyrus/retrieval/probe"
 	"gyrus/schemas"
 )
 
@@ -28,11 +29,18 @@ func (f *fitCommand) Run(ctx context.Context) error {
 		return err
 	}
 	*l.Weights = retrieval.Weights{Usual: fitSoftmax(usual), WordsOnly: fitSoftmax(wordsOnly)}
+	if l.probes, err = probe.Fit(ctx, l.models.set); err != nil {
+		return err
+	}
 	offers, err := l.fitOffers(ctx)
 	if err != nil {
 		return err
 	}
-	return errors.Join(writeJSON(filepath.Join(f.Out, "weights.json"), l.Weights), writeJSON(filepath.Join(f.Out, "help_weights.json"), offers))
+	return errors.Join(
+		writeJSON(filepath.Join(f.Out, "weights.json"), l.Weights),
+		writeJSON(filepath.Join(f.Out, "help_weights.json"), offers),
+		writeJSON(filepath.Join(f.Out, "probe", "fitted.json"), l.probes),
+	)
 }
 
 func writeJSON(path string, value any) error {

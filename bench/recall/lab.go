@@ -10,6 +10,7 @@ import (
 	"gyrus/internal/vec"
 	"gyrus/retrieval"
 	"gyrus/retrieval/memstore"
+	"gyrus/retrieval/probe"
 	"gyrus/schemas"
 )
 
@@ -19,6 +20,7 @@ type lab struct {
 	sources
 	models      *cachedModels
 	calibration *retrieval.Calibration
+	probes      *probe.Set
 	store       memstore.Store
 	itemIDs     map[schemas.ID]string
 	embedSearch func(ctx context.Context, query string) ([]float32, error)
@@ -47,6 +49,10 @@ func openLab(ctx context.Context, from sources) (*lab, error) {
 		embedding, err := l.models.embedQuery(ctx, phrase)
 		return vec.Quantize(embedding), err
 	}
+	if l.probes, err = probe.For(ctx, l.models.set); err != nil {
+		return nil, err
+	}
+	l.Probes = func(context.Context) probe.Set { return *l.probes }
 	l.calibration, err = retrieval.Calibrate(ctx, l.models.set)
 	return l, err
 }
@@ -75,7 +81,7 @@ func (l *lab) put(ctx context.Context, items []item) (retrieval.Scope, error) {
 	for i, it := range items {
 		m := memstore.New(workspace, it.kind, it.at, it.body)
 		m.ID = cmp.Or(it.memory, m.ID)
-		m.Title, m.VectorModel, m.Vectors = it.title, labModel, l.models.Vectors
+		m.Title, m.VectorModel, m.Vectors, m.Judged = it.title, labModel, l.models.Vectors, true
 		if it.claims != nil {
 			m.Claims = it.claims
 			if !slices.ContainsFunc(m.Claims, func(c schemas.Claim) bool { return !c.Retired() }) {

@@ -12,7 +12,7 @@ import (
 
 // hitColumns are what it takes to rank a memory and show it. Only claims' vectors are compared after the index has answered.
 const hitColumns = `id, workspace_id, kind, status, authority, pinned, confidence, title, body, claims, tags, session_id, occurred_at, utc_offset,
-	created_at, ended_at, gaps, base_strength, last_used_at, uses, feedback, failures, vector_model,
+	created_at, ended_at, gaps, base_strength, last_used_at, uses, feedback, failures, judged, vector_model,
 	CASE WHEN kind IN ('semantic', 'procedural') THEN vectors END AS vectors, ` + disputed
 
 // Hits is Memories with only what it takes to rank and show them.

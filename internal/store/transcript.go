@@ -74,7 +74,7 @@ func (q Queries) MessagesAfter(ctx context.Context, workspace schemas.ID, sessio
 // that a memory was drawn from. They come latest first, with only their ids, bodies and times.
 func (q Queries) UncitedPrompts(ctx context.Context, workspace schemas.ID, newest int) ([]*schemas.Memory, error) {
 	return collect(ctx, q, scanMemory, `
-		SELECT id, body, occurred_at, utc_offset FROM (
+		SELECT id, body, occurred_at, utc_offset, vector_model, vectors FROM (
 			SELECT * FROM memories WHERE workspace_id = $1 AND status = 'active' AND kind = 'episodic' ORDER BY seq DESC LIMIT $2) m
 		WHERE $3 = ANY(tags) AND starts_with(body, $4) AND NOT EXISTS (SELECT FROM relations WHERE to_id = m.id AND relation = 'derived_from')
 		ORDER BY occurred_at DESC, id DESC`, workspace, newest, schemas.TranscriptTag, schemas.PersonPrefix)

@@ -1,0 +1,239 @@
+package retrieval
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"math"
+	"slices"
+	"sync"
+
+	"gyrus/internal/text"
+	"gyrus/internal/vec"
+	"gyrus/schemas"
+)
+
+// The signals of a contest.
+const (
+	// Those of an entrant.
+	answerPoints = iota // Its points from the first ranking.
+	answerNote          // The closeness of its note.
+	answerClaim         // How much closer its best claim is than that.
+	answerClaims        // The logarithm of its number of claims. The more it has, the less its note's vector says of each.
+	answerLater         // Among the leaders, the share that are earlier, less the share that are later.
+	answerFormer        // It no longer holds.
+
+	// Those of a handover.
+	answerHandover         // Always 1.
+	answerRetired          // The gate retired the earlier claim for the later memory,
+	answerRetiredClaim     // and for the very claim of it that matches best.
+	answerJudged           // How likely the judge found it that the earlier claim was replaced.
+	answerJudgedOther      // The same for another claim of its note.
+	answerLikeness         // How alike the two notes are.
+	answerTitles           // The share of their titles' terms that they have in common,
+	answerTerms            // and of their claims'.
+	answerTwins            // How far that share is above a half, though the judge saw no replacement: two ports, of two servers.
+	answerOtherKind        // One is a Fact and one a Routine.
+	answerRoutines         // Both are Routines. Since all Routines look somewhat alike, they have their own weights for
+	answerRoutineLikeness  // their likeness,
+	answerRoutineCloseness // and for how close the later one is to the query.
+	answerIndirect         // Other corrections came between the two.
+	answerLead             // By how much the one that gains matches the query better.
+	answerTitlesOnly       // How far the later one is behind, if they share a title. One such as "Preference" links nothing.
+
+	answerSignalCount
+)
+
+// AnswerSignals holds a value or a weight for each signal of a contest.
+type AnswerSignals [answerSignalCount]float32
+
+func (s *AnswerSignals) odds(weights *AnswerSignals) float64 {
+	return math.Exp(float64(dot(s[:], weights[:])))
+}
+
+// AnswerWeights are for questions about the present and about the past.
+type AnswerWeights struct {
+	Present AnswerSignals `json:"present"`
+	Past    AnswerSignals `json:"past"`
+}
+
+func (w *AnswerWeights) of(past bool) *AnswerSignals {
+	if past {
+		return &w.Past
+	}
+	return &w.Present
+}
+
+// answerWeightsJSON is written by `make fit-recall`, with the weights in the order of their signals.
+//
+//go:embed answer_weights.json
+var answerWeightsJSON []byte
+
+var defaultAnswerWeights = sync.OnceValue(func() *AnswerWeights { return mustDecode[AnswerWeights]("answer_weights.json", answerWeightsJSON) })
+
+// mustDecode reads a JSON file that the binary embeds.
+func mustDecode[T any](name string, data []byte) *T {
+	value := new(T)
+	if err := json.Unmarshal(data, value); err != nil {
+		panic("retrieval: " + name + ": " + err.Error())
+	}
+	return value
+}
+
+func (s *Searcher) answerWeights() *AnswerWeights {
+	return cmp.Or(s.AnswerWeights, defaultAnswerWeights())
+}
+
+// ownPoints are those of the first ranking, without what following names added.
+func (h *Hit) ownPoints() float32 { return h.scored.Score - h.scored.lift }
+
+// leadersMax is how many of the entrants with the most points are compared by age. Among the rest, the later is no likelier to be right.
+const leadersMax = 5
+
+func (s *search) measureEntrant(all []Entrant, wordings []claimWording, at int) (signals AnswerSignals) {
+	const claimsMax = 8
+	e := all[at]
+	signals[answerPoints], signals[answerNote], signals[answerFormer] = e.ownPoints(), 10*e.scored.closeness, flag(e.isFormer())
+	if closeness := s.claimCloseness(e.Memory, e.claim); closeness != 0 {
+		signals[answerClaim] = 10 * (closeness - e.scored.closeness)
+	}
+	claims := 0
+	for i := 0; i < len(e.Memory.Claims) && claims < claimsMax; i++ {
+		if e.Memory.Claims[i].Retired() == e.claim.Retired() {
+			claims++
+		}
+	}
+	signals[answerClaims] = logs[claims]
+	if len(s.Vector.Values) == 0 {
+		// The points must then do the work of the closeness too.
+		const wordsOnlyScale = 2.5
+		signals[answerPoints], signals[answerNote] = wordsOnlyScale*e.ownPoints(), 0
+	}
+	if s.question.all || !e.leads {
+		return signals
+	}
+	// What was stated in one sitting is of one age.
+	for i, other := range all {
+		gap, earlier, later := e.since().Sub(other.since()), other.Hit, e.Hit
+		if gap < 0 {
+			earlier, later = later, earlier
+		}
+		if !other.leads || toldApart(earlier, later, &wordings[at], &wordings[i]) {
+			continue
+		}
+		signals[answerLater] += (flag(gap > sessionGap) - flag(gap < -sessionGap)) / leadersMax
+	}
+	return signals
+}
+
+// claimWording is what two hits are compared by.
+type claimWording struct {
+	// title and claim are distinct terms, sorted.
+	title, claim []string
+	note         schemas.Vector
+}
+
+func (s *search) wordingOf(h *Hit) claimWording {
+	distinct := func(words string) []string {
+		terms := s.analyzer.Terms(words[:runeStart(words, min(len(words), snippetMax))])
+		slices.Sort(terms)
+		return slices.Compact(terms)
+	}
+	var title []string
+	if !text.RepeatsStart(h.Title, h.Body) {
+		title = distinct(h.Title)
+	}
+	return claimWording{title: title, claim: distinct(h.claim.Text), note: s.noteVector(h.Memory, h.Title, h.Body, h.claim)}
+}
+
+// noteVector returns the vector of the first passage of a memory's text, or else that of one of its claims.
+func (s *search) noteVector(m *schemas.Memory, title, body string, claim *schemas.Claim) schemas.Vector {
+	if m.VectorModel == s.Model && len(m.Vectors) > 1 {
+		if note := vec.Of(m.Vectors, titled(title, body[:splitBody(body)[0].end])); len(note.Values) > 0 {
+			return note
+		}
+	}
+	return s.vectorOf(m, claim)
+}
+
+// inCommon returns the share of two sorted sets that they have in common.
+func inCommon(a, b []string) float32 {
+	shared := 0
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch order := cmp.Compare(a[i], b[j]); {
+		case order < 0:
+			i++
+		case order > 0:
+			j++
+		default:
+			shared, i, j = shared+1, i+1, j+1
+		}
+	}
+	return 2 * float32(shared) / float32(max(len(a)+len(b), 1))
+}
+
+// likeness returns how alike two hits' notes are, from about 0 to 1: by their vectors, or else by their claims' words.
+func (s *search) likeness(a, b *claimWording) float32 {
+	if len(a.note.Values) > 0 && len(a.note.Values) == len(b.note.Values) {
+		return (vec.Cosine(a.note, b.note) - s.StoredBaseline) / (1 - s.StoredBaseline)
+	}
+	return inCommon(a.claim, b.claim)
+}
+
+// alikeFrom is the share of their terms from which two claims are worded alike.
+const alikeFrom = 0.5
+
+// toldApart reports whether the query's words pick the earlier of two like claims, as "staging" does between two ports.
+func toldApart(earlier, later *Hit, a, b *claimWording) bool {
+	// Numbers sort first. They are the values, which differ either way.
+	words := func(terms []string) []string {
+		at, _ := slices.BinarySearch(terms, ":")
+		return terms[at:]
+	}
+	return earlier.scored.has.not(later.scored.has) != termSet{} && inCommon(words(a.claim), words(b.claim)) >= alikeFrom
+}
+
+func judgedSignal(probability float64) float32 {
+	return float32(math.Log(max(probability/possiblyReplaced, 1)))
+}
+
+// unjudgedReplacing stands in for the judge's finding on two claims in much the same words, until it has read the later one.
+const unjudgedReplacing = 0.8
+
+// measureHandover reports whether one hit may have changed what another says, and measures how likely that is.
+func (s *search) measureHandover(older, later *Hit, a, b *claimWording) (signals AnswerSignals, possible bool) {
+	if older == later {
+		return signals, false
+	}
+	judged, judgedOther := s.probabilitiesOfReplacing(older, later.Memory)
+	retired := older.isFormer() && older.correction.MemoryID == later.Memory.ID
+	linked := retired || judged > 0
+	writtenTogether := older.Memory.CreatedAt.Equal(later.Memory.CreatedAt) && older.since().Equal(later.since())
+	if !linked && (byAge(later, older) <= 0 || writtenTogether || older.Memory == later.Memory || s.question.all) {
+		return signals, false
+	}
+	terms, titles, likeness := inCommon(a.claim, b.claim), inCommon(a.title, b.title), s.likeness(a, b)
+	lead := min(max(later.ownPoints()-older.ownPoints(), -10), 10) / 3
+	if !linked {
+		if toldApart(older, later, a, b) {
+			return signals, false
+		}
+		if terms >= alikeFrom && !later.Memory.Judged && older.scored.has == later.scored.has && older.scored.coverage > 0.75 {
+			judged = unjudgedReplacing
+		} else {
+			signals[answerTwins] = 5 * max(terms-alikeFrom, 0)
+		}
+		signals[answerTitlesOnly] = titles * max(-lead, 0)
+	}
+	signals[answerHandover], signals[answerRetired] = 1, flag(retired)
+	signals[answerRetiredClaim] = flag(retired && (older.correction.ClaimID == 0 || older.correction.ClaimID == later.claim.ID))
+	signals[answerIndirect] = flag(retired && older.correction != older.claim.SupersededBy)
+	signals[answerJudged], signals[answerJudgedOther] = judgedSignal(judged), float32(judgedOther)
+	signals[answerLikeness], signals[answerTitles], signals[answerTerms], signals[answerLead] = 5*likeness, titles, terms, lead
+	signals[answerOtherKind] = flag(older.Memory.Kind != later.Memory.Kind)
+	if older.Memory.Kind == schemas.Routine && later.Memory.Kind == schemas.Routine {
+		signals[answerRoutines], signals[answerRoutineLikeness] = 1, 5*(likeness-0.4)
+		signals[answerRoutineCloseness] = 10 * (later.scored.closeness - 0.25)
+	}
+	return signals, true
+}
