@@ -83,6 +83,19 @@ func TestAChangeThatNamesBothValuesIsCaught(t *testing.T) {
 		"Loans last 14 days, not 21.":           "Loans last 21 days.",
 		"The API dev server runs on port 8000.": "The API dev server now runs on port 8080, because 8000 clashed with another tool.",
 	} {
+		if got := judge(t, stored, incoming); got.Finding != schemas.Contradiction {
+			t.Errorf("%q then %q: got %+v", stored, incoming, got)
+		}
+	}
+}
+
+func TestASwappedValueIsCaughtWithoutACue(t *testing.T) {
+	for stored, incoming := range map[string]string{
+		"The user prefers tabs.":           "The user prefers spaces.",
+		"The user drives a Golf.":          "The user drives a Tesla.",
+		"The user wants short answers.":    "The user wants detailed answers.",
+		"The feed is sorted newest first.": "The feed is sorted oldest first.",
+	} {
 		if got := judge(t, stored, incoming); got.Finding != schemas.Contradiction && got.Finding != schemas.Possible {
 			t.Errorf("%q then %q: got %+v", stored, incoming, got)
 		}

@@ -6,6 +6,7 @@ package models
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
 // The judges read the first judgeSideTokens of each text, which with three
@@ -19,6 +20,9 @@ const (
 const (
 	// The second judge reads a pair from these log-odds of the first, each against "new".
 	secondIfReplaces, secondIfKnown = -3, -0.5
+	// alikeFrom is the share of common tokens from which the first judge reads a pair to the end.
+	// Its early layers cannot tell "prefers tabs, prefers spaces" from "likes tea, likes coffee".
+	alikeFrom = 0.45
 	// firstShare is the first judge's part in the logits of a pair that both have read.
 	firstShare = 0.3
 	// aloneScale tempers the first judge, which is too sure of itself, when it must decide alone.
@@ -87,7 +91,17 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 
 func encodePair(t *tokenizer, pair [2]string) sequence {
 	stored, incoming := t.encode(pair[0]), t.encode(pair[1])
-	return t.pair(stored[:min(len(stored), judgeSideTokens)], incoming[:min(len(incoming), judgeSideTokens)])
+	stored, incoming = stored[:min(len(stored), judgeSideTokens)], incoming[:min(len(incoming), judgeSideTokens)]
+	seq := t.pair(stored, incoming)
+	seq.alike = sharedTokens(stored, incoming) >= alikeFrom
+	return seq
+}
+
+// sharedTokens returns the share of two texts' different tokens that both have.
+func sharedTokens(a, b []int) float32 {
+	distinct := func(tokens []int) int { return len(slices.Compact(slices.Sorted(slices.Values(tokens)))) }
+	total := distinct(a) + distinct(b)
+	return 2 * float32(total-distinct(slices.Concat(a, b))) / float32(max(total, 1))
 }
 
 // read returns one judge's logits for each sequence.

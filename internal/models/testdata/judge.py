@@ -18,6 +18,7 @@ BASE = "cross-encoder/nli-deberta-v3-xsmall"
 SECOND_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SIDE_TOKENS = 126
 EXIT_AT = 3.5
+ALIKE_FROM = 0.45
 FOLDER = Path(__file__).parent
 
 STEPS = " ".join(f"Step {i} copies table t{i} to the replica and checks its row count." for i in range(1, 14))
@@ -62,11 +63,14 @@ def load_judge(base: str, adapter: dict[str, torch.Tensor]) -> torch.nn.Module:
 def logits(model: torch.nn.Module, adapter: dict[str, torch.Tensor], tokens: list[int]) -> list[float]:
     with torch.no_grad():
         output = model(torch.tensor([tokens]), output_hidden_states=True)
+    middle = tokens.index(tokens[-1])
+    stored, incoming = set(tokens[1:middle]), set(tokens[middle + 1 : -1])
+    alike = 2 * len(stored & incoming) / (len(stored) + len(incoming)) >= ALIKE_FROM
     exits = []
     for layer, states in enumerate(output.hidden_states[1:]):
         if (weights := adapter.get(f"deberta.encoder.layer.{layer}.exit")) is not None:
             exits.append(float(states[0].mean(0) @ weights[:-1] + weights[-1]))
-            if (log_odds := sum(exits) / len(exits)) >= EXIT_AT:
+            if (log_odds := sum(exits) / len(exits)) >= EXIT_AT and not alike:
                 return [-math.log(2), -math.log(2), log_odds]
     return list(output.logits[0].tolist())
 
