@@ -15,7 +15,7 @@ from model import FIRST_BASE, LABELS, SECOND_BASE, Judge, encode
 LEARNING_RATE = 7e-4
 LABEL_SMOOTHING = 0.01
 EXIT_WEIGHT = 1.0
-# Every second batch of the first judge stops after so many layers, and only teaches the exits, at less than half the cost.
+# Every third batch of the first judge stops after so many layers, and only teaches the exits, at less than half the cost.
 SHALLOW_DEPTH = 5
 
 
@@ -72,7 +72,7 @@ def train(judge: Judge, examples: list[Example], rate: float, size: int, seconds
         if done >= 1:
             break
         optimizer.param_groups[0]["lr"] = rate * min(step / 50, 1 - done)
-        loss = loss_of(judge, batch, shallow=judge.has_exits and step % 2 == 0)
+        loss = loss_of(judge, batch, shallow=judge.has_exits and step % 3 == 0)
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(judge.parameters(), 1.0)
         optimizer.step()

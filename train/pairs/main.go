@@ -76,7 +76,7 @@ func (p *printer) storedClaims() (claims []claim) {
 }
 
 // An epoch has so many unlabelled neighbours of each real source and of each history, so many pairs of the crowd, and so many made from relations.
-const sourceSample, historySample, crowdSample, relationSample = 50, 80, 6000, 4000
+const sourceSample, historySample, crowdSample, relationSample = 50, 80, 6000, 14000
 
 var (
 	list      = flag.String("list", "train/sources.tsv", "the list of real sources")
