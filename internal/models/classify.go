@@ -9,7 +9,7 @@ import (
 
 // The judge stops reading a pair once the mean of its exits' log-odds of "new" reaches exitAt.
 // One exit alone is sometimes sure of a pair that the others doubt.
-const exitAt = 3.5
+const exitAt = 4.0
 
 // exit estimates, from the mean of a pair's tokens after some layer, the log-odds that the pair is "new".
 // Most pairs that the gate asks about plainly are, and need no further layers.

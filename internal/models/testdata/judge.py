@@ -17,7 +17,7 @@ from transformers import AutoModelForSequenceClassification
 BASE = "cross-encoder/nli-deberta-v3-xsmall"
 SECOND_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SIDE_TOKENS = 126
-EXIT_AT = 3.5
+EXIT_AT = 4.0
 ALIKE_FROM = 0.45
 FOLDER = Path(__file__).parent
 
