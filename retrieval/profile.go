@@ -43,9 +43,11 @@ func (s *Searcher) Orient(ctx context.Context, req Request) (profile []schemas.E
 		lastSession = &schemas.Excerpt{ID: h.Memory.ID, Text: shorten(text.OneLine(passage), lastSessionBytes), Date: h.Memory.OccurredAt.Format(time.DateOnly)}
 	}
 	lasting, err := run.lastingClaims(ctx)
+	// Plain facts fill the room that lasting ones leave.
+	const passingBelow = -1
 	profile = []schemas.Excerpt{}
 	for _, c := range lasting {
-		if c.memory.Pinned || c.points < 0 || lastSession != nil && c.memory.ID == lastSession.ID && c.points < 1 {
+		if c.memory.Pinned || c.points < passingBelow || lastSession != nil && c.memory.ID == lastSession.ID && c.points < 1 {
 			continue
 		}
 		longer, said := slices.Clone(profile), shorten(text.OneLine(c.Text), profileTextBytes)
@@ -171,7 +173,7 @@ func (s *search) rateLasting(m *schemas.Memory, claim *schemas.Claim) float32 {
 	return s.probes.RateLasting(claim.Text, s.vectorOf(m, claim))
 }
 
-// lastingPoints is above 0 for a claim that belongs in the profile.
+// lastingPoints is above 0 for a claim that reads as lasting.
 func (s *search) lastingPoints(m *schemas.Memory, claim *schemas.Claim) float64 {
 	const lastingFrom, pointsPerRating, titleShare = 0.55, 8, 0.2
 	// Under a title such as "TODO", a command is a task and no standing instruction.

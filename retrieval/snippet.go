@@ -31,8 +31,10 @@ func (s *search) fitSnippets(hits []Hit) {
 	shrinkToFit(budget, len(hits), min(snippetMax, budget/max(len(hits), 1)), func(room int) any {
 		for i := range hits {
 			share := 1
-			if i == 0 { // The best hit is the one that is read, and it may be the whole of a list.
-				share = 2 + 2*int(flag(s.question.all))
+			if i == 0 && s.question.all { // The best hit may be the whole list.
+				share = 4
+			} else if i == 0 && (hits[i].Memory == nil || hits[i].Memory.Kind != schemas.File) { // It is the one that is read. A File is opened at its snippet instead.
+				share = 2
 			}
 			hits[i].Snippet = tight(s.snippet(&hits[i], share*room))
 		}
