@@ -10,6 +10,7 @@ import (
 	"gyrus/engine/files"
 	"gyrus/gate"
 	"gyrus/internal/parse"
+	"gyrus/internal/text"
 	"gyrus/internal/validate"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
@@ -47,7 +48,8 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 	}
 	masked := maskEdit(m, &args)
 	title, body := wording.TextAt(m, time.Time{})
-	next, added := change.Rewritten(m, orIfBlank(args.Title, title), orIfBlank(args.Body, body), w.Now)
+	newBody := orIfBlank(args.Body, body)
+	next, added := change.Rewritten(m, titleAfterEdit(m, orIfBlank(args.Title, title), newBody), newBody, w.Now)
 	if args.Tags != nil {
 		next.Tags = change.Without(args.Tags, nil)
 	}
@@ -117,4 +119,13 @@ func (w *writer) proposeEdit(ctx context.Context, next *schemas.Memory) (schemas
 		return schemas.WriteResult{}, err
 	}
 	return results[0], nil
+}
+
+// titleAfterEdit lets a title that was only the start of its text follow the text, or it would keep stating the old value.
+func titleAfterEdit(m *schemas.Memory, title, body string) string {
+	const titleLength = 80
+	if m.Kind != schemas.File && title == m.Title && gate.OwnTitle(m) == "" && gate.OwnTitle(&schemas.Memory{Title: title, Body: body}) != "" {
+		return text.Shorten(body, titleLength)
+	}
+	return title
 }
