@@ -53,7 +53,7 @@ func (n *network) settle(exit *exit, batch []*sequence, x []float32, spans []spa
 	for i, seq := range batch {
 		tokens := x[spans[i].start*n.width:][:spans[i].size*n.width]
 		seq.exitSum, seq.exits = seq.exitSum+exit.logOdds(tokens, n.width), seq.exits+1
-		if logOdds := seq.exitSum / seq.exits; logOdds >= exitAt && !seq.alike {
+		if logOdds := seq.exitSum / seq.exits; logOdds >= exitAt && seq.shared < noExitIfShared {
 			seq.logits = []float32{-math.Ln2, -math.Ln2, logOdds}
 			continue
 		}

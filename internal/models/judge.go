@@ -20,9 +20,11 @@ const (
 const (
 	// The second judge reads a pair from these log-odds of the first, each against "new".
 	secondIfReplaces, secondIfKnown = -3, -0.5
-	// alikeFrom is the share of common tokens from which the first judge reads a pair to the end.
+	// noExitIfShared is the share of common tokens from which the first judge reads a pair to the end.
 	// Its early layers cannot tell "prefers tabs, prefers spaces" from "likes tea, likes coffee".
-	alikeFrom = 0.45
+	noExitIfShared = 0.45
+	// From secondIfShared, one or two words decide, and the second judge reads the pair whatever the first says.
+	secondIfShared = 0.8
 	// firstShare is the first judge's part in the logits of a pair that both have read.
 	firstShare = 0.3
 	// aloneScale tempers the first judge, which is too sure of itself, when it must decide alone.
@@ -73,7 +75,7 @@ func (s *Set) Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error
 	var doubted []int
 	var again []sequence
 	for i := range logits {
-		if replaces, known, fresh := logits[i][0], logits[i][1], logits[i][2]; replaces-fresh >= secondIfReplaces || known-fresh >= secondIfKnown {
+		if replaces, known, fresh := logits[i][0], logits[i][1], logits[i][2]; replaces-fresh >= secondIfReplaces || known-fresh >= secondIfKnown || sequences[i].shared >= secondIfShared {
 			doubted, again = append(doubted, i), append(again, sequence{ids: sequences[i].ids})
 		}
 	}
@@ -93,7 +95,7 @@ func encodePair(t *tokenizer, pair [2]string) sequence {
 	stored, incoming := t.encode(pair[0]), t.encode(pair[1])
 	stored, incoming = stored[:min(len(stored), judgeSideTokens)], incoming[:min(len(incoming), judgeSideTokens)]
 	seq := t.pair(stored, incoming)
-	seq.alike = sharedTokens(stored, incoming) >= alikeFrom
+	seq.shared = sharedTokens(stored, incoming)
 	return seq
 }
 

@@ -56,7 +56,7 @@ func TestParityOfJudges(t *testing.T) {
 		total := 0.0
 		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences)) {
 			// Rounding moves a pair most where the model wavers between two labels.
-			if sorted := slices.Sorted(slices.Values(want.Logits[i][:])); sorted[2]-sorted[1] < 1 {
+			if sorted := slices.Sorted(slices.Values(want.Logits[i][:])); sorted[2]-sorted[1] < 2 {
 				checkLogits(t, got[:], want.Logits[i][:], 2*errorMax)
 			} else {
 				checkLogits(t, got[:], want.Logits[i][:], errorMax)

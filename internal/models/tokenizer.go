@@ -31,8 +31,8 @@ type sequence struct {
 	logits []float32
 	// exitSum adds up the log-odds at the exits that it has passed.
 	exitSum, exits float32
-	// alike is set for a pair that takes no exit.
-	alike bool
+	// shared is the share of a pair's tokens that both of its texts have.
+	shared float32
 }
 
 // sectionUnigram holds a SentencePiece tokenizer. Other kinds keep their tokenizer.json.

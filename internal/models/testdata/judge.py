@@ -18,7 +18,7 @@ BASE = "cross-encoder/nli-deberta-v3-xsmall"
 SECOND_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SIDE_TOKENS = 126
 EXIT_AT = 4.0
-ALIKE_FROM = 0.45
+NO_EXIT_IF_SHARED = 0.45
 FOLDER = Path(__file__).parent
 
 STEPS = " ".join(f"Step {i} copies table t{i} to the replica and checks its row count." for i in range(1, 14))
@@ -65,7 +65,7 @@ def logits(model: torch.nn.Module, adapter: dict[str, torch.Tensor], tokens: lis
         output = model(torch.tensor([tokens]), output_hidden_states=True)
     middle = tokens.index(tokens[-1])
     stored, incoming = set(tokens[1:middle]), set(tokens[middle + 1 : -1])
-    alike = 2 * len(stored & incoming) / (len(stored) + len(incoming)) >= ALIKE_FROM
+    alike = 2 * len(stored & incoming) / (len(stored) + len(incoming)) >= NO_EXIT_IF_SHARED
     exits = []
     for layer, states in enumerate(output.hidden_states[1:]):
         if (weights := adapter.get(f"deberta.encoder.layer.{layer}.exit")) is not None:
