@@ -8,6 +8,7 @@ import (
 
 	"gyrus/engine/enginetest"
 	"gyrus/internal/pgtest"
+	"gyrus/internal/transcript/transcripttest"
 	. "gyrus/test/gyrustest"
 )
 
@@ -21,8 +22,10 @@ func TestStore(t *testing.T) {
 	enginetest.Must(0, os.Mkdir(folder, 0o755))(t)
 	s := New(t, "GYRUS_DATABASE_URL="+pgtest.URL(t))
 	s.Run("demo")
+	session := importProject(t, s)
 	kept := record{
-		Key: s.Start().Key("--access", "manage", "--workspace", "demo", "--tools", "memory,vault,documents,graph,agents,hub"), Secret: "invented", Answers: map[string]any{},
+		Key:    s.Start().Key("--access", "manage", "--workspace", "demo", "--workspace", "shop", "--tools", "memory,vault,documents,graph,agents,hub"),
+		Secret: "invented", Answers: map[string]any{},
 	}
 	send := func(method, path, body string) map[string]any {
 		return Decode[map[string]any](t, s.Send(kept.Key, method, path, body))
@@ -40,7 +43,7 @@ func TestStore(t *testing.T) {
 	send("POST", conversation+"/messages", `{"message": "How long do we keep backups?"}`)
 	for _, path := range []string{
 		"/api/v1/vault/notes/ops/Runbook.md", "/api/v1/vault/versions/ops/Runbook.md", workspace + "/documents/policy.md",
-		workspace + "/agents", workspace + "/members", "/api/admin/mcp-servers", conversation,
+		workspace + "/agents", workspace + "/members", "/api/admin/mcp-servers", conversation, "/api/v1/workspaces/shop/sessions/" + session,
 	} {
 		kept.Answers[path] = Decode[any](t, s.Send(kept.Key, "GET", path, ""))
 	}
@@ -48,4 +51,18 @@ func TestStore(t *testing.T) {
 	s.Run("backup", filepath.Join(folder, "backup.zip"))
 	s.Run("export", "--workspace", "demo", "--output", filepath.Join(folder, "export.jsonl"))
 	enginetest.Must(0, os.WriteFile(filepath.Join(folder, "record.json"), enginetest.Must(json.MarshalIndent(kept, "", "\t"))(t), 0o644))(t)
+}
+
+// importProject makes the project workspace "shop" from a transcript, adds rules and a note with a picture, and returns the session's id.
+func importProject(t *testing.T, s *Server) string {
+	chat, folder := transcripttest.New(t, t.TempDir(), "/code/shop"), t.TempDir()
+	chat.User("Round the invoices to whole cents.")
+	chat.Assistant("They are rounded.")
+	s.Run("import", chat.Path)
+	const picture = "GIF89a\x01\x00\x01\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
+	for name, content := range map[string]string{"CLAUDE.md": "- Use pnpm.", "map.md": "![[map.gif]]", "map.gif": picture} {
+		enginetest.Must(0, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))(t)
+	}
+	s.Run("import", folder, "--instructions", "--workspace", "shop")
+	return chat.Session
 }
