@@ -36,6 +36,8 @@ type ClaudeCode struct {
 	// Work is what was done since the agent last reflected.
 	Work Work      `json:"work"`
 	At   time.Time `json:"at"`
+	// CompactedAt is when the conversation was last summarized.
+	CompactedAt time.Time `json:"compacted_at"`
 	// Secrets knows what earlier messages hid.
 	Secrets sensitive.Conversation `json:"secrets"`
 }
@@ -125,6 +127,10 @@ func (r *ClaudeCode) Read(data []byte) []schemas.Entry {
 		r.At = at
 	}
 	switch {
+	case l.IsCompactSummary:
+		r.CompactedAt = r.At
+	case l.Type == "assistant" && r.Turn == "" && r.At.Before(r.CompactedAt):
+		// A fork starts with the summary and a copy of the last replies, which belong to the earlier conversation.
 	case l.Type == "user":
 		return append(r.readResults(l), r.readPrompt(l, l.Message.Content)...)
 	case l.Type == "attachment" && l.Attachment.Type == "queued_command" && l.Attachment.CommandMode == "prompt":
@@ -161,7 +167,7 @@ func (r *ClaudeCode) readPrompt(l line, c content) []schemas.Entry {
 			said = append(said, words)
 		}
 	}
-	if len(said) == 0 || l.IsMeta || l.IsCompactSummary {
+	if len(said) == 0 || l.IsMeta {
 		return nil
 	}
 	// The key has no session in it, since a resumed conversation repeats its lines under a new one.

@@ -66,6 +66,17 @@ func TestClaudeCodeGivesOnlyWhatWasSaidAndDone(t *testing.T) {
 		"assistant: Switched.\nuser: And yarn?\nassistant: Gone.\n")
 }
 
+func TestAForkDoesNotRepeatTheRepliesFromBeforeItsSummary(t *testing.T) {
+	f := transcripttest.New(t, t.TempDir(), "/code/shop")
+	copied := f.Line("assistant", "An earlier reply.", nil)
+	f.Append(f.Line("user", "What came before", object{"isCompactSummary": true}) + copied)
+	f.Assistant("Going on.")
+	f.User("And yarn?")
+	f.Assistant("Gone.")
+	data, _ := os.ReadFile(f.Path)
+	checkAsSaved(t, string(data), "assistant: Going on.\nuser: And yarn?\nassistant: Gone.\n")
+}
+
 func TestWhatThePersonTypedIntoADialogIsTheirMessage(t *testing.T) {
 	const refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 	f := transcripttest.New(t, t.TempDir(), "/code/shop")
