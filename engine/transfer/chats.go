@@ -51,28 +51,42 @@ func (im *importer) chats(ctx context.Context, name string) error {
 	return err
 }
 
-// chatFiles returns the files of conversations in the root, if that is an unpacked
-// export, Claude Code's projects folder or one of its folders. A folder of notes has none.
-func (im *importer) chatFiles() []string {
-	folder := os.DirFS(im.root)
-	top, _ := fs.Glob(folder, "*") // The patterns are well-formed.
-	below, _ := fs.Glob(folder, "*/*")
+// chatFolder is an unpacked export, Claude Code's projects folder or one of its folders.
+type chatFolder struct {
+	chats []string
+	// notes are the files beside them, and the folders of Claude Code's own memory, that another import could take.
+	notes []string
+}
+
+// readChatFolder lists a folder and, if deep is set, the folders in it. It reports whether it holds more files of chats than notes.
+func readChatFolder(root string, deep bool) (found chatFolder, ok bool) {
+	folder := os.DirFS(root)
+	names, _ := fs.Glob(folder, "*") // The patterns are well-formed.
 	// An export has a page of the same chats, and the files that were attached.
-	if slices.Contains(top, "chat.html") || slices.Contains(top, "user.json") || slices.Contains(top, "users.json") {
-		if exports := slices.DeleteFunc(slices.Clone(top), func(name string) bool { return !transcript.IsExportName(name) }); len(exports) > 0 {
-			return exports
+	if slices.Contains(names, "chat.html") || slices.Contains(names, "user.json") || slices.Contains(names, "users.json") {
+		if exports := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !transcript.IsExportName(name) }); len(exports) > 0 {
+			return chatFolder{chats: exports}, true
 		}
 	}
-	var found []string
-	for _, name := range append(top, below...) {
+	if deep {
+		below, _ := fs.Glob(folder, "*/*")
+		names = append(names, below...)
+	}
+	var memories []string
+	for _, name := range names {
 		switch {
-		case doctext.Knows(name) && path.Dir(name) != "memory":
-			return nil
-		case transcript.IsExportName(name), path.Ext(name) == ".jsonl" && isTranscript(filepath.Join(im.root, name)):
-			found = append(found, name)
+		case path.Dir(name) == "memory":
+		case path.Base(name) == "memory" && isThere(filepath.Join(root, name, "MEMORY.md")):
+			memories = append(memories, name+"/")
+		case doctext.Knows(name):
+			found.notes = append(found.notes, name)
+		case transcript.IsExportName(name), path.Ext(name) == ".jsonl" && isTranscript(filepath.Join(root, name)):
+			found.chats = append(found.chats, name)
 		}
 	}
-	return found
+	ok = len(found.chats) > len(found.notes)
+	found.notes = append(found.notes, memories...)
+	return found, ok
 }
 
 func isTranscript(name string) bool {
@@ -87,9 +101,12 @@ func isTranscript(name string) bool {
 	return transcript.StartsAsClaudeCode(doctext.NewReader(file))
 }
 
-// chatFolder imports files of conversations under the root. One of a subagent, or with commands only, has no messages.
-func (im *importer) chatFolder(ctx context.Context, names []string) error {
-	for _, name := range names {
+// chatsIn imports the conversations under the root. The file of a subagent, or with commands only, has no messages.
+func (im *importer) chatsIn(ctx context.Context, folder chatFolder) error {
+	for _, name := range folder.notes {
+		im.skip(name, "it is in a folder of past chats; import it by its own path")
+	}
+	for _, name := range folder.chats {
 		switch err := im.chats(ctx, filepath.Join(im.root, name)); {
 		case errors.Is(err, sessions.ErrNoMessages):
 		case schemas.CodeOf(err) == schemas.Invalid:

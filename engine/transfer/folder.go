@@ -93,6 +93,10 @@ func (im *importer) unwanted(e entry) error {
 	case e.info.IsDir() && name == "node_modules":
 		return errors.New("it holds installed packages")
 	case e.info.IsDir():
+		// The text files in Claude Code's folders are the output of its tools.
+		if _, holdsChats := readChatFolder(e.file, false); holdsChats {
+			return errors.New("it holds past chats; import it by its own path")
+		}
 		return nil
 	case !e.info.Mode().IsRegular():
 		return errors.New("it is a link or a device, which may lead out of the folder")

@@ -12,6 +12,7 @@ import (
 	"gyrus/engine/files/filestest"
 	"gyrus/engine/transfer"
 	"gyrus/graph"
+	"gyrus/internal/transcript/transcripttest"
 	"gyrus/schemas"
 )
 
@@ -120,4 +121,20 @@ func secrets(t *testing.T, f fixture) {
 	filestest.Equal(t, "the note", []string{f.Note("a").Content}, "Pull with [redacted].\r\n")
 	remarks(t, Must(f.try(fileOf(t, "CLAUDE.md", "- Push with "+token+".")))(t).Warnings, "Push with [redacted].: It waits for approval")
 	filestest.Equal(t, "tables", f.TablesHolding(token))
+}
+
+func chatsAmongNotes(t *testing.T, f fixture) {
+	home := folderOf(t, map[string]string{
+		"plans/a.md": "A plan.", "plans/b.md": "Another.", "projects/shop/stray.md": "A note.", "projects/shop/memory/MEMORY.md": "- Use tabs.",
+		"projects/shop/one/tool-results/a.txt": "A tool's output.",
+	})
+	for range 2 {
+		transcripttest.New(t, filepath.Join(home, "projects/shop"), "/code/shop").User("The mascot is a walrus.")
+	}
+	remarks(t, f.imports(home, "map[note:2], 0 unchanged, 1 skipped").Skipped, "projects/shop/: it holds past chats")
+	report := Must(f.service().Import(t.Context(), f.Person, transfer.ImportArgs{Path: filepath.Join(home, "projects"), WorkspaceID: f.Workspace.Name}))(t)
+	if !maps.Equal(report.Imported, map[string]int{"conversation": 2, "message": 2}) {
+		t.Errorf("the import took %v", report.Imported)
+	}
+	remarks(t, report.Skipped, "shop/stray.md: it is in a folder of past chats", "shop/memory/: it is in a folder of past chats")
 }

@@ -95,8 +95,8 @@ func (im *importer) run(ctx context.Context) error {
 	e := entry{file: filepath.Join(im.root, name), path: name, info: info}
 	switch {
 	case info.IsDir():
-		if chats := im.chatFiles(); len(chats) > 0 && !im.Instructions {
-			return im.chatFolder(ctx, chats)
+		if folder, ok := readChatFolder(im.root, true); ok && !im.Instructions {
+			return im.chatsIn(ctx, folder)
 		}
 		im.Instructions = im.Instructions || foreign.LeadsToInstructions(im.root)
 		return im.folder(ctx)

@@ -87,7 +87,8 @@ func filesIn(tb testing.TB, folder string) map[string]string {
 func TestImport(t *testing.T) {
 	base := newFixture(t)
 	for name, test := range map[string]func(*testing.T, fixture){
-		"a vault": aVault, "says what it skipped": skipping, "takes nothing": takingNothing, "two folders": twoFolders, "a moved folder": movedFolder,
+		"chats among notes": chatsAmongNotes,
+		"a vault":           aVault, "says what it skipped": skipping, "takes nothing": takingNothing, "two folders": twoFolders, "a moved folder": movedFolder,
 		"edits made in Gyrus": editsInGyrus, "a forgotten note": forgottenNote, "MDX and CSV": mdxAndCSV, "vectors follow": vectorsFollow,
 		"pictures": pictures, "deleted files": deletedFiles, "a part of a folder": partOfAFolder, "deleted rules": deletedRules, "secrets": secrets,
 		"an export": roundTrip, "a damaged export": damagedExport, "an export beside other notes": exportBesideNotes, "real vaults": realVaults,
