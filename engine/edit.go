@@ -49,7 +49,7 @@ func (w *writer) edit(ctx context.Context, m *schemas.Memory, args schemas.EditA
 	masked := maskEdit(m, &args)
 	title, body := wording.TextAt(m, time.Time{})
 	newBody := orIfBlank(args.Body, body)
-	next, added := change.Rewritten(m, titleAfterEdit(m, orIfBlank(args.Title, title), newBody), newBody, w.Now)
+	next, added := change.Rewritten(m, titleAfterEdit(m, args.Title, newBody), newBody, w.Now)
 	if args.Tags != nil {
 		next.Tags = change.Without(args.Tags, nil)
 	}
@@ -121,11 +121,16 @@ func (w *writer) proposeEdit(ctx context.Context, next *schemas.Memory) (schemas
 	return results[0], nil
 }
 
-// titleAfterEdit lets a title that was only the start of its text follow the text, or it would keep stating the old value.
-func titleAfterEdit(m *schemas.Memory, title, body string) string {
-	const titleLength = 80
-	if m.Kind != schemas.File && title == m.Title && gate.OwnTitle(m) == "" && gate.OwnTitle(&schemas.Memory{Title: title, Body: body}) != "" {
-		return text.Shorten(body, titleLength)
+// titleAfterEdit returns the title that an edit asks for, if that is another than the one shown.
+// Otherwise a title that was only the start of its text follows the text, or it would keep stating the old value.
+func titleAfterEdit(m *schemas.Memory, asked, newBody string) string {
+	title, body := wording.TextAt(m, time.Time{})
+	startsText := func(body string) bool { return gate.OwnTitle(&schemas.Memory{Title: title, Body: body}) == "" }
+	switch {
+	case orIfBlank(asked, title) != title:
+		return asked
+	case m.Kind != schemas.File && (startsText(body) || startsText(m.Body)) && !startsText(newBody):
+		return text.Title(newBody)
 	}
 	return title
 }

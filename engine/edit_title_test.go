@@ -19,3 +19,16 @@ func TestATitleThatIsOnlyItsTextFollowsAnEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestATitleFollowsAnEditAfterItsSentenceWasRetired(t *testing.T) {
+	t.Parallel()
+	f, learning := New(t, WithoutModels), Learning(schemas.Fact, "Kim lives in Bonn. Kim is allergic to nuts.")
+	learning.Title = "Kim lives in Bonn."
+	id := f.Write(f.Agent, learning).ID
+	Must(f.Manage(t.Context(), f.Agent, schemas.ManageArgs{ID: schemas.ClaimRef{MemoryID: id, ClaimID: 1}.String(), Action: "retire"}))(t)
+	const edited = "Kim is allergic to eggs and to nuts."
+	Must(f.Manage(t.Context(), f.Agent, schemas.ManageArgs{ID: id.String(), Action: "edit", Body: edited}))(t)
+	if got := f.Read(id).Title; got != edited {
+		t.Errorf("the title is %q", got)
+	}
+}

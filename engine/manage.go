@@ -93,7 +93,7 @@ func (w *writer) manageResult(asked schemas.ID, r schemas.WriteResult) schemas.M
 // mayChange refuses an agent's action on a memory that a person stands behind.
 func mayChange(actor Actor, m *schemas.Memory, action string) error {
 	if m.BackedByPerson() && !actor.Manages {
-		return needsPerson("to " + action + " a memory that a person stands behind, this")
+		return needsPerson("a person stands behind this memory, so " + action)
 	}
 	return nil
 }
@@ -148,7 +148,7 @@ func (w *writer) retire(ctx context.Context, ref schemas.ClaimRef, action, reaso
 	case claim.Retired():
 		return nil
 	case !w.Actor.Manages && (m.Pinned || m.Authority == schemas.High || claim.BackedByPerson):
-		return needsPerson("to retire a claim that is pinned or that a person stands behind, this")
+		return needsPerson("retiring a claim that is pinned or that a person stands behind")
 	}
 	ids := append([]int{ref.ClaimID}, gate.Dependents(m, ref.ClaimID)...)
 	ids = slices.DeleteFunc(ids, func(id int) bool { return m.Claim(id).Retired() || m.Claim(id).BackedByPerson && !w.Actor.Manages })

@@ -38,7 +38,7 @@ func (c *rememberCommand) Run(ctx context.Context, a *app) error {
 		body = strings.TrimSpace(string(content))
 	}
 	learning := schemas.Learning{
-		Kind: c.Kind, Title: cmp.Or(c.Title, text.Shorten(body, 80), "Untitled"), Body: body, Tags: c.Tag, OccurredAt: c.OccurredAt,
+		Kind: c.Kind, Title: cmp.Or(c.Title, text.Title(body), "Untitled"), Body: body, Tags: c.Tag, OccurredAt: c.OccurredAt,
 	}
 	if c.Target.Remote.URL != "" {
 		learning.Confidence = new(1.0) // It has only the key's authority there, and would otherwise wait for approval.

@@ -255,8 +255,7 @@ func cutOut(version schemas.Version, gone func(words string) bool) (_ schemas.Ve
 	}
 	part := Only(&schemas.Memory{Title: version.Title, Body: version.Body, Claims: version.Claims}, kept)
 	if len(kept) == 0 || text.RepeatsStart(part.Title, version.Body) {
-		const titleLength = 80
-		part.Title = text.Shorten(part.Body, titleLength)
+		part.Title = text.Title(part.Body)
 	}
 	version.Title, version.Body, version.Claims = part.Title, part.Body, part.Claims
 	return version, true

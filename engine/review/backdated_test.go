@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"strings"
 	"testing"
 
 	"gyrus/engine/enginetest"
@@ -24,6 +25,20 @@ func TestListsOfThePastHaveBackdatedClaims(t *testing.T) {
 		}
 		if hits := f.Hits(schemas.SearchArgs{AsOf: asOf}); len(hits) != want {
 			t.Errorf("as of %s search_memory lists %+v", asOf, hits)
+		}
+	}
+}
+
+func TestTheInboxWarnsOfADraftThatHasExpired(t *testing.T) {
+	base := enginetest.New(t, enginetest.WithoutModels)
+	for expires, warns := range map[string]bool{"2020-01-01": true, "2999-01-01": false} {
+		f, learning := base.Fresh(t, schemas.Review), enginetest.Learning(schemas.Fact, "The office is closed.")
+		learning.ExpiresAt = expires
+		f.Write(f.Agent, learning)
+		args := schemas.InboxArgs{PagingArgs: schemas.PagingArgs{WorkspaceID: f.Workspace.ID.String()}}
+		items := enginetest.Must(review.New(f.Engine).Inbox(t.Context(), f.Person, args))(t).Items
+		if len(items) != 1 || strings.Contains(items[0].Reason, "It has expired") != warns {
+			t.Errorf("for an expiry on %s, the inbox has %+v", expires, items)
 		}
 	}
 }

@@ -19,6 +19,8 @@ const (
 	textListed    = 1200
 )
 
+const expiredWarning = " It has expired, so approving it will keep it as history, and not make it current."
+
 // evidence is what has been read about some questions.
 type evidence struct {
 	memories map[schemas.ID]*schemas.Memory
@@ -44,7 +46,11 @@ func (s *Service) items(ctx context.Context, workspace schemas.Workspace, questi
 		case other != nil:
 			items = append(items, e.conflict(q, m, other))
 		case q.Other == schemas.ID{} && m.Waits():
-			items = append(items, e.draft(q, m))
+			item := e.draft(q, m)
+			if !m.ExpiresAt.IsZero() && !m.ExpiresAt.After(s.engine.Now()) {
+				item.Reason += expiredWarning
+			}
+			items = append(items, item)
 		}
 	}
 	for i, item := range items {
@@ -139,11 +145,11 @@ func (e evidence) draft(q store.Question, m *schemas.Memory) schemas.InboxItem {
 		}
 	}
 	// Contradictions come first, since a list may leave out the rest.
-	slices.SortStableFunc(item.Touches, func(a, b schemas.Touch) int { return weight(b) - weight(a) })
+	slices.SortStableFunc(item.Touches, func(a, b schemas.Touch) int { return urgency(b) - urgency(a) })
 	return item
 }
 
-func weight(t schemas.Touch) int {
+func urgency(t schemas.Touch) int {
 	if t.Finding == schemas.Known {
 		return 0
 	}

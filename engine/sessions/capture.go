@@ -147,7 +147,6 @@ func groupIntoMessages(entries []schemas.Entry) (groups [][]schemas.Entry) {
 const messageConfidence = 0.8
 
 func newMoment(c *engine.Change, t schemas.SessionPart, group []schemas.Entry) *schemas.Memory {
-	const titleMax = 80
 	texts := map[schemas.EntryKind][]string{}
 	for _, entry := range group {
 		texts[entry.Kind] = append(texts[entry.Kind], entry.Text)
@@ -164,7 +163,7 @@ func newMoment(c *engine.Change, t schemas.SessionPart, group []schemas.Entry) *
 	}
 	body := speaker + strings.Join(parts, "\n\n")
 
-	m := change.NewMemory(c.Workspace.ID, c.Actor, schemas.Moment, cmp.Or(t.Title, text.Shorten(body, titleMax)), body, c.Now)
+	m := change.NewMemory(c.Workspace.ID, c.Actor, schemas.Moment, cmp.Or(t.Title, text.Title(body)), body, c.Now)
 	m.SessionID, m.Tags, m.Confidence = t.SessionID, []string{schemas.TranscriptTag}, messageConfidence
 	m.OccurredAt = cmp.Or(parse.Time(group[0].At), c.Now)
 	change.ReadText(m)

@@ -35,6 +35,12 @@ func Shorten(text string, limit int) string {
 	return string(short)
 }
 
+// Title returns the start of a text, to stand as the title of one that has none of its own.
+func Title(text string) string {
+	const titleLength = 80
+	return Shorten(text, titleLength)
+}
+
 // RepeatsStart reports whether a title only repeats the start of a body, but for white space and its final dots.
 func RepeatsStart(title, body string) bool {
 	first := true

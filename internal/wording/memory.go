@@ -43,7 +43,7 @@ func TextOf(m *schemas.Memory, keep func(schemas.Claim) bool) (title, body strin
 	}
 	body = bodyWithout(m, dropped, keep)
 	if echoes(m.Title, dropped, body) {
-		return text.Shorten(body, 80), body
+		return text.Title(body), body
 	}
 	return m.Title, body
 }
