@@ -8,9 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"gyrus/internal/lifecycle"
 	"gyrus/internal/text"
 )
@@ -19,7 +16,7 @@ const dateLayout = "2 Jan 2006"
 
 func (s *Site) funcs() template.FuncMap {
 	return template.FuncMap{
-		"icon": icon, "compare": Compare, "shorten": text.Shorten, "join": strings.Join, "sentence": Sentence, "count": Count,
+		"icon": icon, "compare": Compare, "shorten": text.Shorten, "join": strings.Join, "sentence": Sentence, "count": text.Count,
 		"plain": withoutMarks, "command": func(args ...string) string { return s.CommandLine(args...) },
 		"visibleAt": lifecycle.VisibleAt, "holdsAt": lifecycle.HoldsAt, "halfLifeDays": lifecycle.HalfLifeDays, "confidence": lifecycle.Confidence,
 		"percent": func(fraction float64) string { return fmt.Sprintf("%.0f%%", 100*fraction) },
@@ -43,18 +40,10 @@ func ago(t, now time.Time) string {
 	case since < time.Hour:
 		return fmt.Sprintf("%d min ago", since/time.Minute)
 	case since < day:
-		return Count(int(since/time.Hour), "hour", "hours") + " ago"
+		return text.Count(int(since/time.Hour), "hour", "hours") + " ago"
 	default:
-		return Count(int(since/day), "day", "days") + " ago"
+		return text.Count(int(since/day), "day", "days") + " ago"
 	}
-}
-
-// Count writes a number with its noun.
-func Count(n int, one, many string) string {
-	if n == 1 {
-		many = one
-	}
-	return message.NewPrinter(language.English).Sprintf("%d %s", n, many)
 }
 
 // Sentence gives one of the engine's messages a capital and a full stop.

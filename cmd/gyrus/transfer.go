@@ -18,8 +18,8 @@ import (
 	"gyrus/engine/transfer"
 	"gyrus/internal/export"
 	"gyrus/internal/localpg"
+	"gyrus/internal/text"
 	"gyrus/schemas"
-	"gyrus/web"
 )
 
 type importCommand struct {
@@ -94,7 +94,7 @@ func (w lineWriter) Write(drawing []byte) (int, error) {
 func printReport(w io.Writer, report schemas.ImportReport) {
 	var counts []string
 	for _, noun := range slices.Sorted(maps.Keys(report.Imported)) {
-		counts = append(counts, web.Count(report.Imported[noun], noun, strings.Replace(noun+"s", "ys", "ies", 1)))
+		counts = append(counts, text.Count(report.Imported[noun], noun, strings.Replace(noun+"s", "ys", "ies", 1)))
 	}
 	row(w, fmt.Sprintf("Imported %s; %d unchanged; %d skipped.", cmp.Or(strings.Join(counts, ", "), "nothing new"), report.Unchanged, len(report.Skipped)))
 	for _, remark := range report.Warnings {
@@ -108,7 +108,7 @@ func printReport(w io.Writer, report schemas.ImportReport) {
 	}
 	if report.AwaitingVectors > 0 {
 		row(w, fmt.Sprintf("Everything is found by its words now. The server makes the vectors of %s in the background; /readyz or --wait shows how far it is.",
-			web.Count(report.AwaitingVectors, "memory", "memories")))
+			text.Count(report.AwaitingVectors, "memory", "memories")))
 	}
 }
 
@@ -142,6 +142,6 @@ func (c *exportCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	return a.print(map[string]any{"memories": memories, "path": c.Output}, func(w io.Writer) {
-		row(w, fmt.Sprintf("Exported %s to %s.", web.Count(memories, "memory", "memories"), c.Output))
+		row(w, fmt.Sprintf("Exported %s to %s.", text.Count(memories, "memory", "memories"), c.Output))
 	})
 }

@@ -36,19 +36,19 @@ func (v *Vault) edit(ctx context.Context, caller schemas.Caller, args schemas.Wr
 	if err != nil {
 		return edited, err
 	}
-	text := plainLineEnds(*args.Content)
+	text := withoutCRLF(*args.Content)
 	if edited.Merged = args.ExpectVersion != nil && *args.ExpectVersion != m.Version; edited.Merged {
 		base, err := v.textOf(ctx, m, *args.ExpectVersion)
 		if err != nil && schemas.CodeOf(err) != schemas.NotFound {
 			return edited, err
 		}
 		// With no such version, the note at this path is another by now.
-		merged, clashed := merge.Lines(plainLineEnds(base), text, plainLineEnds(m.Body))
+		merged, clashed := merge.Lines(withoutCRLF(base), text, withoutCRLF(m.Body))
 		if text = merged; clashed || err != nil {
 			return Edited{FileResult: schemas.FileResult{Version: m.Version}, Clash: &text}, nil
 		}
 	}
-	if text == plainLineEnds(m.Body) {
+	if text == withoutCRLF(m.Body) {
 		text = m.Body
 	} else if strings.Contains(m.Body, "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
@@ -57,4 +57,4 @@ func (v *Vault) edit(ctx context.Context, caller schemas.Caller, args schemas.Wr
 	return edited, err
 }
 
-func plainLineEnds(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+func withoutCRLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

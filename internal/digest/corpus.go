@@ -26,7 +26,7 @@ type corpus struct {
 }
 
 // usage counts the notes that have a key, its occurrences, and those as a noun and as a name.
-type usage struct{ notes, uses, things, names int }
+type usage struct{ notes, uses, nouns, names int }
 
 func newCorpus(groups ...[]*Note) *corpus {
 	const speakersMax = 50
@@ -40,7 +40,7 @@ func newCorpus(groups ...[]*Note) *corpus {
 			u := c.usage[w.Key]
 			u.uses++
 			if w.Thing || n.Text.Speaker == "" && w.Joined && w.MayBeNoun() {
-				u.things++
+				u.nouns++
 			}
 			if w.Name {
 				u.names++
@@ -66,7 +66,7 @@ func newCorpus(groups ...[]*Note) *corpus {
 // isSubject reports whether a key is mostly used as a noun.
 func (c *corpus) isSubject(key string) bool {
 	u := c.usage[key]
-	return u.things > 0 && 3*u.things >= u.uses
+	return u.nouns > 0 && 3*u.nouns >= u.uses
 }
 
 // weight says how much a key tells: more if it is rare, a noun or a name.

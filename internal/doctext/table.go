@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gyrus/internal/text"
 )
 
 func isTable(name string) bool {
@@ -22,13 +24,13 @@ func readTable(_ context.Context, data []byte) (text Text, err error) {
 
 // labelRows turns CSV into a paragraph for each row, with each value after its column's
 // name, so that a passage from the middle of a long table can be understood by itself.
-func labelRows(text string) (string, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+func labelRows(table string) (string, error) {
+	table = text.PlainLineEnds(strings.TrimPrefix(table, "\ufeff"))
 	separators := ",;\t|"
-	if first, rest, _ := strings.Cut(text, "\n"); len(first) == len("sep=,") && strings.HasPrefix(first, "sep=") { // As Excel has it.
-		separators, text = first[len("sep="):], rest
+	if first, rest, _ := strings.Cut(table, "\n"); len(first) == len("sep=,") && strings.HasPrefix(first, "sep=") { // As Excel has it.
+		separators, table = first[len("sep="):], rest
 	}
-	rows, err := splitRows(text, separators)
+	rows, err := splitRows(table, separators)
 	if err != nil {
 		return "", fmt.Errorf("it is not valid CSV: %w", err)
 	}

@@ -174,7 +174,7 @@ var (
 
 // splitRule returns a text's front matter and the rest. Cursor's is often not YAML ("globs: *.tsx"), so it is read by lines.
 func splitRule(content string) (r rule, rest string) {
-	content = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(content, "\ufeff"))
+	content = text.PlainLineEnds(strings.TrimPrefix(content, "\ufeff"))
 	block := ruleFrontMatter.FindStringSubmatch(content)
 	if block == nil {
 		return r, content

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"gyrus/internal/text"
 )
 
 // frontMatterMax is the size in bytes of the largest block that is read as front matter.
@@ -18,13 +20,9 @@ type Property struct {
 
 var frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|\z)`)
 
-func plainLineEnds(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
-
 // splitFrontMatter returns a note's properties and the rest of it, with plain line ends and no byte-order mark.
 func splitFrontMatter(content string) ([]Property, string) {
-	content = plainLineEnds(strings.TrimPrefix(content, "\ufeff"))
+	content = text.PlainLineEnds(strings.TrimPrefix(content, "\ufeff"))
 	block := frontMatter.FindStringSubmatch(content[:min(len(content), frontMatterMax)])
 	var document yaml.Node
 	if block == nil || yaml.Unmarshal([]byte(block[1]), &document) != nil {

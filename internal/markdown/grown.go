@@ -3,6 +3,8 @@ package markdown
 import (
 	"slices"
 	"strings"
+
+	"gyrus/internal/text"
 )
 
 // Growth returns the links and tags that lines at the end of a note add to what Parse read of it. Some may be repeats.
@@ -21,7 +23,7 @@ func Growth(before, after string) (added Note, ok bool) {
 	context := bearingOnEnd(body)
 	old, all := reader{seen: map[any]bool{}}, reader{seen: map[any]bool{}}
 	old.read(context, true)
-	all.read(context+plainLineEnds(lines), true)
+	all.read(context+text.PlainLineEnds(lines), true)
 	if !hasPrefix(all.Links, old.Links) || !hasPrefix(all.Tags, old.Tags) || len(all.Links) == LinksMax || len(all.Tags) == NamesMax {
 		return Note{}, false
 	}

@@ -36,7 +36,7 @@ func Render(content string, marked text.Span, address Address) ([]Property, stri
 		}
 	}
 	// The body has plain line ends and no front matter, but ends where the note does.
-	inBody := func(at int) int { return len(body) - len(plainLineEnds(content[min(max(at, 0), len(content)):])) }
+	inBody := func(at int) int { return len(body) - len(text.PlainLineEnds(content[min(max(at, 0), len(content)):])) }
 	return properties, render([]byte(body), address, func(root ast.Node, source []byte) {
 		addAnchors(root, source)
 		mark(root, text.Span{Start: inBody(marked.Start), End: inBody(marked.End)})

@@ -1,9 +1,11 @@
 package text
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // OneLine returns a text with each run of white space as one space, and none at its ends.
@@ -54,12 +56,17 @@ func RepeatsStart(title, body string) bool {
 	return true
 }
 
-// Count returns a number with its noun, such as "1 note" or "3 notes".
+// Count returns a number with its noun, such as "1 note" or "3,000 notes".
 func Count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
-	return fmt.Sprint(n, " ", many)
+	return message.NewPrinter(language.English).Sprintf("%d %s", n, many)
+}
+
+// PlainLineEnds turns the line ends of Windows and of old Macs into "\n".
+func PlainLineEnds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // Storable replaces the bytes that Postgres refuses in text: NUL and invalid UTF-8.

@@ -26,7 +26,7 @@ type dashboard struct {
 func Register(site *web.Site, r *review.Service, u *upkeep.Service) {
 	d := &dashboard{Site: site, review: r, upkeep: u}
 	d.pages = site.Pages(files, template.FuncMap{
-		"action": describeAction, "finding": describeFinding, "tone": tone, "tally": tally, "workspaceName": workspaceName,
+		"action": describeAction, "finding": describeFinding, "tone": tone, "itemCount": itemCount, "workspaceName": workspaceName,
 		"decisionLabel": decisionLabel, "undoing": describeUndo,
 		"isSet": func(id schemas.ID) bool { return id != schemas.ID{} }, "list": func(items ...string) []string { return items },
 	})

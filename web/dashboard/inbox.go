@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gyrus/engine/review"
+	"gyrus/internal/text"
 	"gyrus/internal/wording"
 	"gyrus/schemas"
 	"gyrus/web"
@@ -13,7 +14,7 @@ import (
 func (d *dashboard) addInbox() {
 	d.AddNav(web.Link{Label: "Inbox", Path: "/w/{workspace}/inbox", Icon: "inbox", Order: 10, Badge: func(r *web.Request) (string, error) {
 		counts, err := d.review.Counts(r.Context(), r.Workspace)
-		return tally(counts.Total()), err
+		return itemCount(counts.Total()), err
 	}})
 	d.Form("/w/{workspace}/inbox", d.showInbox, d.answer)
 	d.Handle("GET /inbox/{id}", d.showItems)
@@ -131,7 +132,7 @@ func summarize(done string, results []schemas.Answered) string {
 	message := fmt.Sprintf("%s: %d of %d items.", done, succeeded, len(results))
 	say := func(n int, one, many string) {
 		if n > 0 {
-			message += " " + web.Count(n, one, many) + "."
+			message += " " + text.Count(n, one, many) + "."
 		}
 	}
 	say(amongThem, "was superseded by another of them", "were superseded by others of them")

@@ -3,8 +3,8 @@ package dashboard
 import (
 	"slices"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
-	"gyrus/web"
 )
 
 // undoing is what reverting a decision does: the button's label, and the whole effect in a sentence.
@@ -77,7 +77,7 @@ func effectOfUndo(d schemas.DecisionEntry) undoing {
 func undoneMessage(action string, result schemas.ManageResult) string {
 	switch {
 	case len(result.AlsoReverted) > 0:
-		return "Undone, together with " + web.Count(len(result.AlsoReverted), "other decision", "other decisions") + " that could not be undone apart from it."
+		return "Undone, together with " + text.Count(len(result.AlsoReverted), "other decision", "other decisions") + " that could not be undone apart from it."
 	case result.Status == schemas.Pending:
 		return "Undone. The draft waits in the inbox."
 	case action == "quarantine" && result.Status == schemas.Active:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -48,8 +49,8 @@ func tone(status schemas.Status) string {
 	return map[schemas.Status]string{schemas.Active: "good", schemas.Pending: "accent", schemas.Quarantined: "bad", schemas.Expired: "warn"}[status]
 }
 
-// tally writes a count of inbox items, which is open-ended from where conflicts stop being counted.
-func tally(n int) string {
+// itemCount writes a count of inbox items, which is open-ended from where conflicts stop being counted.
+func itemCount(n int) string {
 	switch {
 	case n == 0:
 		return ""
@@ -67,20 +68,20 @@ func workspaceName(workspaces []schemas.Workspace, id schemas.ID) string {
 }
 
 // outcome says what the gate made of a text, without quoting it.
-func outcome(verdict schemas.Verdict, superseded, conflicts []schemas.ID) (text string) {
+func outcome(verdict schemas.Verdict, superseded, conflicts []schemas.ID) (said string) {
 	switch verdict {
 	case schemas.Discard:
-		text = " All of it was already known, so nothing was added."
+		said = " All of it was already known, so nothing was added."
 	case schemas.Merge:
-		text = " It was merged into a memory that already had part of it."
+		said = " It was merged into a memory that already had part of it."
 	case schemas.Quarantine:
 		return " It contradicts a protected memory, so it is in quarantine."
 	}
 	if len(superseded) > 0 {
-		text += " It supersedes a claim in " + web.Count(len(superseded), "memory", "memories") + "."
+		said += " It supersedes a claim in " + text.Count(len(superseded), "memory", "memories") + "."
 	}
 	if len(conflicts) > 0 {
-		text += " It may contradict another memory, which is now in the inbox."
+		said += " It may contradict another memory, which is now in the inbox."
 	}
-	return text
+	return said
 }

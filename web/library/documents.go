@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gyrus/engine/files"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -52,9 +53,9 @@ func (l *library) upload(r *web.Request) error {
 			warnings = append(warnings, saved.Path+": "+saved.Reason)
 		}
 	}
-	counts := web.Count(len(uploads)-len(refusals)-pictures, "document", "documents")
+	counts := text.Count(len(uploads)-len(refusals)-pictures, "document", "documents")
 	if pictures > 0 {
-		counts += " and " + web.Count(pictures, "picture", "pictures")
+		counts += " and " + text.Count(pictures, "picture", "pictures")
 	}
 	message := strings.Join(append([]string{"Saved " + counts + "."}, warnings...), " ")
 	if len(refusals) > 0 {

@@ -11,6 +11,7 @@ import (
 	"gyrus/engine/documents"
 	"gyrus/engine/files"
 	"gyrus/engine/vault"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -68,7 +69,7 @@ func folders(entry string) (above []string) {
 
 func size(bytes int) string {
 	if bytes < 1000 {
-		return web.Count(bytes, "byte", "bytes")
+		return text.Count(bytes, "byte", "bytes")
 	}
-	return web.Count(bytes/1000, "kB", "kB")
+	return text.Count(bytes/1000, "kB", "kB")
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"gyrus/engine/sessions"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -40,7 +41,7 @@ func Register(site *web.Site, service *sessions.Service) {
 		if err != nil {
 			return err
 		}
-		return r.Done(r.Base()+"/sessions", "Forgot the session, with "+web.Count(gone.Memories, "memory", "memories")+".")
+		return r.Done(r.Base()+"/sessions", "Forgot the session, with "+text.Count(gone.Memories, "memory", "memories")+".")
 	})
 }
 
@@ -75,7 +76,7 @@ func upload(r *web.Request, service *sessions.Service) error {
 	if added+unchanged == 0 {
 		return errNoFile
 	}
-	return r.Done(r.Base()+"/sessions", "Imported "+web.Count(added, "conversation", "conversations")+"; "+web.Count(unchanged, "was", "were")+" here already."+where)
+	return r.Done(r.Base()+"/sessions", "Imported "+text.Count(added, "conversation", "conversations")+"; "+text.Count(unchanged, "was", "were")+" here already."+where)
 }
 
 var errNoFile = schemas.Errorf(schemas.Invalid, "choose a file, or a folder that holds transcripts")

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"gyrus/internal/fault"
+	"gyrus/internal/text"
 	"gyrus/schemas"
 	"gyrus/web"
 )
@@ -36,7 +37,7 @@ func (p *pages) createServer(r *web.Request) error {
 	if err != nil {
 		return r.Done(serverPath(r, server), "Added, but not synced. "+web.Reword(fault.Public(err).Message))
 	}
-	return r.Done(serverPath(r, server), "Added, with "+web.Count(len(tools), "tool", "tools")+".")
+	return r.Done(serverPath(r, server), "Added, with "+text.Count(len(tools), "tool", "tools")+".")
 }
 
 func serverPath(r *web.Request, server schemas.MCPServer) string {
@@ -72,7 +73,7 @@ func (p *pages) testServer(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Report("The server answers with these settings, and offers "+web.Count(len(tools), "tool", "tools")+". Nothing was saved.", p.server)
+	return r.Report("The server answers with these settings, and offers "+text.Count(len(tools), "tool", "tools")+". Nothing was saved.", p.server)
 }
 
 func (p *pages) changeServer(r *web.Request) error {
@@ -96,7 +97,7 @@ func (p *pages) act(r *web.Request, action string) (string, error) {
 	switch action {
 	case "sync":
 		tools, err := p.hub.Sync(ctx, r.Caller, named(r))
-		return "Synced " + web.Count(len(tools), "tool", "tools") + ".", err
+		return "Synced " + text.Count(len(tools), "tool", "tools") + ".", err
 	case "delete":
 		_, err := p.hub.DeleteServer(ctx, r.Caller, named(r))
 		return "The server is deleted.", err

@@ -12,20 +12,20 @@ var (
 
 // isGerman reports whether a text has more small words of German than of English. German gives every noun a capital.
 func isGerman(all []clause) bool {
-	lead := 0
+	surplus := 0
 	for _, c := range all {
 		for i, t := range c.tokens {
 			inName := i > 0 && particles[t.folded] && (particles[c.tokens[i-1].folded] || firstNames()[c.tokens[i-1].folded])
 			switch {
 			case t.shape != lower && (t.shape != capital || i > 0) || inName:
 			case germanGrammar[t.folded]:
-				lead++
+				surplus++
 			case grammar[t.folded] && !sharedGrammar[t.folded]:
-				lead--
+				surplus--
 			}
 		}
 	}
-	return lead > 0
+	return surplus > 0
 }
 
 // readGermanRun reads the capitalized words from start to end. They are sure to be a name only by
