@@ -13,7 +13,7 @@ import (
 )
 
 // Format changes whenever Read gives another result for some memory, so that what it gave before is read again.
-const Format = "3"
+const Format = "4"
 
 // Bounds on what one memory adds to the graph.
 const (
@@ -114,8 +114,10 @@ func (r *reader) readStatements() {
 	for i := range parts {
 		p := &parts[i]
 		p.names = names.In(p.text)
-		for at := 1; p.current && at < len(p.names); at++ {
-			if names.IsAlias(p.text, p.names[at-1], p.names[at]) {
+		// That a firm has moved does not change what its initials stand for.
+		keepsInitials := r.m.Status == schemas.Active || r.m.Status == schemas.Superseded
+		for at := 1; at < len(p.names); at++ {
+			if p.current && names.IsAlias(p.text, p.names[at-1], p.names[at]) || keepsInitials && names.Abbreviates(p.text, p.names[at-1], p.names[at]) {
 				r.alias(p.names[at].Key, p.names[at-1].Key, schemas.StatedAlias)
 			}
 		}

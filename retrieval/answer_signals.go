@@ -209,7 +209,7 @@ func (s *search) measureHandover(older, later *Hit, a, b *claimWording) (signals
 	retired := older.isFormer() && older.correction.MemoryID == later.Memory.ID
 	linked := retired || judged > 0
 	writtenTogether := older.Memory.CreatedAt.Equal(later.Memory.CreatedAt) && older.since().Equal(later.since())
-	if !linked && (byAge(later, older) <= 0 || writtenTogether || older.Memory == later.Memory || s.question.all) {
+	if !linked && (byAge(later, older) <= 0 || writtenTogether || older.Memory == later.Memory || s.question.all || s.answered) {
 		return signals, false
 	}
 	terms, titles, likeness := inCommon(a.claim, b.claim), inCommon(a.title, b.title), s.likeness(a, b)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"gyrus/internal/text/names"
@@ -20,8 +19,6 @@ const (
 	perFactName = 24
 	// A chain that is behindMax points behind the best hit is not followed.
 	behindMax = 8
-	// A chain of facts is a sure answer from surePoints above the best hit. Its alternatives are the chains up to alternativesBehind below it.
-	surePoints, alternativesBehind = 3, 5
 	// branchesMax bounds the names that one step looks up.
 	branchesMax = 32
 )
@@ -41,8 +38,6 @@ type chain struct {
 	// facts counts those, and answered the question's hops.
 	facts, answered int
 	signals         FactSignals
-	// penalty is the part of its points that is for facts that may have been replaced.
-	penalty float32
 }
 
 // isOfFacts reports whether a chain answers a nested question by short facts. One that has none yet has no Scored.
@@ -83,10 +78,10 @@ type walk struct {
 	// joined has all the names of each one that the graph was asked about, and unasked those that it was not yet.
 	joined  map[string][]string
 	unasked []string
-	// replaced has the facts that the judge found likely to be replaced by others on the way.
-	replaced map[*Scored]bool
-	// laterValues has, for the older of two facts that say the same kind of thing of one name, the newer.
-	laterValues map[*Scored]schemas.ID
+	// named has what was found for each name's terms.
+	named map[string]*named
+	// outdated has the facts that a later one takes the place of.
+	outdated map[*Scored]bool
 	// onFactChain, if set, is given each chain of facts.
 	onFactChain func(*chain)
 }
@@ -121,7 +116,7 @@ func (s *search) newWalk(ranked []*Scored) *walk {
 	w := &walk{
 		search: s, weights: &weights.Step, factWeights: &weights.PlainFact, best: ranked[0].Score,
 		asked: map[string]int{}, entries: map[entryKey]*Scored{}, joined: map[string][]string{},
-		names: map[string][]names.Name{}, replaced: map[*Scored]bool{}, laterValues: map[*Scored]schemas.ID{},
+		names: map[string][]names.Name{}, named: map[string]*named{}, outdated: map[*Scored]bool{},
 	}
 	if s.KnowsRoles && len(s.Vector.Values) > 0 {
 		w.factWeights = &weights.Fact
@@ -153,7 +148,9 @@ func (w *walk) run(ctx context.Context, ranked []*Scored) ([]*chain, error) {
 
 // start returns the chains of one entry: the best hits, and the short facts with the query's name that may answer its first hop.
 func (w *walk) start(ctx context.Context, ranked []*Scored) (chains []*chain, err error) {
-	if w.isDone(&chain{Scored: ranked[0], covered: ranked[0].has, points: w.best}) {
+	// One fact has all the words of "Who manages the manager of Ana?"
+	repeatsWord := len(w.analyzer.Terms(w.Query)) > len(w.asked)
+	if isMessage(ranked[0]) || !repeatsWord && w.isDone(&chain{Scored: ranked[0], covered: ranked[0].has, points: w.best}) {
 		return nil, nil
 	}
 	if ranked[0].Length <= factTermsMax {
@@ -206,89 +203,3 @@ func (w *walk) isDone(c *chain) bool {
 }
 
 func isMessage(c *Scored) bool { return c.Speaker != "" && !c.alone }
-
-// bestChains returns the chains that may be among the hits, best first.
-func (w *walk) bestChains(ctx context.Context) ([]*chain, error) {
-	chains := slices.SortedFunc(maps.Values(w.reached), byPoints)
-	chains = chains[:min(len(chains), 4*w.Limit+extraRead)]
-	var unchecked []schemas.ID
-	for _, c := range chains {
-		if c.link.short != "" {
-			unchecked = append(unchecked, c.Memory)
-		}
-	}
-	err := w.load(ctx, unchecked)
-	return slices.DeleteFunc(chains, func(c *chain) bool { return c.from == nil || c.link.short != "" && !w.holds(c.Scored, c.link) }), err
-}
-
-// rank lifts each entry to the points of the best chain through it, and adds those that only a chain found.
-func (w *walk) rank(ranked []*Scored, chains []*chain) []*Scored {
-	if len(chains) == 0 {
-		return ranked
-	}
-	top := max(w.best, chains[0].points)
-	// Each step is a little behind the one before, so that a chain reads in order.
-	const behind = 0.001
-	var lift func(c *chain, points float32) float32
-	lift = func(c *chain, points float32) float32 {
-		if c.from != nil {
-			points = lift(c.from, points) - behind
-		}
-		if c.way == nil && (c.late || points > c.Score) {
-			if c.late {
-				ranked = append(ranked, c.Scored)
-			}
-			c.way, c.lift, c.Score, c.unrelated = c, max(points-c.Score, 0), max(points, c.Score), false
-		}
-		return points
-	}
-	for _, c := range chains {
-		// Chains that are better than the best hit share the last point below it.
-		points := min(c.points, w.best-1) + max(c.points-w.best+1, 0)/(top-w.best+1+behind)*(1-behind)
-		lift(c, points)
-	}
-	slices.SortFunc(ranked, byScore)
-	return w.withoutFiller(ranked, chains)
-}
-
-// withoutFiller leaves out what would only mislead if the best answer is a chain of facts: those that later
-// ones likely replaced and, if the answer is sure, all but its close alternatives and the best single hit.
-func (w *walk) withoutFiller(ranked []*Scored, chains []*chain) []*Scored {
-	answer := chains[0]
-	if answer.facts == 0 || answer.points <= w.best {
-		return ranked
-	}
-	// Without a finding of the judge's both may hold, so the older is only marked.
-	for older, later := range w.laterValues {
-		if answer.passes(later) && !answer.passes(older.Memory) {
-			older.newerID = later
-		}
-	}
-	isReplaced := func(c *Scored) bool { return w.replaced[c] && !answer.passes(c.Memory) }
-	ranked = slices.DeleteFunc(ranked, isReplaced)
-	if w.answered = answer.facts > 1 && answer.points > w.best+surePoints && !w.question.all && !w.IncludePast; !w.answered {
-		return ranked
-	}
-	alternatives := slices.DeleteFunc(slices.Clone(chains), func(c *chain) bool {
-		return c.points < answer.points-alternativesBehind || c.penalty < answer.penalty
-	})
-	return slices.DeleteFunc(ranked, func(c *Scored) bool {
-		return c.Score < w.best && !slices.ContainsFunc(alternatives, func(other *chain) bool { return other.passes(c.Memory) })
-	})
-}
-
-// liftChains gives hits the points of their chains. It comes after the leading hits have been
-// weighed against each other, and leaves the first in its place, so that a chain never spoils a direct answer.
-func liftChains(_ context.Context, hits []Hit) ([]Hit, error) {
-	if !slices.ContainsFunc(hits, func(h Hit) bool { return h.scored.lift > 0 }) {
-		return hits, nil
-	}
-	best := float64(slices.MaxFunc(hits, func(a, b Hit) int { return cmp.Compare(a.scored.Score, b.scored.Score) }).scored.Score)
-	for i := range hits {
-		if h := &hits[i]; h.scored.lift > 0 {
-			h.addPoints("path", max(float64(h.scored.Score)+min(hits[0].points-best, 0)-h.points, 0))
-		}
-	}
-	slices.SortStableFunc(hits[1:], byHitPoints)
-	return hits, nil
-}

@@ -19,39 +19,24 @@ const (
 	factCommonName
 	factDoubtful
 	factShortName // It is a short form, such as a first name.
-	factLaterName // The fact before gives another name first, as in "moved to Oslo from Bergen".
-
-	// These compare a fact with the others that have the name.
-	factLength         // The logarithm of its terms, above their mean.
-	factNewerLookalike // How much a newer one is like it.
-	factOlderLookalike
-	factLookalikes // How much they are like it on average.
 
 	// These compare a fact with the hops that it is taken to answer.
-	factTakesNone     // It shares a hop with the fact before.
-	factTakesMore     // Its hops after the first.
-	factSharedHop     // Of several hops, those that it has a word of.
-	factCloseness     // How close its vector is.
-	factCloserFact    // How much closer that is than the other facts' are.
-	factCloserHop     // How much closer it is to these hops than to the others.
-	factAdds          // The share of the query that it adds to the chain.
-	factHasWord       // It has a rare word of these hops.
-	factWords         // How many.
-	factWordElsewhere // It has a rare word of another hop.
+	factTakesNone  // It shares a hop with the fact before.
+	factTakesMore  // Its hops after the first.
+	factCloserFact // How much closer its vector is to them than the other facts' are.
+	factCloserHop  // How much closer it is to these hops than to the others.
+	factHasWord    // It has a rare word of these hops.
 
 	// These need its text.
-	factSameRole     // With a word of the hop, 1 if the name acts in both or in neither, and else -1.
+	factSameSide     // With a word of the hop, 1 if the name acts in both or in neither, and else -1.
 	factSubject      // No other name comes before the name.
 	factInLongerName // The name is only part of one.
-	factOnlyInTitle
-	factUnasked    // The logarithm of its words that are neither names nor the question's.
-	factEndsInName // The chain's last fact has another name, which may be the answer.
+	factEndsInName   // The chain's last fact has another name, which may be the answer.
 
-	factRole        // The role map's score.
-	factRoleOfMore  // Its sum over the hops, if they are several.
-	factRoleSure    // How far it is above sureRole.
-	factRoleOfWords // The part of it that the fact's words give.
-	factNewerOfRole // A newer fact says the same kind of thing of the name.
+	// These need the role map.
+	factRole     // How well what it says fits what the hops ask.
+	factRoleSure // How far that is above sureRole.
+	factDoubt    // A later fact may take its place.
 
 	factSignals
 )

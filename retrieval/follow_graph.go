@@ -68,47 +68,40 @@ func (l link) key() string {
 	return names.Key(l.name)
 }
 
-// addCrowdedOut adds the newest facts about a name that more entries have than the index gave. Of all that
-// name a person, the index picks those with the question's words, and may miss where she lives.
-func (w *walk) addCrowdedOut(ctx context.Context, branches []branch, pool *Pool, depth int) error {
+// addCrowdedOut adds the newest facts about the leading names that more entries have than the index gave. Of
+// all that name a person, the index picks those with the question's words, and may miss where she lives.
+func (w *walk) addCrowdedOut(ctx context.Context, branches []branch) error {
 	const namesMax, factsMax, behindMax = 2, 8, 3
-	var asked []string
-	var ids []schemas.ID
-	branches = slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return w.Graph == nil || !b.from.isOfFacts() || b.doubtful })
+	asked := 0
 	for _, b := range branches {
-		if len(asked) == namesMax || b.from.points < branches[0].from.points-behindMax || slices.Contains(asked, b.key()) || !isCrowded(b, pool, depth) {
+		if w.Graph == nil || asked == namesMax || !b.to.crowded || !b.from.isOfFacts() || b.doubtful || b.from.points < branches[0].from.points-behindMax {
 			continue
 		}
-		about, err := w.Graph.Newest(ctx, w.Scope, b.key(), w.AsOf, factsMax)
+		ids, err := w.Graph.Newest(ctx, w.Scope, b.key(), w.AsOf, factsMax)
 		if err != nil {
 			return fmt.Errorf("reading the claims about a name: %w", err)
 		}
-		asked, ids = append(asked, b.key()), append(ids, about...)
-	}
-	inPool := func(id schemas.ID) bool {
-		return slices.ContainsFunc(pool.Candidates, func(c Candidate) bool { return c.Memory == id })
-	}
-	if err := w.load(ctx, slices.DeleteFunc(slices.Clone(ids), inPool)); err != nil {
-		return err
-	}
-	for _, id := range ids {
-		if m := w.visible(id); m != nil && !inPool(id) && len(m.Body) <= wholeMax {
-			pool.Candidates = append(pool.Candidates, w.candidatesOf(m, pool.Terms)...)
+		ids = slices.DeleteFunc(ids, func(id schemas.ID) bool {
+			return slices.ContainsFunc(b.to.sighted, func(s sighting) bool { return s.Memory == id })
+		})
+		if err := w.load(ctx, ids); err != nil {
+			return err
 		}
+		query := w.queryFor([]branch{b})
+		var more []Candidate
+		for _, id := range ids {
+			if m := w.visible(id); m != nil && len(m.Body) <= wholeMax {
+				more = append(more, w.candidatesOf(m, query.Terms)...)
+			}
+		}
+		b.to.sighted = append(b.to.sighted, w.sightings(more, query.Names[0])...)
+		b.to.options, b.to.crowded, asked = nil, false, asked+1
 	}
 	return nil
 }
 
-// isCrowded reports whether a pool is full of entries with a branch's name.
-func isCrowded(b branch, pool *Pool, depth int) bool {
-	for _, c := range pool.Candidates {
-		depth -= min(sight(nil, c.Matches, b.numbers).count, 1)
-	}
-	return depth <= 0
-}
-
 // candidatesOf returns a memory's short entries as the index would for a query with some terms.
-func (w *walk) candidatesOf(m *schemas.Memory, terms []TermCount) (found []Candidate) {
+func (w *walk) candidatesOf(m *schemas.Memory, terms []Term) (found []Candidate) {
 	for _, p := range Derive(&w.analyzer, m, w.Model).Passages {
 		if p.Length > factTermsMax || !w.filter.Accepts(&p.Entry) {
 			continue
@@ -118,7 +111,7 @@ func (w *walk) candidatesOf(m *schemas.Memory, terms []TermCount) (found []Candi
 			c.Cosine = vec.Cosine(w.Vector, p.Vector)
 		}
 		for at, term := range p.Terms {
-			if number := slices.IndexFunc(terms, func(t TermCount) bool { return t.Text == term }); number >= 0 {
+			if number := slices.Index(terms, Term{Text: term}); number >= 0 {
 				c.Matches = append(c.Matches, Match{int32(number), int32(at)})
 			}
 		}

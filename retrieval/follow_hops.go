@@ -22,6 +22,7 @@ var (
 	// nounOpeners start a noun phrase, and so a hop.
 	nounOpeners = text.Set("the a an our whoever whatever whichever")
 	relatives   = text.Set("who that which whose where whoever whatever whichever")
+	auxiliaries = text.Set("do does did can will")
 	binders     = text.Set("of for in on to by at from with behind")
 )
 
@@ -33,25 +34,16 @@ func hopsOf(question string, name text.Span) (hops []hop) {
 	clauses := nextQuestion().Split(question[name.End:], -1)
 	before, after := wordsIn(question[:name.Start]), wordsIn(clauses[0])
 	before = withoutArticle(before)
-	// "Billing's owner's manager"
-	possessive := isPossessive(question[name.End:])
-	if possessive && len(after) > 0 {
-		after = after[1:]
+	if isPossessive(question[name.End:]) && len(after) > 0 {
+		hops, after = cutPossessed(before, after[1:])
 	}
-	takePossessives := func() {
-		for ; possessive && len(after) > 0; after = after[1:] {
-			word := strings.TrimSuffix(after[0], "'s")
-			hops, possessive = append(hops, hop{before: []string{"the", word, "of"}}), word != after[0]
-		}
-	}
-	takePossessives()
 	for len(before) > 0 {
 		start := len(before) - 1
 		for start > 0 && !nounOpeners[before[start]] {
 			start--
 		}
 		h := hop{before: before[start:]}
-		if before = before[:start]; start == 0 {
+		if before = before[:start]; !nounOpeners[h.before[0]] {
 			h.after, after = after, nil
 		} else if lacksVerb(h.before) {
 			h.after, after = cutVerb(after)
@@ -66,6 +58,26 @@ func hopsOf(question string, name text.Span) (hops []hop) {
 		// "Who is" asks nothing more, and "Where is" does.
 		return !slices.ContainsFunc(slices.Concat(h.before, h.after), func(word string) bool { return word == "where" || word == "when" || isContent(word) })
 	})
+}
+
+// cutPossessed returns a hop for each noun that follows a possessive, as in "Billing's owner's line manager", and the words that are left.
+func cutPossessed(before, after []string) (hops []hop, rest []string) {
+	for goesOn := true; goesOn && len(after) > 0; {
+		end := 1
+		for end < len(after) && isContent(after[end]) && !strings.HasSuffix(after[end-1], "'s") {
+			end++
+		}
+		last := after[end-1]
+		goesOn = strings.HasSuffix(last, "'s")
+		// The last word is the verb in "Where does Billing's owner live?" and "Where is Billing's owner based?"
+		isVerb := slices.ContainsFunc(before, func(word string) bool { return auxiliaries[word] }) || strings.HasSuffix(last, "ed") || strings.HasSuffix(last, "ing")
+		if isVerb && !goesOn && end > 1 {
+			end--
+		}
+		noun := strings.TrimSuffix(strings.Join(after[:end], " "), "'s")
+		hops, after = append(hops, hop{before: strings.Fields("the " + noun + " of")}), after[end:]
+	}
+	return hops, after
 }
 
 // acts reports whether the name that a hop's words stand around is the one that does something. It is in

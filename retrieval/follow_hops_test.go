@@ -11,6 +11,7 @@ import (
 
 func TestHopsOf(t *testing.T) {
 	for question, want := range map[string]string{
+		"The person who owns Billing works for which company?": "the person who owns|works for which company",
 		"Who owns Billing?":                                                  "who owns",
 		"Who is the owner of Billing?":                                       "the owner of",
 		"Where does the owner of the Billing live?":                          "the owner of|where does live",
@@ -19,7 +20,10 @@ func TestHopsOf(t *testing.T) {
 		"Where is the firm that the owner of Billing works for based?":       "the owner of|the firm that works for|where is based",
 		"Where does the lead of the team owning Billing live?":               "the team owning|the lead of|where does live",
 		"Billing depends on a service. Who owns it, and where do they live?": "depends on a service|who owns it|where do they live",
-		"Billing": "",
+		"Who does Billing's tech lead's line manager report to?":             "the tech lead of|the line manager of|who does report to",
+		"Where is Billing's parent company based?":                           "the parent company of|where is based",
+		"Who manages Billing's tech lead?":                                   "the tech lead of|who manages",
+		"Billing":                                                            "",
 	} {
 		at := strings.Index(question, "Billing")
 		var got []string

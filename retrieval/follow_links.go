@@ -30,8 +30,6 @@ type link struct {
 	subject, doubtful bool
 	// asked is set for a name of the query's own.
 	asked bool
-	// place counts the other names that come before it in a fact.
-	place int
 }
 
 // linksOf returns the names in a text that the query does not have, the nearest to its words first.
@@ -103,35 +101,4 @@ func (w *walk) askedLinks(c *Scored) (links []link) {
 		}
 	}
 	return links
-}
-
-// sighting is an entry that has a name count times, the first of them at a place.
-type sighting struct {
-	*Scored
-	count int
-	first int32
-}
-
-// sight finds where an entry with some matches has all of a name's terms close together.
-func sight(c *Scored, matches []Match, terms []int32) sighting {
-	s := sighting{Scored: c}
-	for _, anchor := range matches {
-		if len(terms) == 0 || anchor.Term != terms[0] {
-			continue
-		}
-		reach, start := int32(len(terms)+1), anchor.At
-		found := !slices.ContainsFunc(terms[1:], func(term int32) bool {
-			at := slices.IndexFunc(matches, func(m Match) bool { return m.Term == term && max(m.At-anchor.At, anchor.At-m.At) <= reach })
-			if at >= 0 {
-				start = min(start, matches[at].At)
-			}
-			return at < 0
-		})
-		if found {
-			if s.count++; s.count == 1 {
-				s.first = start
-			}
-		}
-	}
-	return s
 }

@@ -19,7 +19,9 @@ const hopsMax = 6
 type nested struct {
 	// starts are that name and its short form, if it has one.
 	starts []branch
-	asks   []ask
+	// name is the terms of that name.
+	name termSet
+	asks []ask
 	// rarities has, for each of the query's terms, how rare it is from 0 to 1. Those of the name have 0.
 	rarities []float32
 }
@@ -45,13 +47,14 @@ func (w *walk) readNested(ctx context.Context, best *Scored) (found nested, err 
 		return nested{}, nil
 	}
 	root := new(chain)
+	found.name = w.termsOf(anchor.Key)
 	found.starts = []branch{{from: root, link: link{name: anchor.Text, terms: w.analyzer.Terms(anchor.Key), doubtful: !anchor.Sure}}}
 	if terms := w.analyzer.Terms(anchor.Short); len(terms) > 0 {
 		found.starts = append(found.starts, branch{from: root, link: link{name: anchor.Text, terms: terms, short: anchor.Short, doubtful: true}})
 	}
 	const rare = 4
 	for i, term := range w.pool.Terms {
-		found.rarities = append(found.rarities, flag(!slices.Contains(numbers, int32(i)))*float32(min(Rarity(term.Entries, w.pool.Entries)/rare, 1)))
+		found.rarities = append(found.rarities, flag(!found.name.holds(i))*float32(min(Rarity(term.Entries, w.pool.Entries)/rare, 1)))
 	}
 	for _, h := range hops {
 		a := ask{terms: w.termsOf(h.String()), acts: h.acts()}

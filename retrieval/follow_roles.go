@@ -31,11 +31,18 @@ var roleMapBytes []byte
 
 // Role stands for what a fact says of one of its names, or what a hop asks of one. To the embedder
 // alone, "the boss of" Ana is as close to "Ana manages Omar" as to "Ana reports to Lena".
-type Role [roleRank]float32
+// Its last two numbers are for replacing and isFormerValue.
+type Role [roleRank + 2]float32
+
+func (r *Role) dot(other *Role) float32 { return dot(r[:roleRank], other[:]) }
+
+// replacing is the log odds that a fact takes the place of earlier ones in its role: the name
+// has one such value, as of "lives in", or the fact tells of a change, as "now depends on" does.
+func (r *Role) replacing() float32 { return r[roleRank] }
 
 // Likeness is about 1 for two facts that say the same kind of thing of their name, and about 0 for others.
 func (r *Role) Likeness(other *Role) float32 {
-	return dot(r[:], other[:]) / max(float32(math.Sqrt(float64(dot(r[:], r[:])*dot(other[:], other[:])))), 1e-6)
+	return r.dot(other) / max(float32(math.Sqrt(float64(r.dot(r)*other.dot(other)))), 1e-6)
 }
 
 // roleMap makes a Role from a text's vector and the words around the name.
@@ -54,7 +61,7 @@ type projection struct {
 }
 
 var loadRoleMap = sync.OnceValue(func() *roleMap {
-	var stored [3][roleRank][roleDimensions + 1]float32
+	var stored [3][len(Role{})][roleDimensions + 1]float32
 	size, err := binary.Decode(roleMapBytes, binary.LittleEndian, &stored)
 	if err != nil {
 		panic("retrieval: follow_roles.bin: " + err.Error())
@@ -68,7 +75,7 @@ var loadRoleMap = sync.OnceValue(func() *roleMap {
 	}
 	for rest := roleMapBytes[size:]; len(rest) > 0; {
 		word, after, _ := bytes.Cut(rest, []byte{0})
-		m.words[string(word)], rest = after[:roleRank], after[roleRank:]
+		m.words[string(word)], rest = after[:len(Role{})], after[len(Role{}):]
 	}
 	return m
 })
@@ -84,7 +91,7 @@ func (p *projection) apply(v schemas.Vector, role Role) Role {
 	if len(v.Values) == roleDimensions {
 		var products Role
 		query := cosine.NewQuery(v)
-		query.Scan(p.rows.all, p.rows.places, products[:])
+		p.rows.compare(&query, products[:])
 		for r := range role {
 			role[r] += products[r] + p.offsets[r]
 		}
@@ -95,15 +102,19 @@ func (p *projection) apply(v schemas.Vector, role Role) Role {
 // Among the words of a hop or a fact, these stand for the name in question and for any other.
 const knownName, otherName = "@", "#"
 
-// roleFeatures returns each word with its side of the name, and each pair of words. train/roles/role_map.py makes the same.
+// roleFeatures returns each word with its side of the name and whether another name came first, and each pair of words. train/roles/role_map.py makes the same.
 func roleFeatures(words []string) (features []string) {
-	side, last := "<", ""
+	sides, last := "<>", ""
+	if slices.Contains(words[:max(slices.Index(words, knownName), 0)], otherName) {
+		sides = "[]"
+	}
+	side := sides[:1]
 	for _, word := range words {
 		if word == "the" || word == "a" || word == "an" {
 			continue
 		}
 		if word == knownName {
-			side = ">"
+			side = sides[1:]
 		} else {
 			features = append(features, side+word)
 		}
@@ -115,9 +126,9 @@ func roleFeatures(words []string) (features []string) {
 	return features
 }
 
-// ofWords returns the part of a role that comes from the words of a hop ("h") or of a fact ("f").
-func (m *roleMap) ofWords(kind string, words []string) (role Role) {
-	for _, feature := range roleFeatures(words) {
+// ofFeatures returns the part of a role that comes from the features of a hop ("h") or of a fact ("f").
+func (m *roleMap) ofFeatures(kind string, features []string) (role Role) {
+	for _, feature := range features {
 		for r, x := range m.words[kind+feature] {
 			role[r] += float32(int8(x)) * roleWordUnit //nolint:gosec // The bytes are signed.
 		}
@@ -127,13 +138,23 @@ func (m *roleMap) ofWords(kind string, words []string) (role Role) {
 
 // ofHop returns what a hop with some vector asks.
 func (m *roleMap) ofHop(h hop, v schemas.Vector) Role {
-	return m.hop.apply(v, m.ofWords("h", slices.Concat(h.before, []string{knownName}, h.after)))
+	return m.hop.apply(v, m.ofFeatures("h", roleFeatures(slices.Concat(h.before, []string{knownName}, h.after))))
 }
 
-// ofFact returns what a fact with some names says of the one at a span, and the part of that which comes from its words.
-func (m *roleMap) ofFact(fact string, all []names.Name, at text.Span, v schemas.Vector) (role, ofWords Role) {
-	var words []string
-	later := 0
+// ofFact returns what a fact with some names says of the one at a span.
+func (m *roleMap) ofFact(fact string, all []names.Name, at text.Span, v schemas.Vector) Role {
+	comesLater := slices.ContainsFunc(all, func(n names.Name) bool { return n.End <= at.Start })
+	features := append(roleFeatures(maskNames(fact, all, at)), kindsOfNames(all, at))
+	return m.fact[int(flag(comesLater))].apply(v, m.ofFeatures("f", features))
+}
+
+// isFormerValue reports whether a fact gives the name at a span as the value that no longer holds. It needs no vector.
+func (m *roleMap) isFormerValue(fact string, all []names.Name, at text.Span) bool {
+	return m.ofFeatures("f", roleFeatures(maskNames(fact, all, at)))[roleRank+1] > 0
+}
+
+// maskNames returns a fact's words, with knownName for the name at a span and otherName for the rest.
+func maskNames(fact string, all []names.Name, at text.Span) (words []string) {
 	for _, span := range text.Words(fact) {
 		written := span.Of(fact)
 		bare := names.WithoutPossessive(written)
@@ -141,7 +162,7 @@ func (m *roleMap) ofFact(fact string, all []names.Name, at text.Span, v schemas.
 		if overlap(span, at) {
 			word = knownName
 		} else if slices.ContainsFunc(all, func(n names.Name) bool { return overlap(span, n.Span) }) {
-			word, later = otherName, max(later, int(flag(span.Start < at.Start)))
+			word = otherName
 		}
 		if len(words) == 0 || words[len(words)-1] != word {
 			words = append(words, word)
@@ -150,8 +171,24 @@ func (m *roleMap) ofFact(fact string, all []names.Name, at text.Span, v schemas.
 			words = append(words, "'s")
 		}
 	}
-	ofWords = m.ofWords("f", words)
-	return m.fact[later].apply(v, ofWords), ofWords
+	return words
+}
+
+// kindsOfNames is the feature that tells whether the name at a span, and the first other one, may be people.
+func kindsOfNames(all []names.Name, at text.Span) string {
+	known, other := "thing", "none"
+	for _, name := range slices.Backward(all) {
+		kind := "thing"
+		if name.MayBePerson() {
+			kind = "person"
+		}
+		if overlap(name.Span, at) {
+			known = kind
+		} else {
+			other = kind
+		}
+	}
+	return known + ":" + other
 }
 
 func overlap(a, b text.Span) bool { return a.Start < b.End && b.Start < a.End }
@@ -160,7 +197,7 @@ func overlap(a, b text.Span) bool { return a.Start < b.End && b.Start < a.End }
 func RoleOf(claim ClaimQuery, key string) (role Role, found bool) {
 	at, found := names.Locate(claim.Text, key)
 	if found {
-		role, _ = loadRoleMap().ofFact(claim.Text, names.In(claim.Text), at, claim.Vector)
+		role = loadRoleMap().ofFact(claim.Text, names.In(claim.Text), at, claim.Vector)
 	}
 	return role, found
 }
@@ -175,13 +212,13 @@ type roleProbe struct {
 func (m *roleMap) probesFor(role *Role) (probes [2]roleProbe) {
 	for place := range probes {
 		var sum [roleDimensions]float32
-		for r, row := range m.fact[place].rows.all {
+		for r, row := range m.fact[place].rows.all[:roleRank] {
 			weight := role[r] * row.Scale
 			for i, x := range row.Values[:roleDimensions] {
 				sum[i] += float32(weight * float32(x))
 			}
 		}
-		probes[place] = roleProbe{cosine.NewQuery(vec.Quantize(sum[:])), dot(role[:], m.fact[place].offsets[:])}
+		probes[place] = roleProbe{cosine.NewQuery(vec.Quantize(sum[:])), role.dot(&m.fact[place].offsets)}
 	}
 	return probes
 }

@@ -88,16 +88,55 @@ func TestAChainDoesNotPassTheDirectAnswerByBeingNewer(t *testing.T) {
 	}
 }
 
-func TestAChainGoesByTheNewerOfTwoValuesAndMarksTheOlder(t *testing.T) {
-	s, stored := walking(t, "Kestrel relies on Heron.", "Heron is owned by Tova Lind.", "Plover is owned by Emil Brandt.", "Osprey is owned by Ravi Shah.")
-	later := memstore.New(s.id, schemas.Fact, march10.AddDate(0, 0, 1), "Kestrel now depends on Plover.")
-	s.put(later)
-	const question = "Who owns the service that Kestrel needs?"
-	if followed, all := s.reached(question); len(followed) == 0 || followed[0] != stored[2].Body {
-		t.Errorf("it led to %q among %q", followed, all)
+func TestAChainGoesByTheNewerOfTwoValues(t *testing.T) {
+	const owner, home = "Who owns the service that Kestrel needs?", "Where does the owner of Kestrel live?"
+	const staging = "Who administers the staging database of Kestrel?"
+	const gone, marked, kept = "gone", "marked", "kept"
+	branchOf := map[string]string{owner: "Heron is owned by Tova Lind.", home: "Tova Lind lives in Porto.", staging: "Ravi Shah administers pg-teal."}
+	for _, c := range []struct {
+		name, older, later, question, want string
+		byPerson, withPast                 bool
+	}{
+		{"one owner at a time", "Tova Lind maintains Kestrel.", "Kestrel is owned by Emil Brandt.", home, gone, false, false},
+		{"a change", "Kestrel relies on Heron.", "Kestrel now depends on Plover.", owner, gone, false, false},
+		{"a second dependency", "Kestrel relies on Heron.", "Kestrel depends on Plover.", owner, kept, false, false},
+		{"another database", "Kestrel stores its staging data in pg-teal.", "Kestrel stores its production data in pg-rust.", staging, kept, false, false},
+		{"a person's word", "Kestrel relies on Heron.", "Kestrel now depends on Plover.", owner, marked, true, false},
+		{"the past too", "Kestrel relies on Heron.", "Kestrel now depends on Plover.", owner, marked, false, true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s, stored := walking(t, c.older, branchOf[owner], branchOf[home], branchOf[staging], "Plover is owned by Ines Moura.", "Emil Brandt lives in Ghent.", "Ines Moura administers pg-rust.")
+			later := memstore.New(s.id, schemas.Fact, march10.AddDate(0, 0, 1), c.later)
+			s.put(later)
+			if c.byPerson {
+				stored[0].Authority = schemas.High
+				s.put(stored[0])
+			}
+			newerIDs := map[string]schemas.ID{}
+			for _, h := range s.search(c.question, func(r *retrieval.Request) { r.Follow, r.IncludePast = true, c.withPast }).Hits {
+				newerIDs[h.Body] = h.NewerID
+			}
+			newerID, hasOlder := newerIDs[c.older]
+			_, hasBranch := newerIDs[branchOf[c.question]]
+			if hasOlder == (c.want == gone) || c.want != marked && hasBranch != hasOlder || c.want == marked && newerID != later.ID {
+				t.Errorf("the older is not %s: %v", c.want, newerIDs)
+			}
+		})
 	}
-	hits := s.search(question, func(r *retrieval.Request) { r.Follow = true }).Hits
-	if !slices.ContainsFunc(hits, func(h retrieval.Hit) bool { return h.Memory.ID == stored[0].ID && h.NewerID == later.ID }) {
-		t.Errorf("the older is not marked in %+v", hits)
+}
+
+func TestAChainLeavesTheFormerValueAloneAndDoesNotMarkItsOwnFacts(t *testing.T) {
+	s, _ := walking(t, "Tova Lind lives in Porto.", "Emil Brandt took over Kestrel from Tova Lind.")
+	s.put(memstore.New(s.id, schemas.Fact, march10.AddDate(0, 0, 1), "Emil Brandt lives in Ghent."))
+	hits := s.search("Where does the owner of Kestrel live?", func(r *retrieval.Request) { r.Follow = true }).Hits
+	if len(hits) != 2 || hits[1].Body != "Emil Brandt lives in Ghent." || hits[0].NewerID != (schemas.ID{}) {
+		t.Errorf("it found %+v", hits)
+	}
+}
+
+func TestAQuestionMayAskTheSameTwice(t *testing.T) {
+	s, _ := walking(t, "Tova Lind's manager is Ravi Shah.", "Ravi Shah reports to Emil Brandt.", "Ravi Shah lives in Porto.")
+	if followed, all := s.reached("Who is Tova Lind's manager's manager?"); !slices.Contains(followed, "Ravi Shah reports to Emil Brandt.") {
+		t.Errorf("it led to %q among %q", followed, all)
 	}
 }

@@ -3,7 +3,6 @@ package retrieval
 import (
 	_ "embed"
 	"encoding/json"
-	"math"
 	"sync"
 )
 
@@ -66,33 +65,13 @@ func dot(signals, weights []float32) (sum float32) {
 }
 
 // measureStep measures the step along a branch to an entry.
-func (w *walk) measureStep(b branch, c sighting, step, having int) StepWeights {
+func (w *walk) measureStep(b *branch, c sighting, step int) StepWeights {
 	adds := w.scorer.weigh(c.has.not(b.from.covered))
 	return StepWeights{
 		stepCost: 1, stepLater: float32(step), stepMissing: 1 - w.scorer.weigh(b.from.covered), stepAdds: adds, stepAddsAny: flag(adds > 0),
-		stepMeaning: c.closeness - w.scorer.typical, stepCommonName: float32(math.Log(float64(max(having, 1)))),
+		stepMeaning: c.closeness - w.scorer.typical, stepCommonName: b.to.commonness,
 		stepOpensWith: 2 / float32(2+c.first), stepRepeats: logs[min(c.count, 8)],
 		stepNear: b.near, stepSubject: flag(b.subject), stepDoubtful: flag(b.doubtful),
 		stepBetweenFacts: flag(isFact(c) && b.from.Length <= factTermsMax),
 	}
-}
-
-// measureLate measures an entry that was not in the pool, as if it stood alone.
-func (s *scorer) measureLate(candidate *Candidate) *Scored {
-	alone := []Scored{{Candidate: candidate}}
-	c := &alone[0]
-	for _, m := range c.Matches {
-		c.has.add(int(m.Term))
-	}
-	var floor float32
-	if len(s.closest) > 0 {
-		floor = s.closest[len(s.closest)-1]
-	}
-	if c.coverage, c.closeness = s.weigh(c.has), floor; c.HasCosine {
-		c.closeness = s.closeness(c.Cosine)
-	}
-	c.standout = max(c.closeness-floor, 0)
-	s.measureThread(alone)
-	s.weighEvidence(alone, floor)
-	return c
 }

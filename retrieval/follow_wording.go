@@ -12,35 +12,37 @@ var copulas = text.Set("is was are were")
 
 // factWording is how a fact speaks of the name that led to it.
 type factWording struct {
-	// asked is the query's terms that it has, in some form, and unasked counts its other words that are not names.
-	asked        termSet
-	unasked      int
-	hasOtherName bool
+	// asked is the query's terms that it has, in some form.
+	asked termSet
+	// otherNames has the keys of its other names, and words its terms outside all names, sorted.
+	otherNames, words []string
+	// namesPerson is set if one of the other names may be a person's.
+	namesPerson bool
 	// read is set if the text was read. Otherwise this is a guess from what the index holds.
 	read bool
 	// subject is set if no other name comes first, and acts if the name is the one that does something.
 	subject, acts bool
 	// inLongerName is set for "Geneva" in "University of Geneva".
-	inLongerName, onlyInTitle bool
-	// role is what it says of the name, and roleOfWords the part of that which its vector does not give.
-	role, roleOfWords Role
-	// newerOfRole is how far above sameRoleLikeness the role of a newer fact is.
-	newerOfRole float32
+	inLongerName bool
+	// role is what it says of the name.
+	role Role
+	// doubt is how likely it is, from 0 to 1, that a later fact takes its place.
+	doubt float32
 }
 
 // readWording reads the text of a loaded fact.
-func (w *walk) readWording(c *Scored, l link) *factWording {
-	said := &factWording{read: true, subject: true}
+func (w *walk) readWording(c *Scored, l link) factWording {
+	said := factWording{read: true, subject: true}
 	_, body := w.textOf(c)
-	at, found := w.locate(body, l.terms)
-	said.onlyInTitle = !found
+	at := w.locate(body, l.terms)
 	all := w.namesIn(body)
 	for _, name := range all {
 		if overlap(name.Span, at) {
 			said.inLongerName = !isSameName(name, l, name.Start >= at.Start && name.End <= at.End)
 			at = text.Span{Start: min(at.Start, name.Start), End: max(at.End, name.End)}
 		} else {
-			said.hasOtherName = true
+			said.namesPerson = said.namesPerson || name.MayBePerson()
+			said.otherNames = append(said.otherNames, name.Key)
 			said.subject = said.subject && name.Start > at.Start
 		}
 	}
@@ -49,14 +51,14 @@ func (w *walk) readWording(c *Scored, l link) *factWording {
 		if holds(at) {
 			continue
 		}
-		like := w.termsLike(token.Term)
-		said.asked = said.asked.or(like)
-		if like == (termSet{}) && !slices.ContainsFunc(all, func(n names.Name) bool { return holds(n.Span) }) {
-			said.unasked++
+		said.asked = said.asked.or(w.termsLike(token.Term))
+		if !slices.ContainsFunc(all, func(n names.Name) bool { return holds(n.Span) }) {
+			said.words = append(said.words, token.Term)
 		}
 	}
+	slices.Sort(said.words)
 	if w.KnowsRoles {
-		said.role, said.roleOfWords = loadRoleMap().ofFact(body, all, at, c.Vector)
+		said.role = loadRoleMap().ofFact(body, all, at, c.Vector)
 	}
 	around := hop{before: withoutArticle(wordsIn(body[:at.Start]))}
 	if said.subject && !isPossessive(body[at.End:]) {
@@ -72,8 +74,8 @@ func isSameName(name names.Name, l link, sameWords bool) bool {
 	return sameWords || name.Key == names.Key(l.name) || l.short == "" && name.Short == names.Key(l.name) || strings.HasPrefix(names.Key(l.name), name.Key)
 }
 
-// locate returns where a text first has some terms close together.
-func (w *walk) locate(s string, terms []string) (text.Span, bool) {
+// locate returns where a text first has some terms close together, or an empty span.
+func (w *walk) locate(s string, terms []string) text.Span {
 	tokens := w.analyzer.Tokens(s)
 	for i, first := range tokens {
 		if !slices.Contains(terms, first.Term) {
@@ -87,10 +89,10 @@ func (w *walk) locate(s string, terms []string) (text.Span, bool) {
 			}
 			return at < 0
 		}) {
-			return span, true
+			return span
 		}
 	}
-	return text.Span{}, false
+	return text.Span{}
 }
 
 // namesIn is names.In, which reads each text once in a walk.
@@ -107,14 +109,13 @@ func (w *walk) namesIn(s string) []names.Name {
 // first and last words may be one that has no capital, as in "Nick Rimando plays as goalkeeper".
 func (w *walk) factLinks(c *chain) (links []link) {
 	title, body := w.textOf(c.Scored)
-	place := 0
 	add := func(l link, key string) {
-		l.terms, l.place = w.analyzer.Terms(key), place
+		l.terms = w.analyzer.Terms(key)
 		if w.isNew(l.terms) && !c.follows(l) && !slices.ContainsFunc(links, func(other link) bool { return slices.Equal(other.terms, l.terms) }) {
 			links = append(links, l)
 		}
 	}
-	found := w.namesIn(body)
+	found := w.presentNames(body)
 	if !text.RepeatsStart(title, body) {
 		found = slices.Concat(found, slices.DeleteFunc(names.In(title), func(n names.Name) bool { return !n.Sure }))
 	}
@@ -122,10 +123,9 @@ func (w *walk) factLinks(c *chain) (links []link) {
 		before := len(links)
 		if add(link{name: name.Text, doubtful: !name.Sure}, name.Key); len(links) > before {
 			add(link{name: name.Text, doubtful: true, short: name.Short}, name.Short)
-			place++
 		}
 	}
-	if place > 0 {
+	if len(links) > 0 {
 		return links[:min(len(links), linksMax)]
 	}
 	if runs := contentRuns(body); len(runs) > 0 {
@@ -136,6 +136,19 @@ func (w *walk) factLinks(c *chain) (links []link) {
 		}
 	}
 	return links
+}
+
+// presentNames returns a fact's names without the value that it changes, as Bergen in "Ana moved to Oslo from Bergen".
+func (w *walk) presentNames(fact string) []names.Name {
+	all := w.namesIn(fact)
+	if len(all) < 3 || w.IncludePast {
+		return all
+	}
+	present := slices.DeleteFunc(slices.Clone(all), func(n names.Name) bool { return loadRoleMap().isFormerValue(fact, all, n.Span) })
+	if len(present) < 2 {
+		return all
+	}
+	return present
 }
 
 // contentRuns returns the words of a text, in runs that its small words part.

@@ -53,10 +53,18 @@ func followsAStatedAlias(t *testing.T, f *enginetest.Fixture, settle func()) {
 	if path := pathTo(t, f, "Where is the company that Omar Haddad works at based?", ids[0]); !slices.Equal(path, []string{"Norvik Trade Group"}) {
 		t.Errorf("the path is %q", path)
 	}
+	stating := ids[2]
 	ids = store(t, f, "Ana Silva runs NTG.", "Ana Silva lives in Porto.")
 	settle()
 	if path := pathTo(t, f, "Where does the head of Norvik Trade Group live?", ids[1]); !slices.Equal(path, []string{"Ana Silva"}) {
 		t.Errorf("from the question's own name, the path is %q", path)
+	}
+	correction := enginetest.Learning(schemas.Fact, "Norvik Trade Group sells timber.")
+	correction.Replaces = []string{stating.String()}
+	f.Write(f.Agent, correction)
+	settle()
+	if path := pathTo(t, f, "Where does the head of Norvik Trade Group live?", ids[1]); !slices.Equal(path, []string{"Ana Silva"}) {
+		t.Errorf("once the claim that gave the initials is retired, the path is %q", path)
 	}
 }
 

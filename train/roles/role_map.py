@@ -4,7 +4,9 @@ The embedder takes "the boss of Ana" to be as close to "Ana manages Omar" as to 
 Lena". From relations.txt this learns a short code for a hop, and one for a fact and one of its
 names. A code is a projection of the text's vector, plus a part for each word around the name.
 A fact's code has a high product with the hops that it answers, and a high cosine with the
-facts that say the same kind of thing of their name.
+facts that say the same kind of thing of their name. One more number is the log odds that it
+takes the place of those, because the name has one such value or because it tells of a change. The last,
+from the words alone, is the log odds that the name is the value that was changed.
 """
 
 import argparse
@@ -16,79 +18,14 @@ from pathlib import Path
 
 import torch
 from transformers import AutoModel, AutoTokenizer
+from wordings import FRAMES, SLOT, Relation, read_relations, state, wordings_of
 
-RANK, FILLS, STEPS, BATCH = 48, 4, 500, 384
+# A code has RANK numbers, and two more.
+RANK, FILLS, STEPS, BATCH = 48, 3, 1200, 384
 # The noise and the dropped words stand for wordings that the data lacks.
 NOISE, DROPPED, DECAY = 0.5, 0.6, 0.05
 # A word's part is stored in bytes, as a multiple of this.
 WORD_UNIT = 1 / 32
-SLOT = re.compile(r"\b[SOX]\b")
-SYLLABLES = "ka ri mo len tar vi sol an dre bel nu cor ith ma zen or pa lu wes fin gal ho ter ny"
-WORDS = "Amber Basin Cedar Delta Falcon Granite Hawk Ivory Lark Maple Nova Orbit Pine Quill River Slate Tiger Willow"
-THINGS = "orders search payments email login reports images events billing export"
-LISTED = {
-    "city": "Paris Tokyo Munich Dallas Lagos Milan Perth Delhi Oslo Lima Leeds Busan Quebec Seville Warsaw",
-    "country": "France Japan Brazil Nigeria Sweden India Mexico Poland Egypt Canada Europe Asia",
-    "language": "French Hindi Swahili Dutch Korean English",
-    "pastime": "tennis jazz football chess opera rugby pottery",
-    "faith": "Buddhism Islam Judaism Hinduism Lutheranism",
-    "code": "Go Rust Python Java TypeScript Ruby",
-    "tool": "Grafana Slack Jira Datadog Vim Kibana",
-    "day": "Monday Wednesday Friday March July October",
-    "first": "Ana Omar Lena John Mei Carlos Fatima Peter Sara Ivan Aisha Tom Yuki Maria David Nina",
-}
-
-
-@dataclass
-class Relation:
-    """Ways to state one relation between S and O, and to ask for either."""
-
-    kinds: dict[str, list[str]]
-    symmetric: bool
-    lines: dict[str, list[str]] = field(default_factory=dict)
-
-
-def read_relations(path: Path) -> list[Relation]:
-    relations: list[Relation] = []
-    for line in path.read_text().splitlines():
-        label, _, rest = line.partition(": ")
-        if label in ("say", "S", "O"):
-            relations[-1].lines[label] = rest.split(" | ")
-        elif line and not line.startswith("#"):
-            left, right = (side.split() for side in line.removesuffix(" both").split(" -> "))
-            relations.append(Relation({"S": left, "O": right, "X": right}, line.endswith(" both")))
-    return relations
-
-
-def invent(kind: str, rng: random.Random) -> str:
-    """Return a name for a thing of some kind."""
-    if kind in LISTED:
-        return rng.choice(LISTED[kind].split())
-    made = "".join(rng.sample(SYLLABLES.split(), rng.choice((2, 3)))).capitalize()
-    word, thing, number = rng.choice(WORDS.split()), rng.choice(THINGS.split()), rng.randrange(2, 99)
-    first = rng.choice(LISTED["first"].split())
-    forms = {
-        "person": [f"{first} {made}", f"{first} {made}", f"{made} {word}", first],
-        "service": [word, made, f"the {thing} service", f"{thing}-api", thing.capitalize(), f"Service {number}"],
-        "project": [f"Project {word}", word],
-        "database": [f"{thing}-db", f"pg-{word.lower()}", word],
-        "library": [made.lower(), f"lib{thing}"],
-        "host": [f"{word.lower()}-{number}", f"the {word} cluster"],
-        "team": [f"Team {word}", f"the {thing} team", f"the {word} group"],
-        "company": [made, f"{made} {rng.choice(('Labs', 'Systems', 'Bank', 'Foods', 'Inc'))}", f"{word} Media"],
-        "site": [f"{word} House", f"the {made} office"],
-        "school": [f"{made} University", f"the University of {made}"],
-        "work": [f"The {word} of {made}", f"{word} {number}", made],
-        "number": [str(number), str(number * 83)],
-    }
-    return rng.choice(forms[kind])
-
-
-def state(template: str, relation: Relation, rng: random.Random) -> str:
-    """Return a fact as it is embedded, which may be under a title that says nothing."""
-    fact = SLOT.sub(lambda slot: invent(rng.choice(relation.kinds[slot[0]]), rng), template)
-    title = rng.choice(("", "", "Note\n", f"Fact {rng.randrange(900)}\n", "Memory\n", f"n{rng.randrange(900)}\n"))
-    return f"{title}{fact[0].upper()}{fact[1:]}."
 
 
 @torch.no_grad()
@@ -111,8 +48,21 @@ def features(template: str, known: str, prefix: str) -> list[str]:
         if word.lower() not in ("the", "a", "an")
     ]
     at = words.index("@")
-    sided = [f"{'<' if i < at else '>'}{word}" for i, word in enumerate(words) if i != at]
+    sides = "[]" if "#" in words[:at] else "<>"
+    sided = [sides[i > at] + word for i, word in enumerate(words) if i != at]
     return [prefix + feature for feature in sided + [f"{a} {b}" for a, b in pairwise(words)]]
+
+
+def kinds_feature(kinds: dict[str, str], known: str, rng: random.Random) -> str:
+    """Return what kindsOfNames in retrieval does for a fact with some kinds in its slots. That is wrong at times."""
+
+    def guess(kind: str) -> str:
+        if kind in ("number", "pastime", "day") or rng.random() < 0.05:
+            return "none"
+        return "person" if rng.random() < (0.9 if kind == "person" else 0.1) else "thing"
+
+    others = [guess(kind) for slot, kind in kinds.items() if slot != known]
+    return f"f{guess(kinds[known]).replace('none', 'thing')}:{others[0] if others else 'none'}"
 
 
 @dataclass
@@ -126,24 +76,38 @@ class Examples:
     facts: list[str] = field(default_factory=list)
     fact_features: list[list[str]] = field(default_factory=list)
     roles: list[int] = field(default_factory=list)
+    replaces: list[bool] = field(default_factory=list)
+    # former_features has those around each earlier value, and
+    # third_features those around the names of other facts with three.
+    former_features: list[list[str]] = field(default_factory=list)
+    third_features: list[list[str]] = field(default_factory=list)
 
 
 def examples(relations: list[Relation]) -> Examples:
-    rng, found = random.Random(1), Examples()
+    found = Examples()
     numbers: dict[tuple[object, str], int] = {}
     asks: dict[str, set[int]] = {}
     for number, relation in enumerate(relations):
+        # A change to one relation leaves the others' examples as they are.
+        rng = random.Random(relation.lines["say"][0])
         side = {"S": "S", "O": "S" if relation.symmetric else "O"}
-        for template in relation.lines["say"] * FILLS:
+        for label, template in wordings_of(relation, FILLS, rng):
             # The facts that nothing asks for have nothing in common.
-            kind = number if "O" in relation.lines else template
+            kind = number if relation.lines["O"] else template
             slots = re.findall(r"\b[SO]\b", template)
-            found.facts.append(state(template, relation, rng))
+            fact, kinds = state(template, relation, rng)
+            found.facts.append(fact)
+            if label == "change" and "X" in kinds:
+                found.former_features.append(features(template, "X", "f"))
             for known in (slots[0], slots[-1]):
-                found.fact_features.append(features(template, known, "f"))
+                found.fact_features.append([*features(template, known, "f"), kinds_feature(kinds, known, rng)])
                 found.roles.append(numbers.setdefault((kind, side[known]), len(numbers)))
+                found.replaces.append(side[known] == "S" and (label == "change" or label == "say" and relation.single))
+        for wording in relation.lines["say"]:
+            third = rng.choice(FRAMES["third"]).format(wording)
+            found.third_features += [features(third, known, "f") for known in SLOT.findall(third)]
         for wanted, known in ("OS", "SO"):
-            for phrase in relation.lines.get(wanted, []):
+            for phrase in relation.lines[wanted]:
                 asks.setdefault(SLOT.sub("S", phrase), set()).add(numbers[number, side[known]])
     for phrase, roles in asks.items():
         found.hops.append(" ".join(SLOT.sub("", phrase).split()))
@@ -161,20 +125,22 @@ def train(data: Examples, hops: torch.Tensor, facts: torch.Tensor) -> tuple[torc
     """Return the projections of a hop, a first name and a later name, each row ending in its offset, and the words."""
     torch.manual_seed(1)
     vocabulary = {"": 0}
-    hop_words, fact_words = (
+    hop_words, fact_words, former_words, third_words = (
         torch.nn.utils.rnn.pad_sequence(
             [torch.tensor([vocabulary.setdefault(f, len(vocabulary)) for f in row]) for row in rows], batch_first=True
         )
-        for rows in (data.hop_features, data.fact_features)
+        for rows in (data.hop_features, data.fact_features, data.former_features, data.third_features)
     )
     fact_words, roles = fact_words.view(len(facts), 2, -1), torch.tensor(data.roles).view(-1, 2)
+    replaces = torch.tensor(data.replaces).view(-1, 2)
     answers = torch.tensor([[role in asked for role in range(max(data.roles) + 1)] for asked in data.asks])
     means = torch.stack([hops.mean(0), facts.mean(0), facts.mean(0)])
-    matrices = (0.1 * torch.randn(3, RANK, hops.shape[1])).requires_grad_()
-    words = torch.zeros(len(vocabulary), RANK, requires_grad=True)
+    matrices = (0.1 * torch.randn(3, RANK + 2, hops.shape[1])).requires_grad_()
+    words = torch.zeros(len(vocabulary), RANK + 2, requires_grad=True)
     bias = torch.zeros(1, requires_grad=True)
     optimizer = torch.optim.AdamW([matrices, bias], lr=0.03, weight_decay=DECAY)
     optimizer.add_param_group({"params": [words], "lr": 0.01})
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.05, STEPS)
 
     def noisy(vectors: torch.Tensor) -> torch.Tensor:
         return vectors + NOISE * vectors.std() * torch.randn_like(vectors)
@@ -184,16 +150,22 @@ def train(data: Examples, hops: torch.Tensor, facts: torch.Tensor) -> tuple[torc
         return torch.nn.functional.embedding_bag(kept.flatten(0, -2), words, mode="sum", padding_idx=0)
 
     for _ in range(STEPS):
-        some = torch.randperm(len(facts))[:BATCH]
-        asked = noisy(hops - means[0]) @ matrices[0].T + some_words(hop_words)
+        some, some_hops = torch.randperm(len(facts))[:BATCH], torch.randperm(len(hops))[:BATCH]
+        asked = noisy(hops[some_hops] - means[0]) @ matrices[0].T + some_words(hop_words[some_hops])
         said = (noisy(facts[some] - means[1]) @ matrices[1:].mT).transpose(0, 1).flatten(0, 1)
-        said, role = said + some_words(fact_words[some]), roles[some].flatten()
-        unit = torch.nn.functional.normalize(said)
-        loss = balanced_loss(asked @ said.T + bias, answers[:, role])
+        of_words = some_words(fact_words[some])
+        said, role = said + of_words, roles[some].flatten()
+        unit = torch.nn.functional.normalize(said[:, :RANK])
+        loss = balanced_loss(asked[:, :RANK] @ said[:, :RANK].T + bias, answers[some_hops][:, role])
+        loss += balanced_loss(said[:, RANK], replaces[some].flatten()) / 2
         loss += balanced_loss(10 * (unit[::3] @ unit.T - 0.5), role[::3, None] == role)
+        thirds = third_words[torch.randperm(len(third_words))[: 2 * BATCH]]
+        former = torch.cat([some_words(former_words), some_words(thirds), of_words])[:, RANK + 1]
+        loss += balanced_loss(former, torch.arange(len(former)) < len(former_words)) / 4
         optimizer.zero_grad()
         torch.autograd.backward(loss)
         optimizer.step()
+        schedule.step()
     projections = torch.cat([matrices, -matrices @ means[..., None]], 2).detach()
     return projections, {word: words[number].detach() for word, number in vocabulary.items() if word}
 
@@ -211,7 +183,7 @@ def main() -> None:
     parser.add_argument("--embedder", default="intfloat/e5-small-v2")
     parser.add_argument("--out", type=Path, default=Path("retrieval/follow_roles.bin"))
     args = parser.parse_args()
-    data = examples(read_relations(Path(__file__).with_name("relations.txt")))
+    data = examples(read_relations())
     hops = embed(args.embedder, [f"query: {hop}" for hop in data.hops])
     save(args.out, *train(data, hops, embed(args.embedder, [f"passage: {fact}" for fact in data.facts])))
 

@@ -19,9 +19,13 @@ func IsAlias(s string, name, other Name) bool {
 	if other.Start < name.End || other.Start-name.End > gapMax || name.Key == other.Key {
 		return false
 	}
-	gap := s[name.End:other.Start]
-	if gap != " (" {
-		return alsoCalled().MatchString(gap)
+	return Abbreviates(s, name, other) || alsoCalled().MatchString(s[name.End:other.Start])
+}
+
+// Abbreviates reports whether a text gives a name's initials after it, as in "Amazon Web Services (AWS)".
+func Abbreviates(s string, name, other Name) bool {
+	if other.Start < name.End || s[name.End:other.Start] != " (" {
+		return false
 	}
 	var initials strings.Builder
 	for word := range strings.FieldsSeq(name.Key) {

@@ -117,6 +117,12 @@ func shortKey(name, key string) string {
 	return ""
 }
 
+// MayBePerson reports whether a name looks like a person's.
+func (n Name) MayBePerson() bool {
+	parts := strings.Fields(n.Key)
+	return firstNames()[n.Key] || len(parts) > 1 && isPerson(n.Text, parts)
+}
+
 // isPerson reports whether a name looks like a first name and a surname.
 func isPerson(name string, parts []string) bool {
 	if len(parts) > 4 || !strings.Contains(name, " ") || strings.ContainsAny(name, "0123456789_/") || slices.ContainsFunc(parts, isBodyWord) {
