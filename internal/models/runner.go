@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"gyrus/internal/models/kernel"
 )
 
-// batchTokens bounds a batch. Small batches keep scratch
+// batchTokens is about the size of a batch. Small batches keep scratch
 // memory small and let other work in between; the kernels gain little beyond it.
 const batchTokens = 128
 
@@ -41,7 +43,7 @@ func InBackground(ctx context.Context) context.Context {
 type runner struct {
 	// Queries have a lane of their own, so that they do not wait for bulk work.
 	general, queries, background lane
-	// A batch of a streamed model needs much memory, so only half the cores run one, and the others help them.
+	// A batch of a streamed model needs much memory, so only about half the cores run one, and the others help them.
 	streamed lane
 	// lastCall is when a batch outside the background last began, in Unix nanoseconds.
 	lastCall atomic.Int64
@@ -63,7 +65,7 @@ var cores = sync.OnceValue(func() int {
 })
 
 func newRunner() *runner {
-	return &runner{general: make(lane, cores()), queries: make(lane, cores()), background: make(lane, cores()), streamed: make(lane, (cores()+1)/2)}
+	return &runner{general: make(lane, cores()), queries: make(lane, cores()), background: make(lane, cores()), streamed: make(lane, min(cores(), cores()/2+1))}
 }
 
 // run fills in the outputs of every sequence.
@@ -122,8 +124,7 @@ func (r *runner) runBatch(ctx context.Context, lane lane, enc *encoder, batch []
 	return enc.forward(batch)
 }
 
-// planBatches groups the sequences, longest first, into batches small
-// enough that every core gets one.
+// planBatches deals the sequences into batches, so that each worker gets an equal share.
 func planBatches(groups [][]sequence, workers int) [][]*sequence {
 	var all []*sequence
 	tokens := 0
@@ -134,14 +135,14 @@ func planBatches(groups [][]sequence, workers int) [][]*sequence {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *sequence) int { return cmp.Compare(len(b.ids), len(a.ids)) })
-	budget := min(batchTokens, tokens/workers)
-	var batches [][]*sequence
-	for len(all) > 0 {
-		n, size := 1, len(all[0].ids)
-		for ; n < len(all) && size+len(all[n].ids) <= budget; n++ {
-			size += len(all[n].ids)
+	batches := make([][]*sequence, min(len(all), kernel.RoundUp(tokens, workers*batchTokens)/batchTokens))
+	for i, seq := range all {
+		// Every other round goes backwards, so that the batch with the longest of one round gets the shortest of the next.
+		round, at := i/len(batches), i%len(batches)
+		if round%2 == 1 {
+			at = len(batches) - 1 - at
 		}
-		batches, all = append(batches, all[:n]), all[n:]
+		batches[at] = append(batches[at], seq)
 	}
 	return batches
 }
