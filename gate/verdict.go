@@ -115,7 +115,7 @@ type ruler struct {
 func Rule(c Case) Ruling {
 	r := &ruler{Case: c}
 	for _, named := range c.Named {
-		named.Judgment = Judgment{Finding: schemas.Contradiction, Reason: "The writer says that it replaces this.", Certainty: 1}
+		named.Judgment = Judgment{Finding: schemas.Contradiction, Reason: "Its writer or its approver says that it replaces this.", Certainty: 1}
 		r.oppose(Link{Claim: r.closestTo(named), Stored: named, Named: true})
 	}
 	if !r.weighRoutines() {
