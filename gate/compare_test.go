@@ -143,15 +143,19 @@ func TestExactDetailsVetoARepeat(t *testing.T) {
 		return slices.Repeat([]gate.Logits{{0, 9, 0}}, len(pairs)), nil
 	}
 	for pair, want := range map[[2]string]schemas.Finding{
-		{"The cache expires after 10 minutes.", "Cache entries last 600 s."}:      schemas.Known,
-		{"The cluster runs Postgres 16.2.", "The cluster runs Postgres 16."}:      schemas.Known,
-		{"The cache expires after 10 minutes.", "Cache entries last 60 s."}:       schemas.New,
-		{"We use Python 3.10.", "We use Python 3.1."}:                             schemas.New,
-		{"The launch is on 3 May 2026.", "The launch is on 4 May 2026."}:          schemas.New,
-		{"The setting is in config/app.yml.", "The setting is in config/db.yml."}: schemas.New,
-		{"Deploy with the script.", "Deploy with the script and --force."}:        schemas.New,
-		{"Archive: <details>", "Archive: </details>"}:                             schemas.New,
-		{"用户对虾过敏。", "用户对蟹过敏。"}:                                                    schemas.New,
+		{"The cache expires after 10 minutes.", "Cache entries last 600 s."}:            schemas.Known,
+		{"The cluster runs Postgres 16.2.", "The cluster runs Postgres 16."}:            schemas.Known,
+		{"The cache expires after 10 minutes.", "Cache entries last 60 s."}:             schemas.New,
+		{"We use Python 3.10.", "We use Python 3.1."}:                                   schemas.New,
+		{"The launch is on 3 May 2026.", "The launch is on 4 May 2026."}:                schemas.New,
+		{"The setting is in config/app.yml.", "The setting is in config/db.yml."}:       schemas.New,
+		{"Deploy with the script.", "Deploy with the script and --force."}:              schemas.New,
+		{"Run `make test` first.", "First run `make  test`."}:                           schemas.Known,
+		{"Run `make test`, then lint.", "Run `make lint`."}:                             schemas.New,
+		{"Hive needs:\n```sh\napt install tmux\n```", "```bash\napt install tmux\n```"}: schemas.Known,
+		{"Hive needs:\n```sh\napt install tmux\n```", "```sh\napt install hive\n```"}:   schemas.New,
+		{"Archive: <details>", "Archive: </details>"}:                                   schemas.New,
+		{"用户对虾过敏。", "用户对蟹过敏。"}:                                                          schemas.New,
 	} {
 		got, err := new(gate.Comparer).Compare(t.Context(), alwaysKnown, []gate.Pair{{Stored: pair[0], Incoming: pair[1]}})
 		if err != nil || got[0].Finding != want {

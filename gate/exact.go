@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"gyrus/internal/markdown"
 	"gyrus/internal/text"
 	"gyrus/internal/text/dates"
 	"gyrus/internal/text/quantity"
@@ -49,7 +50,7 @@ var (
 	tagStart  = regexp.MustCompile(`</?\w+`)
 )
 
-// addsExactDetail reports whether the incoming claim has a quantity, a date, an identifier, a tag or a
+// addsExactDetail reports whether the incoming claim has a quantity, a date, an identifier, a tag, code or a
 // word outside the English alphabet that the stored one lacks. Then it is no repeat, whatever the judge says.
 func (p Pair) addsExactDetail() bool {
 	stored := p.StoredTitle + "\n" + p.Stored
@@ -65,14 +66,27 @@ func (p Pair) addsExactDetail() bool {
 		return true
 	}
 	stored = text.Fold(stored)
-	return p.onOtherDays() || slices.ContainsFunc(text.Words(p.Incoming), func(at text.Span) bool {
+	return p.onOtherDays() || hasOtherCode(p.Incoming, stored) || slices.ContainsFunc(text.Words(p.Incoming), func(at text.Span) bool {
 		word := text.Fold(at.Of(p.Incoming))
 		inQuantity := slices.ContainsFunc(quantities, func(q quantity.Quantity) bool { return q.Start < at.End && at.Start < q.End })
-		isLiteral := strings.HasSuffix(p.Incoming[:at.Start], "`") || strings.HasPrefix(word, "-") || strings.ContainsAny(word, "_/@#") ||
-			camelCase.MatchString(at.Of(p.Incoming)) ||
+		isLiteral := strings.HasPrefix(word, "-") || strings.ContainsAny(word, "_/@#") || camelCase.MatchString(at.Of(p.Incoming)) ||
 			strings.ContainsFunc(word, func(c rune) bool { return c > unicode.MaxASCII && unicode.IsLetter(c) })
 		return isLiteral && !inQuantity && !strings.Contains(stored, word)
 	})
+}
+
+// hasOtherCode reports whether a claim has a span or a line of code that a folded text lacks.
+// The same words in another order are another command.
+func hasOtherCode(claim, folded string) bool {
+	folded = text.OneLine(folded)
+	for _, code := range markdown.CodeIn(claim) {
+		for line := range strings.Lines(code.Of(claim)) {
+			if !strings.Contains(folded, text.OneLine(text.Fold(line))) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // changesExactDetail reports whether a Routine adds such a detail, drops one and keeps all its steps, or reorders them.

@@ -20,7 +20,7 @@ var destinationEscapes = strings.NewReplacer("%", "%25", " ", "%20", "#", "%23",
 // Retarget returns a note with some of its links leading to other targets, and all else byte for byte.
 // A wikilink stays as it is if it cannot hold its new target.
 func Retarget(content string, targets map[Link]string) string {
-	code := codeIn(content)
+	code := CodeIn(content)
 	var out strings.Builder
 	copied := 0
 	for _, match := range linkTarget.FindAllStringSubmatchIndex(content, -1) {
@@ -45,8 +45,8 @@ func Retarget(content string, targets map[Link]string) string {
 
 var verbatimBlocks = []ast.NodeKind{ast.KindFencedCodeBlock, ast.KindCodeBlock, ast.KindHTMLBlock}
 
-// codeIn returns the parts of a note's body that are code or blocks of HTML, in which a link is only text.
-func codeIn(content string) (code []text.Span) {
+// CodeIn returns the parts of a note's body that are code or blocks of HTML, in which a link is only text.
+func CodeIn(content string) (code []text.Span) {
 	// Front matter has as many lines as the body lacks.
 	_, body := splitFrontMatter(content)
 	start := 0
