@@ -14,7 +14,7 @@ const (
 	// factsRead is how many of the index's facts a step reads from the store, and factBeam how many it leads on from.
 	factsRead, factBeam = 12, 6
 	// They leave out a fact that is more points than these behind the step's best.
-	guessesBehind, factsBehind = 5, 6
+	guessesBehind, factsBehind = 3.5, 6
 	// hopPoints is about what a chain gains by a fact that answers a hop well.
 	hopPoints = 3
 	// sureRole is the role map's score above which a higher one says little more.

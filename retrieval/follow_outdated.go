@@ -22,11 +22,13 @@ func (w *walk) compareByAge(fact *option, all []option) {
 // The older is then outdated, and leads nowhere. It is only marked if a person stands behind it, or the search is for more than the present value.
 func (w *walk) noteIfReplaced(older, later *option) {
 	was, is := w.soleClaimOf(older), w.soleClaimOf(later)
-	if was.claim == nil || is.claim == nil {
+	if was.claim == nil || is.claim == nil || is.since().Before(was.since()) {
 		return
 	}
-	judged := w.probabilityOfReplacing(&was, is.Memory) >= likelyReplaced
 	likeness, replacing := older.said.role.Likeness(&later.said.role), later.said.role.replacing()
+	if w.KnowsRoles && likeness <= sameRole {
+		return
+	}
 	// Two values that were written together both hold.
 	rivals := is.since().After(was.since()) && mayDisagree(&older.said, &later.said)
 	if rivals {
@@ -35,7 +37,7 @@ func (w *walk) noteIfReplaced(older, later *option) {
 	if rivals && likeness > likelySameRole && replacing > 0 {
 		older.newerID = later.Memory
 	}
-	if judged && (likeness > sameRole || !w.KnowsRoles) || rivals && likeness > surelySameRole && replacing > 0 {
+	if w.probabilityOfReplacing(&was, is.Memory) >= likelyReplaced || rivals && likeness > surelySameRole && replacing > 0 {
 		older.newerID = later.Memory
 		if was.givesWayTo(&is) && !was.Memory.Pinned && !w.question.all && !w.IncludePast {
 			w.outdated[older.Scored] = true

@@ -97,9 +97,9 @@ func BenchmarkCostAroundAHub(b *testing.B) {
 		"Who owns Service %d?", "Where does the owner of Service %d live?", "Where does the owner of the service that Service %d depends on reside?",
 	} {
 		times, used, found := map[bool][]time.Duration{}, map[bool]time.Duration{}, 0
-		const rounds = 100
+		const rounds = 300
 		for i := range 2 * rounds {
-			request, before := retrieval.Request{Query: fmt.Sprintf(question, 100+37*i), Follow: i%2 == 1}, processorTime(b, backends)
+			request, before := retrieval.Request{Query: fmt.Sprintf(question, 100+13*i), Follow: i%2 == 1}, processorTime(b, backends)
 			times[request.Follow] = append(times[request.Follow], timed(func() {
 				hits := Must(f.Find(ctx, workspace, request))(b).Hits
 				if request.Follow && slices.ContainsFunc(hits, func(h retrieval.Hit) bool { return h.Memory.ID == home }) {
