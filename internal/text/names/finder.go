@@ -109,7 +109,7 @@ func isNoun(t token) bool {
 // isLabelNumber reports whether token i tells one thing from another, as in "Service 12", and is no year, version or amount.
 func isLabelNumber(tokens []token, i int) bool {
 	t := following(tokens, i)
-	isYear := len(t.word) == 4 && (strings.HasPrefix(t.word, "19") || strings.HasPrefix(t.word, "20"))
+	isYear := len(t.word) == 4 && !numbered[tokens[i-1].folded] && (strings.HasPrefix(t.word, "19") || strings.HasPrefix(t.word, "20"))
 	next := following(tokens, i+1)
 	return t.shape == number && !isYear && len(t.word) <= 5 && !strings.ContainsAny(t.word, ".,:/-") && len(strings.TrimLeft(t.word, "0123456789")) <= 1 &&
 		!calendar[next.folded] && !units[strings.TrimSuffix(next.folded, "s")]

@@ -31,6 +31,7 @@ func TestIn(t *testing.T) {
 		"Venue is booked.":                                             "Venue?",
 		"Billing depends on Redis.":                                    "Billing|Redis",
 		"Builds run on Debian 12 and Go 1.27.":                         "Debian|Go",
+		"We meet in Room 2001 and not in room 2002.":                   "Room 2001|room 2002",
 		"Service 12 calls Service 13, and service 14 is idle.":         "Service 12|Service 13|service 14",
 		"Step 2: restart nginx.":                                       "nginx",
 		"Ask Omar about it. Use Postgres for the rest.":                "Omar|Postgres",
