@@ -200,3 +200,21 @@ func TestBriefings(t *testing.T) {
 		}
 	})
 }
+
+func TestAWordThatNotesShareByChanceIsNoTheme(t *testing.T) {
+	f := newFixture(t, nil)
+	for _, fact := range []string{
+		"The user keeps a spare set of keys in the shed.", "The user lost the second set at tennis.", "The user is allergic to kiwi.",
+		"The user drives a Volvo.", "The user reads Icelandic crime novels.",
+	} {
+		f.Fact(fact)
+	}
+	if b := f.brief(); len(b.Themes) > 0 || b.Headline != "No one subject stood out." {
+		t.Errorf("the headline is %q, and the themes are %v", b.Headline, b.Themes)
+	}
+	f.moment(1, "The boiler lost pressure again and the plumber topped it up.")
+	f.moment(0, "The plumber replaced the leaking valve of the boiler.")
+	if b := f.brief(); len(b.Themes) != 1 || !tells(b.Themes, "boiler") {
+		t.Errorf("the themes are %v", b.Themes)
+	}
+}

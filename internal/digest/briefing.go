@@ -159,6 +159,8 @@ func (c *composer) headline(themes []theme, b *schemas.Briefing) (string, []sche
 	headline := "A quiet week"
 	if len(names) > 0 {
 		headline = "Mostly about " + list(names)
+	} else if len(c.Notes) > themesMax {
+		headline = "No one subject stood out"
 	}
 	if len(c.Changes) > 0 {
 		news = append(news, text.Count(len(c.Changes), "fact", "facts")+" changed")

@@ -26,7 +26,11 @@ type corpus struct {
 }
 
 // usage counts the notes that have a key, its occurrences, and those as a noun and as a name.
-type usage struct{ notes, uses, nouns, names int }
+type usage struct {
+	notes, uses, nouns, names int
+	// surelyNoun is set if it is once a name, follows an article or stands in a title.
+	surelyNoun bool
+}
 
 func newCorpus(groups ...[]*Note) *corpus {
 	const speakersMax = 50
@@ -45,6 +49,7 @@ func newCorpus(groups ...[]*Note) *corpus {
 			if w.Name {
 				u.names++
 			}
+			u.surelyNoun = u.surelyNoun || w.Thing || n.isTitledWith(w.Key)
 			c.usage[w.Key] = u
 		}
 		for _, key := range n.keys {
@@ -54,6 +59,8 @@ func newCorpus(groups ...[]*Note) *corpus {
 		}
 	}
 	delete(c.usage, "")
+	// An agent says "the user" where a person says "I".
+	delete(c.usage, extract.Key("user"))
 	for key, u := range c.usage {
 		// People in a conversation address each other, often by a short form.
 		if u.names > 0 && slices.ContainsFunc(c.speakers, func(speaker string) bool { return strings.HasPrefix(speaker, key) || extract.Key(speaker) == key }) {
@@ -69,6 +76,8 @@ func (c *corpus) isSubject(key string) bool {
 	return u.nouns > 0 && 3*u.nouns >= u.uses
 }
 
+func (c *corpus) isName(key string) bool { return 2*c.usage[key].names > c.usage[key].uses }
+
 // weight says how much a key tells: more if it is rare, a noun or a name.
 func (c *corpus) weight(key string) float64 {
 	u := c.usage[key]
@@ -77,7 +86,7 @@ func (c *corpus) weight(key string) float64 {
 	}
 	rarity := math.Log(1 + float64(c.notes+5)/float64(u.notes+2))
 	switch {
-	case 2*u.names > u.uses:
+	case c.isName(key):
 		return 1.2 * rarity
 	case c.isSubject(key):
 		return rarity

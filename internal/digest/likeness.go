@@ -42,8 +42,9 @@ func (s Scale) likeness(a, b *Note) (likeness float64, shared []string) {
 	return (overlap + s.Closeness(cosine)) / 2, shared
 }
 
-// How alike notes must be to be related, and to be the same event over again.
+// How alike notes must be to be of one theme, to be related, and to be the same event over again.
 const (
+	themeFrom     = 0.35
 	relatedFrom   = 0.42
 	recurringFrom = 0.5
 	// sittingFrom is for events of one sitting, which share their subject anyway.

@@ -124,6 +124,10 @@ func (n *Note) has(key string) bool {
 	return found
 }
 
+func (n *Note) isTitledWith(key string) bool {
+	return slices.ContainsFunc(n.heading, func(w extract.Word) bool { return w.Key == key })
+}
+
 // shared returns the keys of both notes, in order.
 func (n *Note) shared(other *Note) []string {
 	return slices.DeleteFunc(slices.Clone(n.keys), func(key string) bool { return !other.has(key) })

@@ -21,7 +21,7 @@ type theme struct {
 }
 
 // themes picks subjects one by one, each time the one that best accounts for the notes that are left.
-func (c *corpus) themes(notes []*Note, limit int) []theme {
+func (c *composer) themes(notes []*Note, limit int) []theme {
 	var themes []theme
 	left := slices.Clone(notes)
 	saliences := map[*Note]map[string]float64{}
@@ -33,10 +33,13 @@ func (c *corpus) themes(notes []*Note, limit int) []theme {
 		if key == "" {
 			break
 		}
-		t := c.theme(key, slices.DeleteFunc(slices.Clone(left), func(n *Note) bool { return !n.has(key) }))
+		t := c.theme(key, having(key, left))
 		themes, left = append(themes, t), slices.DeleteFunc(left, func(n *Note) bool { return n.has(key) })
 	}
-	// In a week in which nothing came up twice, what happened once is a theme.
+	// In a week in which nothing came up twice, what happened once is a theme. Of many notes, a few Facts would be an arbitrary choice.
+	if len(left) > themesMax {
+		left = slices.DeleteFunc(left, func(n *Note) bool { return n.Kind != schemas.Moment })
+	}
 	for thin := len(themes) == 0; thin && len(themes) < min(limit, 3) && len(left) > 0; {
 		n := best(left, func(n *Note) float64 { return c.quote(n).score })
 		if key := best(n.keys, c.weight); c.weight(key) > 0 {
@@ -49,8 +52,8 @@ func (c *corpus) themes(notes []*Note, limit int) []theme {
 	return themes
 }
 
-// leadingKey returns the subject that most sets some notes apart, or "" if no two share one.
-func (c *corpus) leadingKey(left []*Note, week map[*Note]map[string]float64) string {
+// leadingKey returns the subject that most sets some notes apart, or "" if they share only words.
+func (c *composer) leadingKey(left []*Note, week map[*Note]map[string]float64) string {
 	counts, salience := map[string]int{}, map[string]float64{}
 	for _, n := range left {
 		for _, key := range n.keys {
@@ -61,15 +64,37 @@ func (c *corpus) leadingKey(left []*Note, week map[*Note]map[string]float64) str
 	maps.DeleteFunc(counts, func(key string, n int) bool {
 		// A word of nearly every note, such as the project's name, tells none apart.
 		everywhere := len(week) >= 10 && 3*c.usage[key].notes > 2*c.notes
-		return n < 2 || !c.isSubject(key) || everywhere || n == 2 && byChance(key, left)
+		return n < 2 || !c.isSubject(key) || !c.usage[key].surelyNoun || everywhere
 	})
-	return best(slices.Sorted(maps.Keys(counts)), func(key string) float64 { return salience[key] * c.weight(key) })
+	const triedMax = 10
+	keys := slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(salience[b]*c.weight(b), salience[a]*c.weight(a)) })
+	for _, key := range keys[:min(len(keys), triedMax)] {
+		notes := having(key, left)
+		inTitle := slices.ContainsFunc(notes, func(n *Note) bool { return n.isTitledWith(key) })
+		if len(notes) > 2 && (c.isName(key) || inTitle) || c.holdTogether(notes) {
+			return key
+		}
+	}
+	return ""
 }
 
-// byChance reports whether the two notes that have a key share nothing else, and it is no name.
-func byChance(key string, notes []*Note) bool {
-	pair := slices.DeleteFunc(slices.Clone(notes), func(n *Note) bool { return !n.has(key) })
-	return len(pair[0].shared(pair[1])) < 2 && !pair[0].names(key) && !pair[1].names(key)
+func having(key string, notes []*Note) []*Note {
+	return slices.DeleteFunc(slices.Clone(notes), func(n *Note) bool { return !n.has(key) })
+}
+
+// holdTogether reports whether most of some notes are much like another of them. Those that only share a word by chance are not.
+func (s Scale) holdTogether(notes []*Note) bool {
+	const comparedMax = 16
+	notes = notes[:min(len(notes), comparedMax)]
+	withFellow := count(notes, func(n *Note) bool {
+		return slices.ContainsFunc(notes, func(other *Note) bool {
+			likeness, shared := s.likeness(n, other)
+			byWords := (len(n.vectors) == 0 || len(other.vectors) == 0) && len(shared) >= 2
+			return other != n && (likeness >= themeFrom || byWords)
+		})
+	})
+	return 2*withFellow > len(notes)
 }
 
 func (c *corpus) theme(key string, notes []*Note) theme {
