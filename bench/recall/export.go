@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"gyrus/bench/history"
 	"gyrus/internal/vec"
@@ -34,7 +36,7 @@ type exportedQuery struct {
 	Outdated  []bool    `json:"outdated"`
 }
 
-// keptForWeights reports whether a history is among the quarter that the search adapter is not trained on.
+// keptForWeights reports whether a fit-* history is among the quarter that the search adapter is not trained on.
 // The weights are fitted on those, since on the others they would trust the adapter too much.
 func keptForWeights(h history.History) bool { return vec.Key(h.Name)%4 == 0 }
 
@@ -54,9 +56,12 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if strings.HasPrefix(filepath.Base(file), "fit-") {
+			more = slices.DeleteFunc(more, keptForWeights)
+		}
 		histories = append(histories, more...)
 	}
-	for n, notes := range corporaOf(slices.DeleteFunc(histories, keptForWeights)) {
+	for n, notes := range corporaOf(histories) {
 		notes.questions = append(slices.Concat(notes.questions, notes.prompts), question{text: followUps[n%len(followUps)]})
 		exported, err := l.export(ctx, notes)
 		if err != nil {

@@ -3,6 +3,7 @@ package models
 import (
 	_ "embed"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -29,14 +30,19 @@ func withSearchAdapter(base *encoder) (*encoder, error) {
 	adapted, network := *base, *base.network
 	adapted.network, network.layers = &network, slices.Clone(network.layers)
 	var merging errgroup.Group
+	merging.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range network.layers {
-		merging.Go(func() error {
-			l := &network.layers[i]
-			weights := l.attended.Weights()
-			err := mergeLoRA(tensors, fmt.Sprintf("encoder.layer.%d.attention.output.dense", i), weights)
-			l.attended = kernel.NewDense(weights, l.attended.Bias)
-			return err
-		})
+		l := &network.layers[i]
+		for name, dense := range map[string]**kernel.Dense{
+			"attention.self.value": &l.value, "attention.output.dense": &l.attended, "intermediate.dense": &l.expand,
+		} {
+			merging.Go(func() error {
+				weights := (*dense).Weights()
+				err := mergeLoRA(tensors, fmt.Sprintf("encoder.layer.%d.%s", i, name), weights)
+				*dense = kernel.NewDense(weights, (*dense).Bias)
+				return err
+			})
+		}
 	}
 	if err := merging.Wait(); err != nil {
 		return nil, fmt.Errorf("adding the search adapter: %w", err)

@@ -14,9 +14,12 @@ from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
 BASE = "intfloat/e5-small-v2"
+# internal/models/search_adapter.go lists the same layers.
+ADAPTED = ("attention.self.value", "attention.output.dense", "intermediate.dense")
 RANK = 16
 BATCH = 16
-LEARNING_RATE = 2e-3
+LEARNING_RATE = 1.5e-3
+DROPOUT = 0.1
 TOKENS_MAX = 48
 # How much closeness one unit of cosine is with this embedder, and how many points one unit of closeness.
 CLOSENESS_PER_COSINE = 4.2
@@ -27,7 +30,7 @@ SILENCE_WEIGHT = 0.3
 # This keeps the scale of closeness where search's thresholds expect it.
 DRIFT_WEIGHT = 0.05
 # Only this share of the learnt change is kept. That does as well on notes, and better on other kinds of text.
-KEPT = 0.7
+KEPT = 0.85
 
 
 @dataclass
@@ -49,17 +52,22 @@ class Adapted(nn.Module):
         self.up = nn.Parameter(torch.zeros(frozen.out_features, RANK))
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.frozen(x) + x @ self.down.T @ self.up.T
+        low = functional.dropout(x @ self.down.T, DROPOUT, training=torch.is_grad_enabled())
+        return self.frozen(x) + low @ self.up.T
 
 
 class Embedder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.model = AutoModel.from_pretrained(BASE).eval().requires_grad_(False)
+        for layer in self.model.modules():
+            if isinstance(layer, nn.Linear):
+                layer.bfloat16()  # Or else each step would convert it.
         self.adapted = {}
-        for i, layer in enumerate(self.model.encoder.layer):
-            layer.attention.output.dense = Adapted(layer.attention.output.dense)
-            self.adapted[f"encoder.layer.{i}.attention.output.dense"] = layer.attention.output.dense
+        for name, layer in list(self.model.named_modules()):
+            if name.endswith(ADAPTED):
+                self.adapted[name] = Adapted(layer)
+                self.model.set_submodule(name, self.adapted[name])
 
     def forward(self, batch: list[Query]) -> Tensor:
         longest = max(len(query.tokens) for query in batch)
@@ -101,7 +109,8 @@ def loss_of(query: Query, moved: Tensor) -> Tensor:
     total = points.logsumexp(0)
     if not query.right.any():
         return SILENCE_WEIGHT * functional.softplus(total - SILENCE)
-    missed = total - points[query.right].logsumexp(0)
+    # Each right claim must beat the wrong ones, so that "Which database?" learns every database that it is shown.
+    missed = functional.softplus(points[~query.right].logsumexp(0) - points[query.right]).mean()
     return missed + SILENCE_WEIGHT * functional.softplus(SILENCE - total) + DRIFT_WEIGHT * change.mean() ** 2
 
 
