@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"gyrus/internal/text"
@@ -22,6 +23,7 @@ const (
 	answerClaims        // The logarithm of its number of claims. The more it has, the less its note's vector says of each.
 	answerLater         // Among the leaders, the share that are earlier, less the share that are later.
 	answerFormer        // It no longer holds.
+	answerNames         // The question asks who, and its claim has a name.
 
 	// Those of a handover.
 	answerHandover         // Always 1.
@@ -40,6 +42,8 @@ const (
 	answerIndirect         // Other corrections came between the two.
 	answerLead             // By how much the one that gains matches the query better.
 	answerTitlesOnly       // How far the later one is behind, if they share a title. One such as "Preference" links nothing.
+	answerAskedTitles      // The share of their titles, if the query has a word of both: two notes on the "Importer status".
+	answerListTitles       // The share of their titles, if those or the question are in the plural: two pets, under "Pets".
 
 	answerSignalCount
 )
@@ -90,6 +94,8 @@ func (h *Hit) ownPoints() float32 { return h.scored.Score - h.scored.lift }
 // leadersMax is how many of the entrants with the most points are compared by age. Among the rest, the later is no likelier to be right.
 const leadersMax = 5
 
+var nameInSentence = pattern(`[\p{Ll},] \p{Lu}\p{Ll}`)
+
 func (s *search) measureEntrant(all []Entrant, wordings []claimWording, at int) (signals AnswerSignals) {
 	const claimsMax = 8
 	e := all[at]
@@ -104,6 +110,7 @@ func (s *search) measureEntrant(all []Entrant, wordings []claimWording, at int) 
 		}
 	}
 	signals[answerClaims] = logs[claims]
+	signals[answerNames] = flag(strings.HasPrefix(s.question.words, " who ") && nameInSentence().MatchString(e.claim.Text))
 	if len(s.Vector.Values) == 0 {
 		// The points must then do the work of the closeness too.
 		const wordsOnlyScale = 2.5
@@ -131,6 +138,10 @@ type claimWording struct {
 	// title and claim are distinct terms, sorted.
 	title, claim []string
 	note         schemas.Vector
+	// plural is set if the title ends in a plural, and so may head a list.
+	plural bool
+	// asked is the query's terms in the title.
+	asked termSet
 }
 
 func (s *search) wordingOf(h *Hit) claimWording {
@@ -139,11 +150,20 @@ func (s *search) wordingOf(h *Hit) claimWording {
 		slices.Sort(terms)
 		return slices.Compact(terms)
 	}
-	var title []string
+	w := claimWording{claim: distinct(h.claim.Text), note: s.noteVector(h.Memory, h.Title, h.Body, h.claim)}
 	if !text.RepeatsStart(h.Title, h.Body) {
-		title = distinct(h.Title)
+		w.title, w.plural = distinct(h.Title), endsInPlural(h.Title)
 	}
-	return claimWording{title: title, claim: distinct(h.claim.Text), note: s.noteVector(h.Memory, h.Title, h.Body, h.claim)}
+	for i, term := range s.pool.Terms {
+		if _, has := slices.BinarySearch(w.title, term.Text); has {
+			w.asked.add(i)
+		}
+	}
+	return w
+}
+
+func endsInPlural(title string) bool {
+	return len(title) > 3 && strings.HasSuffix(title, "s") && !strings.ContainsRune("sui", rune(title[len(title)-2]))
 }
 
 // noteVector returns the vector of the first passage of a memory's text, or else that of one of its claims.
@@ -183,14 +203,22 @@ func (s *search) likeness(a, b *claimWording) float32 {
 // alikeFrom is the share of their terms from which two claims are worded alike.
 const alikeFrom = 0.5
 
-// toldApart reports whether the query's words pick the earlier of two like claims, as "staging" does between two ports.
+// toldApart reports whether the query's words pick the earlier of two like claims, as "staging" does between two
+// ports, or of two Routines with like titles, as "unit" does between "Unit tests" and "Load tests".
 func toldApart(earlier, later *Hit, a, b *claimWording) bool {
+	if areRoutines(earlier, later) && a.asked.not(later.scored.has) != (termSet{}) && inCommon(a.title, b.title) > 0 {
+		return true
+	}
 	// Numbers sort first. They are the values, which differ either way.
 	words := func(terms []string) []string {
 		at, _ := slices.BinarySearch(terms, ":")
 		return terms[at:]
 	}
 	return earlier.scored.has.not(later.scored.has) != termSet{} && inCommon(words(a.claim), words(b.claim)) >= alikeFrom
+}
+
+func areRoutines(a, b *Hit) bool {
+	return a.Memory.Kind == schemas.Routine && b.Memory.Kind == schemas.Routine
 }
 
 func judgedSignal(probability float64) float32 {
@@ -224,6 +252,8 @@ func (s *search) measureHandover(older, later *Hit, a, b *claimWording) (signals
 			signals[answerTwins] = 5 * max(terms-alikeFrom, 0)
 		}
 		signals[answerTitlesOnly] = titles * max(-lead, 0)
+		signals[answerAskedTitles] = titles * flag(a.asked.not(b.asked) != a.asked)
+		signals[answerListTitles] = titles * flag(!areRoutines(older, later) && (a.plural || s.question.plural))
 	}
 	signals[answerHandover], signals[answerRetired] = 1, flag(retired)
 	signals[answerRetiredClaim] = flag(retired && (older.correction.ClaimID == 0 || older.correction.ClaimID == later.claim.ID))
@@ -231,7 +261,7 @@ func (s *search) measureHandover(older, later *Hit, a, b *claimWording) (signals
 	signals[answerJudged], signals[answerJudgedOther] = judgedSignal(judged), float32(judgedOther)
 	signals[answerLikeness], signals[answerTitles], signals[answerTerms], signals[answerLead] = 5*likeness, titles, terms, lead
 	signals[answerOtherKind] = flag(older.Memory.Kind != later.Memory.Kind)
-	if older.Memory.Kind == schemas.Routine && later.Memory.Kind == schemas.Routine {
+	if areRoutines(older, later) {
 		signals[answerRoutines], signals[answerRoutineLikeness] = 1, 5*(likeness-0.4)
 		signals[answerRoutineCloseness] = 10 * (later.scored.closeness - 0.25)
 	}

@@ -24,11 +24,11 @@ func (s *scorer) measureContext(thread []Scored) {
 		c := &thread[i]
 		before, after := s.neighbours(thread, i, -1), s.neighbours(thread, i, 1)
 		c.Signals[sigWordsBefore], c.Signals[sigMeaningAfter] = before.words, after.meaning
-		c.Signals[sigOwnWords] = max(before.ownWords, after.ownWords)
+		c.Signals[sigOwnWords], c.Signals[sigMeaningBefore] = max(before.ownWords, after.ownWords), before.meaning
 		if c.Speaker == "" {
 			c.Signals[sigMeaningAfter] = max(after.meaning, c.standout) / 2
 			// Nobody goes on speaking in a log or a document, and counting its neighbours twice would lift them over the match.
-			c.Signals[sigOwnWords] = 0
+			c.Signals[sigOwnWords], c.Signals[sigMeaningBefore] = 0, 0
 		}
 	}
 }

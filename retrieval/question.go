@@ -21,6 +21,8 @@ type question struct {
 	// periods are the times that it names.
 	periods  []schemas.Period
 	asksWhen bool
+	// plural is set if it asks for several things, as in "which languages do I speak?".
+	plural bool
 	// isName is set if the query is one name or identifier.
 	isName bool
 	// framing is the terms that only say when, or how to answer.
@@ -39,6 +41,8 @@ var whenPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^ when ([^iwy]|is )| (when (did|was|is|will|does|were|do|are)|how long|(what|which) (date|day|month|year|time)) `)
 })
 
+var asksPlural = pattern(`^ (who|what|where|which) are |^ (what|which) (\w+ )?\w\w+[^ sui]s (do|did|have|are|can) `)
+
 func readQuestion(a *text.Analyzer, req *Request) question {
 	text := strings.Join(append([]string{req.Query}, req.Entities...), "\n")
 	q := question{words: wordsOf(text), now: req.Now}
@@ -46,7 +50,7 @@ func readQuestion(a *text.Analyzer, req *Request) question {
 		q.now = req.AsOf
 	}
 	q.wants = readWants(req.Query)
-	q.asksWhen = whenPattern().MatchString(q.words)
+	q.asksWhen, q.plural = whenPattern().MatchString(q.words), asksPlural().MatchString(q.words)
 	if words := strings.Fields(req.Query); len(words) == 1 {
 		q.isName = strings.ContainsFunc(words[0], func(r rune) bool { return unicode.IsUpper(r) || unicode.IsDigit(r) })
 	}
@@ -108,11 +112,16 @@ func wordsOf(s string) string {
 // The speakers of a chat with an assistant.
 const user, assistant = "user", "assistant"
 
+var asksSummary = pattern(` (summary|summari[sz]e|recap) `)
+
 // namesSpeaker accepts a part of the name, since people are called by one. In
-// a chat with an assistant, a query is about the user unless it asks "what did you say".
+// a chat with an assistant, a query is about the user unless it asks "what did you say", or for a summary, which is of both sides.
 func (q *question) namesSpeaker(name string) bool {
 	words := strings.Fields(q.words)
 	if name == user || name == assistant {
+		if asksSummary().MatchString(q.words) {
+			return false
+		}
 		asksAssistant := slices.Contains(words, assistant)
 		for i := 1; i < len(words); i++ {
 			asksAssistant = asksAssistant || words[i-1] == "did" && words[i] == "you" || words[i-1] == "you" && text.IsPast(words[i])

@@ -50,6 +50,18 @@ func TestAnAnswerIsFoundByItsQuestion(t *testing.T) {
 	})
 }
 
+func TestASummaryDrawsOnWhatTheAssistantSaidToo(t *testing.T) {
+	s := wordsOnly(t)
+	reply := s.chat("User: I have 2 questions", "Assistant: The 3 boiler quotes differ in the warranty", "User: I see")[1]
+	for query, heldAgainst := range map[string]bool{"Which boiler quotes did I get?": true, "Summarize the boiler quotes": false} {
+		hits := s.search(query, func(r *retrieval.Request) { r.Explain = true }).Hits
+		at := slices.IndexFunc(hits, func(h retrieval.Hit) bool { return h.Memory.ID == reply.ID })
+		if at < 0 || slices.ContainsFunc(hits[at].Explain, func(r schemas.Reason) bool { return r.Signal == "speaker" }) != heldAgainst {
+			t.Errorf("%q: got %+v", query, hits)
+		}
+	}
+}
+
 func TestAnEventOutranksItsUnrelatedNeighbours(t *testing.T) {
 	bothWays(t, func(s *space) {
 		events := s.chat("Rotated the signing key", "The disk on the build agent filled up", "Merged the refund feature", "Renewed the domain")

@@ -202,6 +202,9 @@ var logs = func() (logs [64]float32) {
 	return logs
 }()
 
+// shortLength is the most terms of a short entry.
+const shortLength = 40
+
 // measureText measures the entry's own text.
 func (s *scorer) measureText(c *Scored) {
 	words, phrase := s.words(c)
@@ -209,7 +212,6 @@ func (s *scorer) measureText(c *Scored) {
 	c.Signals[sigCoverage], c.Signals[sigOpening] = c.coverage, s.opening(c)
 	if !c.HasCosine {
 		// Among long documents many have most of any query's words, and without a cosine nothing corrects for that.
-		const shortLength = 40
 		c.Signals[sigCoverage] *= float32(shortLength / max(s.pool.MeanLength, shortLength))
 	}
 	c.Signals[sigMeaning] = c.closeness - s.typical
@@ -250,12 +252,12 @@ func (s *scorer) words(c *Scored) (score, phrase float32) {
 }
 
 // opening returns the share of the query that is among the first terms of an entry.
-// It is 0 for a message, which has no title, and for an entry with a cosine, which already reflects the title.
+// It is 0 for a message, which has no title, for a short note, and for an entry with a cosine, which already reflects the title.
 func (s *scorer) opening(c *Scored) float32 {
 	const openingTerms = 10
 	var early termSet
 	for _, m := range c.Matches {
-		if m.At >= openingTerms || c.Speaker != "" || c.HasCosine {
+		if m.At >= openingTerms || c.Speaker != "" || c.Length <= shortLength || c.HasCosine {
 			break
 		}
 		early.add(int(m.Term))
@@ -272,6 +274,9 @@ func (s *scorer) measureMessage(c *Scored) {
 	c.Signals[sigOtherSpeaker], c.Signals[sigAssistant] = flag(other), flag(other && c.Speaker == assistant)
 	c.Signals[sigAcknowledges] = flag(c.Acknowledges && c.Speaker == user)
 	c.Signals[sigOnlyAsks], c.Signals[sigVague] = flag(c.EndsInQuestion), flag(!c.Specific)
+	if longer := float64(c.Length+1) / (float64(s.pool.MeanLength) + 1); longer > 1 {
+		c.Signals[sigLong] = float32(math.Log(longer))
+	}
 }
 
 // measureDates measures the times that the query names or asks for.

@@ -25,7 +25,7 @@ const (
 	// offeredMax is the most hits that are offered unasked.
 	offeredMax = 3
 	// oddsMin is the odds, against silence, from which anything is offered.
-	oddsMin = 1
+	oddsMin = 0.7
 	// offeredShare is the least that a further hit is likely to help, as a share of the first one's chance.
 	offeredShare = 0.1
 )

@@ -28,13 +28,15 @@ func pattern(expression string) func() *regexp.Regexp {
 // The patterns are matched against wordsOf a query.
 var (
 	asksPast = pattern(` (did|was|were|had|used|\w+ed) (\w+ )*(before|previously|originally|formerly|initially|at first|prior to|in the past) |` +
+		` did (\w+ )+(start|begin) (out )?(with|on) $| did (\w+ )+(try|use|have|pick|choose) first $|` +
 		` (was|were|did) (\w+ )*(previous|original|old|earlier) |^ (\w+ ){0,3}(previous|former|originally|previously|formerly) |` +
 		` did (\w+ )*used? to (be|have|live|work|cost|use|do|run|take|go) | did (\w+ )*used? to \w+ $| (what|who|where|which) used to | used to be |` +
 		` (what|how) (\w+ ){0,5}changed | (what|how) did (\w+ ){1,4}change | history of `)
 	asksSession = pattern(` where (were|was|are|had|did|have) (we|i)( (get|got|gotten) to| stop\w*| up to| at)? (last time |yesterday |with .*|on .*)?$|` +
 		` (left|leave) (\w+ )?off | catch me up | in the middle of $|` +
+		`^ what (were we|was i) (doing|working on|up to) $|^ how far (did|have|had) (we|i) (get|got|gotten) $| last worked on | (get|got) to last time |` +
 		` (last|latest|previous|most recent) (session|time|conversation|chat|thing) | (we|i) (\w+ )*(last|most recently) $| (did|have) (we|i) last `)
-	asksLatest = pattern(` (latest|newest|most recent|most recently) | (current|project) (status|progress) | (status|progress) (of |on |update |$)| things stand | what s (new|next) $`)
+	asksLatest = pattern(` (latest|newest|most recent|most recently) | (current|project) (status|progress) | (status|progress) (of |on |update |$)| things stand | what s (new|next|in flight|in progress) $`)
 	asksAll    = pattern(`^ (\w+ )?list | (list|name|show|what are|who are) (me )?(all|every) | how many `)
 	asksUser   = pattern(` (know|remember|tell me) about (me|myself|the user|this user) $|^ who (am i|is the user) $|^ (user|my) profile $`)
 )
@@ -43,7 +45,7 @@ var (
 var askingTerms = sync.OnceValue(func() []string {
 	return new(text.Analyzer).Terms(`last latest newest most recent recently lately current previous status progress session time conversation chat
 		thing stand leave left off stop get up middle catch pick continue resume recap summarize summarise summary remind tell give show please let
-		work talk discuss happen finish end project update new next yesterday changed now okay ok hey hi
+		work talk discuss happen finish end project update new next far flight yesterday changed now okay ok hey hi
 		list all every many before previously originally use used`)
 })
 

@@ -19,6 +19,7 @@ const (
 	sigOpening                       // The terms at the start of a note or document, which is mostly its title.
 	sigMeaning                       // How much closer its vector is than is typical of the closest.
 	sigWordsBefore                   // The query's terms that only the entries just before it have.
+	sigMeaningBefore                 // The closeness of the messages just before it, such as the question that it answers.
 	sigMeaningAfter                  // The closeness of the entries just after it, such as a reply.
 	sigOwnWords                      // The query's terms that only the same speaker's entries nearby have.
 	sigMeaningInThread               // The closeness of the best entry of its session or document.
@@ -27,6 +28,7 @@ const (
 	sigAcknowledges                  // A user acknowledges an assistant's answer, which mostly repeats it.
 	sigOnlyAsks                      // A message ends in a question.
 	sigVague                         // A message has no name or number.
+	sigLong                          // How much longer a message is than most. Length counts against its words, though it tells more.
 	sigNearDate                      // It occurred at or soon after a time that the query names.
 	sigNamesDate                     // It mentions a time that the query names.
 	sigTellsWhen                     // The query asks when, and it mentions a time.
@@ -42,6 +44,7 @@ var signalNames = [signalCount]signalName{
 	sigOpening:         {"opening", "words"},
 	sigMeaning:         {"meaning", "meaning"},
 	sigWordsBefore:     {"words_before", "neighbours"},
+	sigMeaningBefore:   {"meaning_before", "neighbours"},
 	sigMeaningAfter:    {"meaning_after", "neighbours"},
 	sigOwnWords:        {"own_words", "neighbours"},
 	sigMeaningInThread: {"meaning_in_thread", "session"},
@@ -50,6 +53,7 @@ var signalNames = [signalCount]signalName{
 	sigAcknowledges:    {"acknowledges", "manner"},
 	sigOnlyAsks:        {"only_asks", "manner"},
 	sigVague:           {"vague", "manner"},
+	sigLong:            {"long", "manner"},
 	sigNearDate:        {"near_date", "date"},
 	sigNamesDate:       {"names_date", "date"},
 	sigTellsWhen:       {"tells_when", "date"},

@@ -30,7 +30,7 @@ func TestFitAnswers(t *testing.T) {
 	histories = append(histories, enginetest.Must(history.Read("testdata/histories/tune-*.history"))(t)...)
 	histories = append(histories, inSingleClaims(slices.DeleteFunc(slices.Clone(histories), func(h history.History) bool { return !alsoInSingleClaims(h) }))...)
 	contests := observationContests(t, l)
-	for _, h := range append(histories, enginetest.Must(history.Read("testdata/answers.history"))(t)...) {
+	for _, h := range append(histories, enginetest.Must(history.Read("testdata/*.history"))(t)...) {
 		w := writeHistory(engine.Fresh(t, schemas.Autonomous), h)
 		contests = append(contests, w.contests(t, l, w.memories(t), h.Questions)...)
 	}
@@ -63,15 +63,20 @@ func (w writtenHistory) contests(t *testing.T, l *lab, memories []*schemas.Memor
 	}
 	l.store.Put(memories...)
 	scope := retrieval.Scope{Workspace: memories[0].WorkspaceID, Stamp: l.store.Stamp(), Model: labModel}
-	for _, q := range questions {
-		if q.NeedsAll {
-			continue
-		}
-		asked := enginetest.Must(l.ask(t.Context(), scope, []question{{text: q.Text}}))(t)[0]
-		contests = appendContest(t, contests, l, asked, 1, func(h *retrieval.Hit) (right, outdated bool) {
+	ask := func(text string, weight float64, rightTags, outdatedTags []string) {
+		asked := enginetest.Must(l.ask(t.Context(), scope, []question{{text: text}}))(t)[0]
+		contests = appendContest(t, contests, l, asked, weight, func(h *retrieval.Hit) (right, outdated bool) {
 			whole := []schemas.SearchHit{{ID: h.Memory.ID, Snippet: h.Body}}
-			return w.shows(whole, q.Tags...), w.shows(whole, w.outdatedBy(q.Tags)...)
+			return w.shows(whole, rightTags...), w.shows(whole, outdatedTags...)
 		}, w.replaces)
+	}
+	for _, q := range questions {
+		former := w.outdatedBy(q.Tags)
+		ask(q.Text, 1, q.Tags, former)
+		// Few questions are about the past, so each whose answer has changed is also asked of it.
+		if len(former) > 0 && !q.NeedsAll {
+			ask("Previously, "+q.Text, 0.3, former, q.Tags)
+		}
 	}
 	return contests
 }

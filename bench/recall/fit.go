@@ -28,7 +28,7 @@ func (f *fitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	*l.Weights = retrieval.Weights{Usual: fitSoftmax(usual), WordsOnly: fitSoftmax(wordsOnly)}
+	*l.Weights = retrieval.Weights{Usual: fitRanking(usual), WordsOnly: fitRanking(wordsOnly)}
 	if l.probes, err = probe.Fit(ctx, l.models.set); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (c *signalsCommand) Run(ctx context.Context) error {
 					others = append(others, e.without(without))
 				}
 			}
-			ranks = append(ranks, reciprocalRank(own, fitSoftmax(others)))
+			ranks = append(ranks, reciprocalRank(own, fitRanking(others)))
 		}
 		return ranks
 	}

@@ -58,7 +58,7 @@ func (m *measureCommand) Run(ctx context.Context) error {
 
 // fitWithout returns the weights that a fit gives without one corpus's questions.
 func fitWithout(examples []example, c corpus) retrieval.Signals {
-	return fitSoftmax(slices.DeleteFunc(slices.Clone(examples), func(e example) bool {
+	return fitRanking(slices.DeleteFunc(slices.Clone(examples), func(e example) bool {
 		return slices.ContainsFunc(c.questions, func(q question) bool { return q.text == e.question })
 	}))
 }

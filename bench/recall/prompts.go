@@ -44,7 +44,7 @@ func (l *lab) fitOffers(ctx context.Context) (retrieval.HelpSignals, error) {
 			examples = append(examples, e)
 		}
 	}
-	weights, byName := fitSoftmax(examples), retrieval.HelpSignals{}
+	weights, byName := fitSoftmax(examples, vector{}), retrieval.HelpSignals{}
 	for j, name := range names {
 		byName[name] = weights[j]
 	}

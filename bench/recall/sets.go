@@ -90,7 +90,7 @@ func (s sources) sets(h half) ([]set, error) {
 			return nil, err
 		}
 		// There are too few to halve, so all are fitted on, and measuring fits again without each in turn.
-		sets = append(sets, set{"BEAM", workingChats, 0.6, working})
+		sets = append(sets, set{"BEAM", workingChats, 1, working})
 	}
 	if s.Scifact != "" {
 		abstracts, err := readAbstracts(s.Scifact, h.choose("train", "test"))

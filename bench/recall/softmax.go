@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"math"
 
 	"gyrus/retrieval"
@@ -24,9 +25,9 @@ type (
 )
 
 // fitSoftmax returns the weights under which a softmax over each example's
-// candidates is most likely to pick evidence. A ridge draws them towards 0.
-func fitSoftmax(examples []example) (weights retrieval.Signals) {
-	const steps, ridge = 9, 0.3
+// candidates is most likely to pick evidence. A ridge, the usual one unless given, draws them towards 0.
+func fitSoftmax(examples []example, ridges vector) (weights retrieval.Signals) {
+	const steps = 9
 	for step := range steps {
 		var gradient vector
 		var curvature matrix
@@ -34,6 +35,7 @@ func fitSoftmax(examples []example) (weights retrieval.Signals) {
 			e.accumulate(&weights, &gradient, &curvature)
 		}
 		for i := range signals {
+			ridge := cmp.Or(ridges[i], 0.3)
 			gradient[i] -= ridge * float64(weights[i])
 			curvature[i][i] += ridge
 		}
@@ -46,6 +48,16 @@ func fitSoftmax(examples []example) (weights retrieval.Signals) {
 		weights[i] = rounded(w)
 	}
 	return weights
+}
+
+// fitRanking holds the weight against an assistant's messages down. Nearly all of BEAM's questions
+// are about what the user said, and a free fit would bury an answer that only the assistant gave.
+func fitRanking(examples []example) retrieval.Signals {
+	var ridges vector
+	for i := range ridges {
+		ridges[i] = 12 * share(retrieval.Signal(i).String() == "assistant")
+	}
+	return fitSoftmax(examples, ridges)
 }
 
 func rounded(weight float32) float32 { return float32(math.Round(float64(weight)*100) / 100) }
