@@ -274,9 +274,6 @@ func (s *scorer) measureMessage(c *Scored) {
 	c.Signals[sigOtherSpeaker], c.Signals[sigAssistant] = flag(other), flag(other && c.Speaker == assistant)
 	c.Signals[sigAcknowledges] = flag(c.Acknowledges && c.Speaker == user)
 	c.Signals[sigOnlyAsks], c.Signals[sigVague] = flag(c.EndsInQuestion), flag(!c.Specific)
-	if longer := float64(c.Length+1) / (float64(s.pool.MeanLength) + 1); longer > 1 {
-		c.Signals[sigLong] = float32(math.Log(longer))
-	}
 }
 
 // measureDates measures the times that the query names or asks for.

@@ -28,7 +28,6 @@ const (
 	sigAcknowledges                  // A user acknowledges an assistant's answer, which mostly repeats it.
 	sigOnlyAsks                      // A message ends in a question.
 	sigVague                         // A message has no name or number.
-	sigLong                          // How much longer a message is than most. Length counts against its words, though it tells more.
 	sigNearDate                      // It occurred at or soon after a time that the query names.
 	sigNamesDate                     // It mentions a time that the query names.
 	sigTellsWhen                     // The query asks when, and it mentions a time.
@@ -53,7 +52,6 @@ var signalNames = [signalCount]signalName{
 	sigAcknowledges:    {"acknowledges", "manner"},
 	sigOnlyAsks:        {"only_asks", "manner"},
 	sigVague:           {"vague", "manner"},
-	sigLong:            {"long", "manner"},
 	sigNearDate:        {"near_date", "date"},
 	sigNamesDate:       {"names_date", "date"},
 	sigTellsWhen:       {"tells_when", "date"},
