@@ -17,13 +17,14 @@ import (
 // The signals of a contest.
 const (
 	// Those of an entrant.
-	answerPoints = iota // Its points from the first ranking.
-	answerNote          // The closeness of its note.
-	answerClaim         // How much closer its best claim is than that.
-	answerClaims        // The logarithm of its number of claims. The more it has, the less its note's vector says of each.
-	answerLater         // Among the leaders, the share that are earlier, less the share that are later.
-	answerFormer        // It no longer holds.
-	answerNames         // The question asks who, and its claim has a name.
+	answerPoints     = iota // Its points from the first ranking.
+	answerNote              // The closeness of its note.
+	answerClaim             // How much closer its best claim is than that.
+	answerClaims            // The logarithm of its number of claims. The more it has, the less its note's vector says of each.
+	answerLater             // Among the leaders, the share that are earlier, less the share that are later.
+	answerLaterOfAll        // The same among all, for a question about the past.
+	answerFormer            // It no longer holds.
+	answerNames             // The question asks who, and its claim has a name.
 
 	// Those of a handover.
 	answerHandover         // Always 1.
@@ -116,21 +117,29 @@ func (s *search) measureEntrant(all []Entrant, wordings []claimWording, at int) 
 		const wordsOnlyScale = 2.5
 		signals[answerPoints], signals[answerNote] = wordsOnlyScale*e.ownPoints(), 0
 	}
+	for i := 0; s.question.past && i < len(all); i++ {
+		signals[answerLaterOfAll] += laterBy(e.Hit, all[i].Hit) / float32(len(all))
+	}
 	if s.question.all || !e.leads {
 		return signals
 	}
-	// What was stated in one sitting is of one age.
 	for i, other := range all {
-		gap, earlier, later := e.since().Sub(other.since()), other.Hit, e.Hit
-		if gap < 0 {
+		order, earlier, later := laterBy(e.Hit, other.Hit), other.Hit, e.Hit
+		if order < 0 {
 			earlier, later = later, earlier
 		}
 		if !other.leads || toldApart(earlier, later, &wordings[at], &wordings[i]) {
 			continue
 		}
-		signals[answerLater] += (flag(gap > sessionGap) - flag(gap < -sessionGap)) / leadersMax
+		signals[answerLater] += order / leadersMax
 	}
 	return signals
+}
+
+// laterBy is 1 if a hit is later than another, -1 if it is earlier, and 0 if they are of one sitting.
+func laterBy(h, other *Hit) float32 {
+	gap := h.since().Sub(other.since())
+	return flag(gap > sessionGap) - flag(gap < -sessionGap)
 }
 
 // claimWording is what two hits are compared by.

@@ -212,7 +212,8 @@ func (s *scorer) measureText(c *Scored) {
 	c.Signals[sigCoverage], c.Signals[sigOpening] = c.coverage, s.opening(c)
 	if !c.HasCosine {
 		// Among long documents many have most of any query's words, and without a cosine nothing corrects for that.
-		c.Signals[sigCoverage] *= float32(shortLength / max(s.pool.MeanLength, shortLength))
+		brevity := float32(shortLength / max(s.pool.MeanLength, shortLength))
+		c.Signals[sigCoverage], c.Signals[sigPhrase] = brevity*c.coverage, brevity*phrase
 	}
 	c.Signals[sigMeaning] = c.closeness - s.typical
 }

@@ -28,6 +28,7 @@ func pattern(expression string) func() *regexp.Regexp {
 // The patterns are matched against wordsOf a query.
 var (
 	asksPast = pattern(` (did|was|were|had|used|\w+ed) (\w+ )*(before|previously|originally|formerly|initially|at first|prior to|in the past) |` +
+		` (was|were) (\w+ )+at the (start|beginning) $|^ who was (my|our) first |` +
 		` did (\w+ )+(start|begin) (out )?(with|on) $| did (\w+ )+(try|use|have|pick|choose) first $|` +
 		` (was|were|did) (\w+ )*(previous|original|old|earlier) |^ (\w+ ){0,3}(previous|former|originally|previously|formerly) |` +
 		` did (\w+ )*used? to (be|have|live|work|cost|use|do|run|take|go) | did (\w+ )*used? to \w+ $| (what|who|where|which) used to | used to be |` +

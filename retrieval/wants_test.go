@@ -6,7 +6,7 @@ func TestWants(t *testing.T) {
 	for want, queries := range map[wants][]string{
 		{}: {"What do I run before deploying?", "Where are the original recordings?", "What is the last day for tickets?", "Which tool is used to run the tests?",
 			"Which HTTP status does the gateway return?", "How long do we last in a blackout?", "How do I change the password?", "How do I get a change into production?", "What was I doing in Lisbon?"},
-		{past: true}:                                     {"Where did I work before Acme?", "What did the port use to be?", "What was the original budget?", "what changed about the channel", "Which parser did we start with?"},
+		{past: true}:                                     {"Where did I work before Acme?", "What did the port use to be?", "What was the original budget?", "what changed about the channel", "Which parser did we start with?", "Who was my first boss?"},
 		{past: true, subjectless: true}:                  {"What changed?", "What has changed recently?"},
 		{latest: true}:                                   {"What's the latest on the importer?", "status of the migration", "importer status"},
 		{latest: true, subjectless: true}:                {"current status", "What's the latest?"},
