@@ -115,6 +115,11 @@ func TestJudgmentOfFacts(t *testing.T) {
 			c.shows("tabs", "", "I dislike tabs", "I like tabs")
 			c.supersedes(c.Fact("I like tabs"), dislike)
 		},
+		"a tool that is given up": func(c court) {
+			used := c.Fact("The team uses Storybook to document components.")
+			c.isNew(c.Fact("The team stopped using Trello last month."))
+			c.supersedes(c.Fact("The team stopped using Storybook last month."), used)
+		},
 		"compatible claims all stay": func(c court) {
 			c.isNew(c.Fact("Ana works at Acme"), c.Fact("Ana administers Acme's Git server"),
 				c.Fact("Staging uses port 5432"), c.Fact("Production uses port 5433"),
