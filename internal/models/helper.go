@@ -13,8 +13,9 @@ const (
 	halves = 2
 	// spinMax is how long either spins. Then the helper leaves, or the batch sleeps until the helper has finished its half.
 	spinMax = 100 * time.Microsecond
-	// A helper that is late by lateMax shares its core with another program. None is started for crowdedFor.
-	lateMax, crowdedFor = time.Millisecond, 250 * time.Millisecond
+	// A helper that keeps a batch waiting for lateMax shares its core with another program.
+	// None is then started for pauseFactor times the wait, which bounds the share of time that helpers can lose.
+	lateMax, pauseFactor = 500 * time.Microsecond, 20
 )
 
 // coresTaken counts the running batches and helpers of the process.
@@ -25,7 +26,7 @@ var crowded atomic.Bool
 
 func noteLateness(late time.Duration) {
 	if late > lateMax && crowded.CompareAndSwap(false, true) {
-		time.AfterFunc(crowdedFor, func() { crowded.Store(false) })
+		time.AfterFunc(min(pauseFactor*late, time.Second), func() { crowded.Store(false) })
 	}
 }
 
@@ -65,7 +66,7 @@ func (w *workspace) share(run func(w *workspace, half int)) {
 	w.current.Store(s)
 	if !w.helped.Load() && takeIdleCore() {
 		w.helped.Store(true)
-		go w.help(began)
+		go w.help()
 	}
 	s.take(w)
 	ownEnd := time.Now()
@@ -79,8 +80,7 @@ func (w *workspace) share(run func(w *workspace, half int)) {
 }
 
 // help takes halves until no more come, or another batch needs the core.
-func (s *sharing) help(asked time.Time) {
-	noteLateness(time.Since(asked))
+func (s *sharing) help() {
 	scratch := helperSpaces.Get().(*workspace)
 	for last := time.Now(); time.Since(last) < spinMax && int(coresTaken.Load()) <= cores(); {
 		if step := s.current.Load(); step != nil && step.take(scratch) {
