@@ -3,6 +3,7 @@ package transfer_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -211,4 +212,27 @@ func FuzzImportLines(f *testing.F) {
 			t.Error("an internal error:", err)
 		}
 	})
+}
+
+func TestAnExportGrowsByWhatWasAppended(t *testing.T) {
+	t.Parallel()
+	const appends, recordBytesMax = 50, 2000
+	f, start := newFixture(t), strings.Repeat("An old line of the log.\n", 2000)
+	f.Put(f.Agent, "log.md", start)
+	before := len(f.export())
+	for i := range appends {
+		Must(f.Vault.Append(t.Context(), f.Agent, schemas.AppendNoteArgs{Path: "log.md", Text: fmt.Sprintf("Run %d passed.\n", i)}))(t)
+	}
+	export := f.export()
+	if each := (len(export) - before) / appends; each > recordBytesMax {
+		t.Errorf("each append to %d bytes adds %d to the export", len(start), each)
+	} else {
+		t.Logf("each append adds %d bytes", each)
+	}
+	copied := f.fresh(t)
+	copied.imports(fileOf(t, "all.jsonl", export), "map[memory:1], 0 unchanged, 0 skipped")
+	second := Must(copied.Vault.Whole(t.Context(), copied.Agent, schemas.ReadNoteArgs{Path: "log.md", Version: 2}))(t)
+	if second.Content != start+"Run 0 passed.\n" {
+		t.Errorf("the copy's second version has %d bytes, and ends %q", len(second.Content), second.Content[max(0, len(second.Content)-40):])
+	}
 }
