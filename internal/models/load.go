@@ -3,6 +3,7 @@ package models
 import (
 	"cmp"
 	"fmt"
+	"unsafe"
 
 	"gyrus/internal/models/kernel"
 )
@@ -12,28 +13,17 @@ import (
 type loader struct {
 	pack *pack
 	err  error
-	// reused, if set, is memory that takes the int8 weights in place of new memory.
-	reused []int32
+	// mapped, if set, is the pack's file in memory. The int8 weights are then used where they lie.
+	mapped []byte
 }
 
-// readLayer reads a layer into memory that is used again for the next.
-func readLayer(p *pack, i int, memory *[]int32) (layer, error) {
-	// Four square matrices, two wide ones and two tables of distances, at four values to a word.
-	hidden := p.Spec.Hidden
-	*memory = kernel.Resize(*memory, hidden*(4*hidden+2*p.Spec.Intermediate+2*distanceColumns)/4)
-	l := &loader{pack: p, reused: *memory}
-	read := l.layer(i)
-	return read, l.err
-}
-
-// words reads a section of n words of int8 weights.
+// words returns a section of n words of int8 weights.
 func (l *loader) words(name string, n int) []int32 {
-	if n > len(l.reused) {
+	s := l.pack.Sections[name]
+	if l.mapped == nil || s.Bytes != 4*int64(n) {
 		return load[int32](l, name, n)
 	}
-	values := l.reused[:n]
-	l.reused, l.err = l.reused[n:], cmp.Or(l.err, l.pack.read(name, 0, bytesOf(values)))
-	return values
+	return unsafe.Slice((*int32)(unsafe.Pointer(&l.mapped[s.Offset])), n)
 }
 
 // loadAll reads a whole section.

@@ -12,7 +12,7 @@ type network struct {
 	heads     []span
 	inputNorm *kernel.Norm
 	layers    []layer
-	// streamedFrom, if set, has the layers, and is read for each.
+	// streamedFrom, if set, has the layers, and is mapped while a batch runs.
 	streamedFrom *pack
 	firstOnly    bool // only each sequence's first token is wanted from the last layer
 }
@@ -42,9 +42,6 @@ func newMatrix(buffer []float32, rows, stride int) kernel.Matrix {
 	return kernel.Matrix{Values: kernel.Resize(buffer, kernel.RoundUp(rows, kernel.TileRows)*stride), Stride: stride}
 }
 
-// layerWords is the memory for the weights of one streamed layer.
-var layerWords scratchPool[[]int32]
-
 // exitFunc is called after a layer with an exit, and returns the sequences that must go on.
 type exitFunc func(at *exit, x []float32, sequences []span) ([]float32, []span)
 
@@ -53,9 +50,17 @@ type exitFunc func(at *exit, x []float32, sequences []span) ([]float32, []span)
 func (n *network) run(w *workspace, x []float32, sequences []span, atExit exitFunc) ([]float32, []span, error) {
 	layerAt, depth := func(i int) (layer, error) { return n.layers[i], nil }, len(n.layers)
 	if n.streamedFrom != nil {
-		words := layerWords.get()
-		defer layerWords.put(words)
-		layerAt, depth = func(i int) (layer, error) { return readLayer(n.streamedFrom, i, words) }, n.streamedFrom.Spec.Layers
+		mapped, unmap, err := n.streamedFrom.mapFile()
+		if err != nil {
+			return nil, nil, err
+		}
+		defer unmap()
+		from := &loader{pack: n.streamedFrom, mapped: mapped}
+		depth = from.pack.Spec.Layers
+		layerAt = func(i int) (layer, error) {
+			l := from.layer(i)
+			return l, from.err
+		}
 	}
 	n.inputNorm.Apply(x)
 	for i := 0; i < depth && len(sequences) > 0; i++ {

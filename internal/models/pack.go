@@ -10,6 +10,8 @@ import (
 	"io"
 	"os"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // packFormat is part of a pack's file name. Raise it when the layout or the
@@ -20,6 +22,9 @@ const packFormat = 4
 // offset and a checksum of all that comes before the checksum.
 const trailerBytes = 8 + 4
 
+// Each section starts at a multiple of sectionAlign, a line of the processor's cache.
+const sectionAlign = 64
+
 var errCorrupt = errors.New("the cached model is damaged")
 
 type index struct {
@@ -29,11 +34,12 @@ type index struct {
 
 type section struct{ Offset, Bytes int64 }
 
-// pack is an open, verified pack file. Sections are read on demand and never
-// mapped: the word tables then cost the process no memory at all.
+// pack is an open, verified pack file. Sections are read on demand,
+// so that the word tables cost the process no memory at all.
 type pack struct {
 	index
 	file *os.File
+	size int64
 }
 
 type element interface {
@@ -65,6 +71,7 @@ func (p *pack) verify() error {
 	if err != nil {
 		return err
 	}
+	p.size = info.Size()
 	var trailer [trailerBytes]byte
 	if _, err := p.file.ReadAt(trailer[:], info.Size()-trailerBytes); err != nil {
 		return err
@@ -88,6 +95,14 @@ func (p *pack) read(name string, from int, into []byte) error {
 	}
 	_, err := p.file.ReadAt(into, s.Offset+int64(from))
 	return err
+}
+
+// mapFile shows the file as memory, without copying it, until unmap is called.
+func (p *pack) mapFile() (mapped []byte, unmap func(), err error) {
+	if mapped, err = unix.Mmap(int(p.file.Fd()), 0, int(p.size), unix.PROT_READ, unix.MAP_SHARED); err != nil {
+		return nil, nil, fmt.Errorf("mapping the cached model: %w", err)
+	}
+	return mapped, func() { _ = unix.Munmap(mapped) }, nil // It fails only for memory that is not mapped.
 }
 
 func (p *pack) close() error { return p.file.Close() }
@@ -114,6 +129,7 @@ func (w *packWriter) Write(data []byte) (int, error) {
 func (w *packWriter) add(name string, data []byte) {
 	s, ok := w.Sections[name]
 	if !ok {
+		_, _ = w.Write(make([]byte, -w.offset&(sectionAlign-1))) // bufio keeps the error for Flush
 		s.Offset = w.offset
 	}
 	s.Bytes += int64(len(data))
