@@ -12,6 +12,8 @@ train-judge: ## Train the judges' adapters; see train/README.md (GATE_SOURCES, G
 	mkdir -p bin
 	go run ./train/pairs -sources '$(GATE_SOURCES)' -paws '$(GATE_PAWS)' > bin/pairs.jsonl
 	$(PYTHON) train/train.py bin/pairs.jsonl internal/models/judge.safetensors
+	go run ./train/pairs -sources '$(GATE_SOURCES)' -paws '$(GATE_PAWS)' -epochs 1 -exits > bin/pairs.jsonl
+	$(PYTHON) train/exits.py bin/pairs.jsonl internal/models/judge.safetensors
 	go run ./train/pairs -sources '$(GATE_SOURCES)' -paws '$(GATE_PAWS)' -epochs 1 -easy 40 > bin/pairs.jsonl
 	$(PYTHON) train/train.py bin/pairs.jsonl internal/models/second_judge.safetensors --second --batch 16 --rate 4e-4
 	$(PYTHON) internal/models/testdata/judge.py

@@ -7,6 +7,7 @@ positions for every batch, which on short pairs costs as much as the rest of the
 import json
 import math
 import random
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -34,7 +35,10 @@ LINEAR_LAYERS = [
     "output.dense",
 ]
 # The layers of the first judge, counted from 0, after which an exit estimates the log-odds of "new".
-EXITS = [1, 2, 3, 4, 5, 7]
+EXITS = [0, 1, 2, 3, 5, 7, 9]
+EXIT_WIDTH = 64
+# A token's group tells which text of a pair it is in, and whether the other text has it too.
+TOKEN_GROUPS = 4
 HEAD = ["pooler.dense.weight", "pooler.dense.bias", "classifier.weight", "classifier.bias"]
 
 
@@ -62,8 +66,24 @@ def by_key(scores: Tensor) -> Tensor:
     return shifted.unflatten(-1, (n, 2 * n - 1))[..., :n]
 
 
+def groups_of(pair: list[int]) -> list[int]:
+    """Returns the group of each token of an encoded pair, as in internal/models/exit.go."""
+    middle = pair.index(pair[-1]) + 1
+    stored, incoming = pair[:middle], pair[middle:]
+    return [int(token in incoming) for token in stored] + [2 + int(token in stored) for token in incoming]
+
+
+@dataclass
+class Tokens:
+    """A batch of encoded pairs, padded to one length."""
+
+    ids: Tensor
+    # For each pair and group, the weight of each token in the group's sum.
+    group_weights: Tensor
+
+
 class Judge(nn.Module):
-    """Reads batches of encoded pairs, and gives a logit for each of LABELS and the log-odds at each of EXITS."""
+    """Reads batches of pairs, and gives a logit for each of LABELS."""
 
     def __init__(self, base: str, device: torch.device, dtype: torch.dtype) -> None:
         super().__init__()
@@ -81,7 +101,12 @@ class Judge(nn.Module):
             adapter[name + ".lora_B"] = torch.zeros(outputs, RANK)
         self.has_exits = base == FIRST_BASE
         for layer in EXITS if self.has_exits else []:
-            adapter[self.layers[layer] + "exit"] = torch.zeros(self.config["hidden_size"] + 1)
+            for part, inputs, outputs in (
+                ("tokens", self.config["hidden_size"], EXIT_WIDTH),
+                ("groups", TOKEN_GROUPS * EXIT_WIDTH, EXIT_WIDTH),
+                ("output", EXIT_WIDTH, 1),
+            ):
+                adapter |= nn.Linear(inputs, outputs).state_dict(prefix=f"{self.layers[layer]}exit.{part}.")
         self.adapter = {name: nn.Parameter(tensor.to(device)) for name, tensor in adapter.items()}
         self.trained = nn.ParameterList(self.adapter.values())
         self.dropout_masks = functional.dropout(torch.ones(1 << 23, dtype=dtype, device=device), DROPOUT)
@@ -101,17 +126,22 @@ class Judge(nn.Module):
     def scale(name: str) -> float:
         return LORA_SCALE if name.endswith("lora_B") else 1.0
 
-    def forward(self, pairs: list[list[int]], depth: int | None = None) -> tuple[Tensor, list[Tensor]]:
-        """With a depth it stops after that many layers, and only the exits so far mean anything."""
+    def tokens(self, pairs: list[list[int]]) -> Tokens:
         n = max(map(len, pairs))
-        tokens = torch.tensor([pair + [0] * (n - len(pair)) for pair in pairs], device=self.device)
+        ids = torch.tensor([pair + [0] * (n - len(pair)) for pair in pairs], device=self.device)
+        groups = torch.tensor([groups_of(pair) + [-1] * (n - len(pair)) for pair in pairs], device=self.device)
+        members = groups[:, None] == torch.arange(TOKEN_GROUPS, device=self.device)[:, None]
+        return Tokens(ids, members / members.sum(-1, keepdim=True).clamp(min=1).sqrt())
+
+    def forward(self, batch: Tokens, depth: int | None = None) -> tuple[Tensor, dict[str, Tensor]]:
+        """Also returns the states at each exit. With a depth it stops after that many layers, and gives no true logits."""
+        tokens, n = batch.ids, batch.ids.shape[1]
         padding = torch.zeros(tokens.shape, dtype=self.dtype, device=self.device).masked_fill(tokens == 0, -1e4)[
             :, None, None
         ]
         x = self.norm("deberta.embeddings.LayerNorm", self.base["deberta.embeddings.word_embeddings.weight"][tokens])
         distances = self.distances(n)
-        shares = ((tokens != 0) / (tokens != 0).sum(1, keepdim=True)).to(self.dtype)[:, None]
-        exits = []
+        states = {}
         for layer in self.layers[:depth]:
             attended = self.attend(layer + "attention.self.", x, distances, padding)
             if layer == self.layers[-1]:  # Only the first token is classified.
@@ -122,11 +152,24 @@ class Judge(nn.Module):
             )
             wide = functional.gelu(self.linear(layer + "intermediate.dense", x))
             x = self.norm(layer + "output.LayerNorm", self.add(x, self.linear(layer + "output.dense", wide)))
-            if (weights := self.adapter.get(layer + "exit")) is not None:
-                exits.append((shares @ x)[:, 0].float() @ weights[:-1] + weights[-1])
+            if layer + "exit.output.bias" in self.adapter:
+                states[layer + "exit."] = x
         pooler, pooler_bias, classifier, classifier_bias = (self.adapter[name] for name in HEAD)
         pooled = functional.gelu(functional.linear(x[:, 0].float(), pooler, pooler_bias))
-        return functional.linear(pooled, classifier, classifier_bias), exits
+        return functional.linear(pooled, classifier, classifier_bias), states
+
+    def exits(self, batch: Tokens, states: dict[str, Tensor]) -> Tensor:
+        """Returns the log-odds of "new" for each pair at each exit."""
+
+        def dense(name: str, x: Tensor) -> Tensor:
+            weight, bias = (self.adapter[name + part].to(x.dtype) for part in (".weight", ".bias"))
+            return functional.linear(x, weight, bias)
+
+        log_odds = []
+        for name, x in states.items():
+            sums = batch.group_weights @ functional.gelu(dense(name + "tokens", x)).float()
+            log_odds.append(dense(name + "output", functional.gelu(dense(name + "groups", sums.flatten(1)))))
+        return torch.cat(log_odds, 1)
 
     def add(self, x: Tensor, change: Tensor) -> Tensor:
         """Adds a layer's output, with dropout in training. Masks are cut from a stock, as drawing them is slow."""
@@ -173,3 +216,13 @@ class Judge(nn.Module):
         return functional.layer_norm(
             x, x.shape[-1:], self.base[name + ".weight"], self.base[name + ".bias"], self.config["layer_norm_eps"]
         )
+
+
+def open_judge(base: str) -> Judge:
+    """Returns a judge with an untrained adapter, on the GPU if there is one. Every run draws the same random numbers."""
+    random.seed(1)
+    torch.manual_seed(1)
+    gpu = torch.cuda.is_available()
+    # bfloat16 is twice as fast where the processor has it, and far slower elsewhere.
+    dtype = torch.bfloat16 if gpu or torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return Judge(base, torch.device("cuda" if gpu else "cpu"), dtype)

@@ -10,13 +10,13 @@ from itertools import groupby
 from pathlib import Path
 
 import torch
-from model import FIRST_BASE, LABELS, SECOND_BASE, Judge, encode
+from model import FIRST_BASE, LABELS, SECOND_BASE, Judge, encode, open_judge
 
 LEARNING_RATE = 7e-4
 LABEL_SMOOTHING = 0.01
 EXIT_WEIGHT = 1.0
 # Every third batch of the first judge stops after so many layers, and only teaches the exits, at less than half the cost.
-SHALLOW_DEPTH = 5
+SHALLOW_DEPTH = 4
 
 
 @dataclass
@@ -45,14 +45,15 @@ def batches(examples: list[Example], size: int) -> list[list[Example]]:
 
 
 def loss_of(judge: Judge, batch: list[Example], shallow: bool) -> torch.Tensor:
-    logits, exits = judge([example.tokens for example in batch], SHALLOW_DEPTH if shallow else None)
+    tokens = judge.tokens([example.tokens for example in batch])
+    logits, states = judge(tokens, SHALLOW_DEPTH if shallow else None)
     allowed = torch.tensor([example.allowed for example in batch], device=judge.device)
     if shallow:
-        return EXIT_WEIGHT * exit_loss(torch.stack(exits, 1), allowed)
+        return EXIT_WEIGHT * exit_loss(judge.exits(tokens, states), allowed)
     log_odds = logits.log_softmax(-1)
     missed = -log_odds.masked_fill(~allowed, -1e9).logsumexp(-1).mean()
     loss: torch.Tensor = (1 - LABEL_SMOOTHING) * missed - LABEL_SMOOTHING * log_odds.mean()
-    return loss + EXIT_WEIGHT * exit_loss(torch.stack(exits, 1), allowed) if exits else loss
+    return loss + EXIT_WEIGHT * exit_loss(judge.exits(tokens, states), allowed) if states else loss
 
 
 def exit_loss(exits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:
@@ -96,12 +97,7 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
     args = parser.parse_args()
 
-    random.seed(1)
-    torch.manual_seed(1)
-    gpu = torch.cuda.is_available()
-    # bfloat16 is twice as fast where the processor has it, and far slower elsewhere.
-    dtype = torch.bfloat16 if gpu or torch.cpu._is_avx512_bf16_supported() else torch.float32
-    judge = Judge(SECOND_BASE if args.second else FIRST_BASE, torch.device("cuda" if gpu else "cpu"), dtype)
+    judge = open_judge(SECOND_BASE if args.second else FIRST_BASE)
     if args.start:
         judge.load(args.start)
     train(judge, read(args.pairs), args.rate, args.batch, 60 * args.minutes)

@@ -12,8 +12,7 @@ import (
 
 // judgeAdapter is the safetensors file that turns the public entailment model
 // into the gate's judge. A linear layer's lora_B times its lora_A is added to
-// its weights. A layer's exit is its weights followed by its bias. Any other
-// tensor replaces the one of its name.
+// its weights, and the exits are new layers. Any other tensor replaces the one of its name.
 //
 //go:embed judge.safetensors
 var judgeAdapter string
@@ -36,7 +35,7 @@ func addAdapter(tensors map[string]*tensor, adapter string) error {
 			if weights == nil || a == nil || b == nil || a.rows() != b.columns() || !slices.Equal(weights.Shape, []int{b.rows(), a.columns()}) {
 				return fmt.Errorf("%s fits no linear layer of the model", name)
 			}
-		} else if old := tensors[name]; !strings.HasSuffix(name, ".exit") && (old == nil || !slices.Equal(old.Shape, t.Shape)) {
+		} else if old := tensors[name]; !strings.Contains(name, ".exit.") && (old == nil || !slices.Equal(old.Shape, t.Shape)) {
 			return fmt.Errorf("%s fits no tensor of the model", name)
 		}
 		tensors[name] = t

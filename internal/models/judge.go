@@ -20,9 +20,6 @@ const (
 const (
 	// The second judge reads a pair from these log-odds of the first, each against "new".
 	secondIfReplaces, secondIfKnown = -3, -0.5
-	// noExitIfShared is the share of common tokens from which the first judge reads a pair to the end.
-	// Its early layers cannot tell "prefers tabs, prefers spaces" from "likes tea, likes coffee".
-	noExitIfShared = 0.45
 	// From secondIfShared, one or two words decide, and the second judge reads the pair whatever the first says.
 	secondIfShared = 0.8
 	// firstShare is the first judge's part in the logits of a pair that both have read.
@@ -95,7 +92,7 @@ func encodePair(t *tokenizer, pair [2]string) sequence {
 	stored, incoming := t.encode(pair[0]), t.encode(pair[1])
 	stored, incoming = stored[:min(len(stored), judgeSideTokens)], incoming[:min(len(incoming), judgeSideTokens)]
 	seq := t.pair(stored, incoming)
-	seq.shared = sharedTokens(stored, incoming)
+	seq.shared, seq.groups = sharedTokens(stored, incoming), groupTokens(seq.ids, len(stored)+2)
 	return seq
 }
 

@@ -20,6 +20,7 @@ type judgeReference struct {
 	Judges [2]struct {
 		File, Digest string
 		Logits       [][3]float32
+		Exits        [][]float32
 	}
 }
 
@@ -51,7 +52,9 @@ func TestParityOfJudges(t *testing.T) {
 		}
 		var sequences []sequence
 		for _, pair := range ref.Pairs {
-			sequences = append(sequences, encodePair(must(set.judge.get()).tokenizer, pair))
+			seq := encodePair(must(set.judge.get()).tokenizer, pair)
+			seq.shared = 1 // No exit stops it.
+			sequences = append(sequences, seq)
 		}
 		total := 0.0
 		for i, got := range must(set.read(t.Context(), must(slot.get()), sequences)) {

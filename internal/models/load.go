@@ -74,15 +74,14 @@ func (l *loader) distances(name string) *kernel.Table {
 }
 
 func (l *loader) exit(name string) *exit {
-	if _, ok := l.pack.Sections[name]; !ok {
+	if _, ok := l.pack.Sections[name+".output.bias"]; !ok {
 		return nil
 	}
-	hidden := l.pack.Spec.Hidden
-	values := load[float32](l, name, hidden+1)
-	if l.err != nil {
-		return nil
+	return &exit{
+		tokens: l.dense(name+".tokens", l.pack.Spec.Hidden, exitWidth),
+		groups: l.dense(name+".groups", tokenGroups*exitWidth, exitWidth),
+		output: l.dense(name+".output", exitWidth, 1),
 	}
-	return &exit{weights: values[:hidden], bias: values[hidden]}
 }
 
 // network returns all of a network but its layers.

@@ -29,8 +29,8 @@ type sequence struct {
 
 	state  []float32 // the tokens' pooled states
 	logits []float32
-	// exitSum adds up the log-odds at the exits that it has passed.
-	exitSum, exits float32
+	// groups has the group of each token of a pair.
+	groups []uint8
 	// shared is the share of a pair's tokens that both of its texts have.
 	shared float32
 }

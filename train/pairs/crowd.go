@@ -13,14 +13,14 @@ import (
 
 const (
 	// crowdSize claims are each paired with their crowdNearest nearest.
-	crowdSize, crowdNearest = 7000, 2
+	crowdSize, crowdNearest = 12000, 2
 	// doubtMin is the chance of "replaces" or "known" from which a pair is not plainly new.
 	doubtMin = 0.1
 )
 
 // crowdPairs pairs claims by meaning. Some do contradict each other by chance,
-// so it keeps only the pairs that the present judges find plainly new.
-func crowdPairs(set *models.Set, claims []claim) (plain []foundPair, err error) {
+// so unless all are wanted it keeps only the pairs that the present judges find plainly new.
+func crowdPairs(set *models.Set, claims []claim, all bool) (kept []foundPair, err error) {
 	claims = claims[:min(len(claims), crowdSize)]
 	vectors, err := embed(set, claims)
 	if err != nil {
@@ -32,13 +32,16 @@ func crowdPairs(set *models.Set, claims []claim) (plain []foundPair, err error) 
 			pairs = append(pairs, foundPair{source: "crowd", stored: claims[n.at], incoming: claims[i]})
 		}
 	}
+	if all {
+		return pairs, nil
+	}
 	doubts, err := doubtsOf(set, pairs)
 	for i, doubt := range doubts {
 		if doubt.replaces+doubt.known < doubtMin {
-			plain = append(plain, pairs[i])
+			kept = append(kept, pairs[i])
 		}
 	}
-	return plain, err
+	return kept, err
 }
 
 // doubt is the present judges' chances for a pair.

@@ -85,6 +85,7 @@ var (
 	paws      = flag.String("paws", "", "the PAWS development set, as JSON lines with stored, incoming and label")
 	doubted   = flag.Int("doubted", 0, "try this many unlabelled pairs of each source and history, and print only those that the judge doubts")
 	easy      = flag.Int("easy", 100, "the percentage to print of unlabelled neighbours and of pairs made from relations")
+	exits     = flag.Bool("exits", false, "print the whole crowd, as train/exits.py needs it, although some of its labels are then wrong")
 	epochs    = flag.Int("epochs", 3, "how often to print the data, each time with other titles and other compatible neighbours")
 )
 
@@ -122,12 +123,16 @@ func run() error {
 		clear(p.seen)
 		err := errors.Join(p.groups("train/data/*.pairs"), p.sentences("train/data/*.jsonl"), p.relations("train/data/relations.txt", relationSample**easy/100), p.paws(*paws))
 		if err == nil && p.epoch == 0 {
-			crowd, err = crowdPairs(set, p.storedClaims())
+			crowd, err = crowdPairs(set, p.storedClaims(), *exits)
 		}
 		if err != nil {
 			return err
 		}
-		p.found([][]foundPair{crowd}, crowdSample**easy/100)
+		if *exits {
+			p.found([][]foundPair{crowd}, len(crowd))
+		} else {
+			p.found([][]foundPair{crowd}, crowdSample**easy/100)
+		}
 		p.found(inSources, sourceSample**easy/100)
 		p.found(inHistories, historySample**easy/100)
 	}

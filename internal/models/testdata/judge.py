@@ -12,13 +12,12 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
+from torch.nn.functional import gelu, linear
 from transformers import AutoModelForSequenceClassification
 
 BASE = "cross-encoder/nli-deberta-v3-xsmall"
 SECOND_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SIDE_TOKENS = 126
-EXIT_AT = 4.0
-NO_EXIT_IF_SHARED = 0.45
 FOLDER = Path(__file__).parent
 
 STEPS = " ".join(f"Step {i} copies table t{i} to the replica and checks its row count." for i in range(1, 14))
@@ -60,19 +59,28 @@ def load_judge(base: str, adapter: dict[str, torch.Tensor]) -> torch.nn.Module:
     return model.eval()
 
 
-def logits(model: torch.nn.Module, adapter: dict[str, torch.Tensor], tokens: list[int]) -> list[float]:
+def exit_log_odds(adapter: dict[str, torch.Tensor], name: str, states: torch.Tensor, groups: torch.Tensor) -> float:
+    def dense(part: str, x: torch.Tensor) -> torch.Tensor:
+        return linear(x, adapter[f"{name}.{part}.weight"], adapter[f"{name}.{part}.bias"])
+
+    tokens = gelu(dense("tokens", states))
+    members = [tokens[groups == group] for group in range(4)]
+    sums = torch.cat([rows.sum(0) / math.sqrt(max(len(rows), 1)) for rows in members])
+    return float(dense("output", gelu(dense("groups", sums))))
+
+
+def read(
+    model: torch.nn.Module, adapter: dict[str, torch.Tensor], tokens: list[int]
+) -> tuple[list[float], list[float]]:
+    """Returns a pair's logits after the last layer, and its log-odds at each exit."""
     with torch.no_grad():
         output = model(torch.tensor([tokens]), output_hidden_states=True)
-    middle = tokens.index(tokens[-1])
-    stored, incoming = set(tokens[1:middle]), set(tokens[middle + 1 : -1])
-    alike = 2 * len(stored & incoming) / (len(stored) + len(incoming)) >= NO_EXIT_IF_SHARED
-    exits = []
-    for layer, states in enumerate(output.hidden_states[1:]):
-        if (weights := adapter.get(f"deberta.encoder.layer.{layer}.exit")) is not None:
-            exits.append(float(states[0].mean(0) @ weights[:-1] + weights[-1]))
-            if (log_odds := sum(exits) / len(exits)) >= EXIT_AT and not alike:
-                return [-math.log(2), -math.log(2), log_odds]
-    return list(output.logits[0].tolist())
+    middle = tokens.index(tokens[-1]) + 1
+    stored, incoming = tokens[:middle], tokens[middle:]
+    groups = torch.tensor([int(token in incoming) for token in stored] + [2 + (token in stored) for token in incoming])
+    states = {f"deberta.encoder.layer.{layer}.exit": x[0] for layer, x in enumerate(output.hidden_states[1:])}
+    exits = [exit_log_odds(adapter, name, x, groups) for name, x in states.items() if name + ".output.bias" in adapter]
+    return output.logits[0].tolist(), exits
 
 
 def main() -> None:
@@ -87,10 +95,12 @@ def main() -> None:
         adapter = {name: tensor.float() for name, tensor in load_file(path).items()}
         model = load_judge(base, adapter)
         encoded = [[first, *ids(a)[:SIDE_TOKENS], separator, *ids(b)[:SIDE_TOKENS], separator] for a, b in PAIRS]
+        outputs = [read(model, adapter, tokens) for tokens in encoded]
         return {
             "File": file,
             "Digest": hashlib.sha256(path.read_bytes()).hexdigest(),
-            "Logits": [[round(logit, 4) for logit in logits(model, adapter, tokens)] for tokens in encoded],
+            "Logits": [[round(logit, 4) for logit in logits] for logits, _ in outputs],
+            "Exits": [[round(log_odds, 4) for log_odds in exits] for _, exits in outputs],
         }
 
     reference = {
