@@ -5,6 +5,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -32,18 +34,23 @@ func PDF(pages ...string) []byte {
 }
 
 // DOCX returns a file with some WordprocessingML as its body. Its style "Kop1" is a heading, as in a Dutch Word.
-func DOCX(body string) []byte {
+func DOCX(body string) []byte { return DOCXWith(body, nil) }
+
+// DOCXWith is DOCX with more parts, such as "comments", and what their root elements hold.
+func DOCXWith(body string, more map[string]string) []byte {
 	const start = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>`
 	const namespace = ` xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">`
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	for name, content := range map[string]string{
-		"word/styles.xml":   `<w:styles` + namespace + `<w:style w:styleId="Kop1"><w:name w:val="heading 1"/></w:style></w:styles>`,
-		"word/document.xml": `<w:document` + namespace + `<w:body>` + body + `</w:body></w:document>`,
-	} {
+	parts := map[string]string{
+		"styles":   `<w:style w:styleId="Kop1"><w:name w:val="heading 1"/></w:style>`,
+		"document": `<w:body>` + body + `</w:body>`,
+	}
+	maps.Copy(parts, more)
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		// Writing to a buffer does not fail.
-		part, _ := archive.Create(name)
-		_, _ = part.Write([]byte(start + content))
+		part, _ := archive.Create("word/" + name + ".xml")
+		_, _ = part.Write([]byte(start + `<w:` + name + namespace + parts[name] + `</w:` + name + `>`))
 	}
 	_ = archive.Close()
 	return file.Bytes()
