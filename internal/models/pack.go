@@ -99,6 +99,10 @@ func (p *pack) read(name string, from int, into []byte) error {
 
 // mapFile shows the file as memory, without copying it, until unmap is called.
 func (p *pack) mapFile() (mapped []byte, unmap func(), err error) {
+	// Reading past the end of a mapped file would end the process.
+	if info, err := p.file.Stat(); err != nil || info.Size() != p.size {
+		return nil, nil, errors.Join(errCorrupt, err)
+	}
 	if mapped, err = unix.Mmap(int(p.file.Fd()), 0, int(p.size), unix.PROT_READ, unix.MAP_SHARED); err != nil {
 		return nil, nil, fmt.Errorf("mapping the cached model: %w", err)
 	}
