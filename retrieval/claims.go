@@ -22,11 +22,26 @@ func (s *search) bestClaim(m *schemas.Memory, among func(schemas.Claim) bool) (b
 			return claim
 		}
 		read++
-		if match := s.claimCloseness(m, claim) + s.scorer.weigh(s.termsIn(claim.Text))/4; best == nil || match > bestMatch {
+		if match := s.matchOf(m, claim); best == nil || match > bestMatch {
 			best, bestMatch = claim, match
 		}
 	}
 	return best
+}
+
+// matchOf returns how well a claim answers the query. "What did we use before Redis?" names
+// the successor, so for a question about the past a retired claim may match by that one instead.
+func (s *search) matchOf(m *schemas.Memory, claim *schemas.Claim) float32 {
+	ownMatch := func(m *schemas.Memory, claim *schemas.Claim) float32 {
+		return s.claimCloseness(m, claim) + s.scorer.weigh(s.termsIn(claim.Text))/4
+	}
+	match := ownMatch(m, claim)
+	if later := s.memories[claim.SupersededBy.MemoryID]; later != nil && s.question.past {
+		if successor := later.Claim(claim.SupersededBy.ClaimID); successor != nil {
+			match = max(match, ownMatch(later, successor))
+		}
+	}
+	return match
 }
 
 // claimCloseness returns how close a claim is to the query, or 0 if either has no vector.

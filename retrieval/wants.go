@@ -9,7 +9,7 @@ import (
 	"gyrus/internal/text"
 )
 
-// wants is what a question asks for beyond its subject. It is read from English phrases.
+// wants is what a question asks for beyond its subject. PastWeights decide past, and English phrases the rest.
 type wants struct {
 	// past is set for "where did I work before?", latest for "the current status", and all for "list every…".
 	past, latest, all bool
@@ -27,12 +27,6 @@ func pattern(expression string) func() *regexp.Regexp {
 
 // The patterns are matched against wordsOf a query.
 var (
-	asksPast = pattern(` (did|was|were|had|used|\w+ed) (\w+ )*(before|previously|originally|formerly|initially|at first|prior to|in the past) |` +
-		` (was|were) (\w+ )+at the (start|beginning) $|^ who was (my|our) first |` +
-		` did (\w+ )+(start|begin) (out )?(with|on) $| did (\w+ )+(try|use|have|pick|choose) first $|` +
-		` (was|were|did) (\w+ )*(previous|original|old|earlier) |^ (\w+ ){0,3}(previous|former|originally|previously|formerly) |` +
-		` did (\w+ )*used? to (be|have|live|work|cost|use|do|run|take|go) | did (\w+ )*used? to \w+ $| (what|who|where|which) used to | used to be |` +
-		` (what|how) (\w+ ){0,5}changed | (what|how) did (\w+ ){1,4}change | history of `)
 	asksSession = pattern(` where (were|was|are|had|did|have) (we|i)( (get|got|gotten) to| stop\w*| up to| at)? (last time |yesterday |with .*|on .*)?$|` +
 		` (left|leave) (\w+ )?off | catch me up | in the middle of $|` +
 		`^ what (were we|was i) (doing|working on|up to) $|^ how far (did|have|had) (we|i) (get|got|gotten) $| last worked on | (get|got) to last time |` +
@@ -58,7 +52,7 @@ func readWants(query string) wants {
 	}
 	words := wordsOf(query)
 	w := wants{session: asksSession().MatchString(words), all: asksAll().MatchString(words), aboutUser: asksUser().MatchString(words)}
-	w.past = !w.session && asksPast().MatchString(words)
+	w.past = !w.session && defaultPastWeights().Points(PastCues(query)) > 0
 	w.latest = !w.past && (w.session || asksLatest().MatchString(words))
 	w.subjectless = (w.past || w.latest) && !slices.ContainsFunc(strings.Fields(words), func(word string) bool {
 		return len(word) > 1 && !text.IsStopWord(word) && !slices.Contains(askingTerms(), text.Stem(word))
