@@ -26,6 +26,8 @@ type Entrant struct {
 	Retired bool
 	// leads is set for the few shown ones with the most points.
 	leads bool
+	// behind is how many points it has fewer than the best.
+	behind float32
 }
 
 // Handover is a way by which one entrant may pass odds to another. From and To are places in Entrants.
@@ -121,18 +123,25 @@ func (s *search) contestOf(hits, retired []Hit) (c Contest) {
 	for i := range retired {
 		c.Entrants = append(c.Entrants, Entrant{Hit: &retired[i], Retired: true})
 	}
-	wordings := make([]claimWording, len(c.Entrants))
+	wordings, best := make([]claimWording, len(c.Entrants)), float32(math.Inf(-1))
 	for i, e := range c.Entrants {
-		wordings[i] = s.wordingOf(e.Hit)
+		wordings[i], best = s.wordingOf(e.Hit), max(best, e.ownPoints())
+	}
+	for i, e := range c.Entrants {
+		c.Entrants[i].behind = best - e.ownPoints()
+	}
+	ties := s.tiesOf(c.Entrants, wordings)
+	for i := range c.Entrants {
+		c.Entrants[i].Signals = s.measureEntrant(c.Entrants, wordings, ties, i)
 	}
 	for i, older := range c.Entrants {
-		c.Entrants[i].Signals = s.measureEntrant(c.Entrants, wordings, i)
 		if i >= max(comparedMax, s.Limit) && !older.isFormer() {
 			continue
 		}
-		for j, later := range c.Entrants[:shown] {
-			if signals, possible := s.measureHandover(older.Hit, later.Hit, &wordings[i], &wordings[j]); possible {
+		for j := range shown {
+			if signals, possible := s.measureHandover(c.Entrants, wordings, ties, i, j); possible {
 				c.Handovers = append(c.Handovers, Handover{i, j, signals})
+				c.measureTaker(&c.Handovers[len(c.Handovers)-1])
 			}
 		}
 	}
@@ -145,7 +154,8 @@ func (c Contest) facing(past bool) Contest {
 	for _, h := range c.Handovers {
 		older, later := c.Entrants[h.From], c.Entrants[h.To]
 		if past {
-			h.From, h.To, h.Signals[answerLead] = h.To, h.From, -h.Signals[answerLead]
+			h.From, h.To = h.To, h.From
+			c.measureTaker(&h)
 		} else if !older.givesWayTo(later.Hit) {
 			continue
 		}

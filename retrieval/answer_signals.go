@@ -25,26 +25,28 @@ const (
 	answerLaterOfAll        // The same among all, for a question about the past.
 	answerFormer            // It no longer holds.
 	answerNames             // The question asks who, and its claim has a name.
+	answerBland             // How much its note is like all the others.
+	answerEcho              // It has rare terms of the likeliest others, as a correction has of what it corrects.
+	answerCorrects          // The judge found that its note may replace something.
 
 	// Those of a handover.
 	answerHandover         // Always 1.
 	answerRetired          // The gate retired the earlier claim for the later memory,
 	answerRetiredClaim     // and for the very claim of it that matches best.
 	answerJudged           // How likely the judge found it that the earlier claim was replaced.
-	answerJudgedOther      // The same for another claim of its note.
-	answerLikeness         // How alike the two notes are.
+	answerRareTerms        // The rare terms that their claims have in common.
 	answerTitles           // The share of their titles' terms that they have in common,
 	answerTerms            // and of their claims'.
-	answerTwins            // How far that share is above a half, though the judge saw no replacement: two ports, of two servers.
 	answerOtherKind        // One is a Fact and one a Routine.
-	answerRoutines         // Both are Routines. Since all Routines look somewhat alike, they have their own weights for
-	answerRoutineLikeness  // their likeness,
-	answerRoutineCloseness // and for how close the later one is to the query.
-	answerIndirect         // Other corrections came between the two.
-	answerLead             // By how much the one that gains matches the query better.
-	answerTitlesOnly       // How far the later one is behind, if they share a title. One such as "Preference" links nothing.
+	answerRoutines         // Both are Routines,
+	answerRoutineLikeness  // how alike they then are,
+	answerRoutineCloseness // and how close the later one is to the query.
 	answerAskedTitles      // The share of their titles, if the query has a word of both: two notes on the "Importer status".
 	answerListTitles       // The share of their titles, if those or the question are in the plural: two pets, under "Pets".
+
+	// Those of the entrant that a handover is to.
+	answerLead   // By how much it matches the query better than the one that gives,
+	answerBehind // and worse than the best.
 
 	answerSignalCount
 )
@@ -97,7 +99,7 @@ const leadersMax = 5
 
 var nameInSentence = pattern(`[\p{Ll},] \p{Lu}\p{Ll}`)
 
-func (s *search) measureEntrant(all []Entrant, wordings []claimWording, at int) (signals AnswerSignals) {
+func (s *search) measureEntrant(all []Entrant, wordings []claimWording, ties *ties, at int) (signals AnswerSignals) {
 	const claimsMax = 8
 	e := all[at]
 	signals[answerPoints], signals[answerNote], signals[answerFormer] = e.ownPoints(), 10*e.scored.closeness, flag(e.isFormer())
@@ -112,10 +114,12 @@ func (s *search) measureEntrant(all []Entrant, wordings []claimWording, at int) 
 	}
 	signals[answerClaims] = logs[claims]
 	signals[answerNames] = flag(strings.HasPrefix(s.question.words, " who ") && nameInSentence().MatchString(e.claim.Text))
+	signals[answerBland], signals[answerEcho] = 5*ties.blandness[at], ties.echo(all, wordings, at)
+	signals[answerCorrects] = flag(slices.ContainsFunc(e.Memory.Claims, func(c schemas.Claim) bool { return len(c.MayReplace) > 0 }))
 	if len(s.Vector.Values) == 0 {
-		// The points must then do the work of the closeness too.
-		const wordsOnlyScale = 2.5
-		signals[answerPoints], signals[answerNote] = wordsOnlyScale*e.ownPoints(), 0
+		// The points must then do the work of the closeness too, and there is none for blandness to correct.
+		const wordsOnlyScale = 3
+		signals[answerPoints], signals[answerNote], signals[answerBland] = wordsOnlyScale*e.ownPoints(), 0, 0
 	}
 	for i := 0; s.question.past && i < len(all); i++ {
 		signals[answerLaterOfAll] += laterBy(e.Hit, all[i].Hit) / float32(len(all))
@@ -201,14 +205,6 @@ func inCommon(a, b []string) float32 {
 	return 2 * float32(shared) / float32(max(len(a)+len(b), 1))
 }
 
-// likeness returns how alike two hits' notes are, from about 0 to 1: by their vectors, or else by their claims' words.
-func (s *search) likeness(a, b *claimWording) float32 {
-	if len(a.note.Values) > 0 && len(a.note.Values) == len(b.note.Values) {
-		return (vec.Cosine(a.note, b.note) - s.StoredBaseline) / (1 - s.StoredBaseline)
-	}
-	return inCommon(a.claim, b.claim)
-}
-
 // alikeFrom is the share of their terms from which two claims are worded alike.
 const alikeFrom = 0.5
 
@@ -238,41 +234,45 @@ func judgedSignal(probability float64) float32 {
 const unjudgedReplacing = 0.8
 
 // measureHandover reports whether one hit may have changed what another says, and measures how likely that is.
-func (s *search) measureHandover(older, later *Hit, a, b *claimWording) (signals AnswerSignals, possible bool) {
+func (s *search) measureHandover(all []Entrant, wordings []claimWording, ties *ties, from, to int) (signals AnswerSignals, possible bool) {
+	older, later, a, b := all[from].Hit, all[to].Hit, &wordings[from], &wordings[to]
 	if older == later {
 		return signals, false
 	}
-	judged, judgedOther := s.probabilitiesOfReplacing(older, later.Memory)
+	judged := s.probabilityOfReplacing(older, later.Memory)
 	retired := older.isFormer() && older.correction.MemoryID == later.Memory.ID
 	linked := retired || judged > 0
 	writtenTogether := older.Memory.CreatedAt.Equal(later.Memory.CreatedAt) && older.since().Equal(later.since())
 	if !linked && (byAge(later, older) <= 0 || writtenTogether || older.Memory == later.Memory || s.question.all || s.answered) {
 		return signals, false
 	}
-	terms, titles, likeness := inCommon(a.claim, b.claim), inCommon(a.title, b.title), s.likeness(a, b)
-	lead := min(max(later.ownPoints()-older.ownPoints(), -10), 10) / 3
+	terms, titles := inCommon(a.claim, b.claim), inCommon(a.title, b.title)
 	if !linked {
 		if toldApart(older, later, a, b) {
 			return signals, false
 		}
 		if terms >= alikeFrom && !later.Memory.Judged && older.scored.has == later.scored.has && older.scored.coverage > 0.75 {
 			judged = unjudgedReplacing
-		} else {
-			signals[answerTwins] = 5 * max(terms-alikeFrom, 0)
 		}
-		signals[answerTitlesOnly] = titles * max(-lead, 0)
 		signals[answerAskedTitles] = titles * flag(a.asked.not(b.asked) != a.asked)
 		signals[answerListTitles] = titles * flag(!areRoutines(older, later) && (a.plural || s.question.plural))
 	}
 	signals[answerHandover], signals[answerRetired] = 1, flag(retired)
 	signals[answerRetiredClaim] = flag(retired && (older.correction.ClaimID == 0 || older.correction.ClaimID == later.claim.ID))
-	signals[answerIndirect] = flag(retired && older.correction != older.claim.SupersededBy)
-	signals[answerJudged], signals[answerJudgedOther] = judgedSignal(judged), float32(judgedOther)
-	signals[answerLikeness], signals[answerTitles], signals[answerTerms], signals[answerLead] = 5*likeness, titles, terms, lead
+	signals[answerJudged] = judgedSignal(judged)
+	signals[answerTitles], signals[answerTerms], signals[answerRareTerms] = titles, terms, ties.rareTerms[from][to]
 	signals[answerOtherKind] = flag(older.Memory.Kind != later.Memory.Kind)
 	if areRoutines(older, later) {
-		signals[answerRoutines], signals[answerRoutineLikeness] = 1, 5*(likeness-0.4)
+		signals[answerRoutines], signals[answerRoutineLikeness] = 1, 5*(ties.likeness[from][to]-0.4)
 		signals[answerRoutineCloseness] = 10 * (later.scored.closeness - 0.25)
 	}
 	return signals, true
+}
+
+// measureTaker sets the signals of the entrant that a handover is to.
+func (c *Contest) measureTaker(h *Handover) {
+	scaled := func(points float32) float32 { return min(max(points, -10), 10) / 3 }
+	taker := &c.Entrants[h.To]
+	h.Signals[answerLead] = scaled(taker.ownPoints() - c.Entrants[h.From].ownPoints())
+	h.Signals[answerBehind] = scaled(taker.behind)
 }

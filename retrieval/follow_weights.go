@@ -66,7 +66,7 @@ func dot(signals, weights []float32) (sum float32) {
 
 // measureStep measures the step along a branch to an entry.
 func (w *walk) measureStep(b *branch, c sighting, step int) StepWeights {
-	adds := w.scorer.weigh(c.has.not(b.from.covered))
+	adds := w.scorer.trustInTerms(c.Scored) * w.scorer.weigh(c.has.not(b.from.covered))
 	return StepWeights{
 		stepCost: 1, stepLater: float32(step), stepMissing: 1 - w.scorer.weigh(b.from.covered), stepAdds: adds, stepAddsAny: flag(adds > 0),
 		stepMeaning: c.closeness - w.scorer.typical, stepCommonName: b.to.commonness,

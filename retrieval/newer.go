@@ -16,7 +16,7 @@ const (
 	// These are the judge's probabilities from which a replacement counts as possible, and as likely.
 	possiblyReplaced, likelyReplaced = 0.03, 0.3
 	// A hit that hands markedFrom of its odds to a later one is marked, and from passesFrom it always comes after it.
-	markedFrom, passesFrom = 0.2, 0.5
+	markedFrom, passesFrom = 1.0 / 3, 0.5
 )
 
 // markNewer gives each hit the id of the later one that most likely changed what it says.
@@ -37,8 +37,8 @@ func (s *search) markNewer(c Contest) {
 	}
 }
 
-// probabilitiesOfReplacing returns the judge's findings, made when a memory was written, that it replaces what a hit says, and another claim of its note.
-func (s *search) probabilitiesOfReplacing(older *Hit, m *schemas.Memory) (same, other float64) {
+// probabilityOfReplacing returns the judge's finding, made when a memory was written, that it replaces what a hit says.
+func (s *search) probabilityOfReplacing(older *Hit, m *schemas.Memory) (probability float64) {
 	for i := range m.Claims {
 		claim := &m.Claims[i]
 		for _, finding := range claim.MayReplace {
@@ -46,19 +46,11 @@ func (s *search) probabilitiesOfReplacing(older *Hit, m *schemas.Memory) (same, 
 				continue
 			}
 			if finding.ClaimID == older.claim.ID || finding.ClaimID == 0 || older.Memory.Kind == schemas.Routine {
-				same = max(same, float64(finding.Probability))
-			} else {
-				other = max(other, float64(finding.Probability))
+				probability = max(probability, float64(finding.Probability))
 			}
 		}
 	}
-	return same, other
-}
-
-// probabilityOfReplacing is the first of those.
-func (s *search) probabilityOfReplacing(older *Hit, m *schemas.Memory) float64 {
-	same, _ := s.probabilitiesOfReplacing(older, m)
-	return same
+	return probability
 }
 
 // replacesTerm is in the index for each memory that likely replaces another, so that no scan is needed to find it. No text gives such a term.

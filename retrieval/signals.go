@@ -208,14 +208,19 @@ const shortLength = 40
 // measureText measures the entry's own text.
 func (s *scorer) measureText(c *Scored) {
 	words, phrase := s.words(c)
-	c.Signals[sigWords], c.Signals[sigPhrase] = words*min(s.rarity, 60)/30, phrase
-	c.Signals[sigCoverage], c.Signals[sigOpening] = c.coverage, s.opening(c)
-	if !c.HasCosine {
-		// Among long documents many have most of any query's words, and without a cosine nothing corrects for that.
-		brevity := float32(shortLength / max(s.pool.MeanLength, shortLength))
-		c.Signals[sigCoverage], c.Signals[sigPhrase] = brevity*c.coverage, brevity*phrase
-	}
+	trust := s.trustInTerms(c)
+	c.Signals[sigWords], c.Signals[sigPhrase] = words*min(s.rarity, 60)/30, trust*phrase
+	c.Signals[sigCoverage], c.Signals[sigOpening] = trust*c.coverage, s.opening(c)
 	c.Signals[sigMeaning] = c.closeness - s.typical
+}
+
+// trustInTerms is what it counts that an entry has some of the query's terms, from 0 to 1. Among long
+// documents many have most of any query's words, and without a cosine nothing corrects for that.
+func (s *scorer) trustInTerms(c *Scored) float32 {
+	if c.HasCosine {
+		return 1
+	}
+	return float32(shortLength / max(s.pool.MeanLength, shortLength))
 }
 
 // findNamedSpeakers notes the speakers whom the query names. Only one who says

@@ -14,18 +14,25 @@ import (
 // Signals, they compare between searches, since the choice is also whether to say anything.
 type HelpSignals = map[string]float32
 
+// HelpWeights turn HelpSignals into log odds against silence.
+type HelpWeights struct {
+	Usual HelpSignals `json:"usual"`
+	// WordsOnly is for a prompt without a vector.
+	WordsOnly HelpSignals `json:"words_only"`
+}
+
 // helpWeightsJSON is written by `make fit-recall`.
 //
 //go:embed help_weights.json
 var helpWeightsJSON []byte
 
-var helpWeights = sync.OnceValue(func() HelpSignals { return *mustDecode[HelpSignals]("help_weights.json", helpWeightsJSON) })
+var helpWeights = sync.OnceValue(func() *HelpWeights { return mustDecode[HelpWeights]("help_weights.json", helpWeightsJSON) })
 
 const (
 	// offeredMax is the most hits that are offered unasked.
 	offeredMax = 3
-	// oddsMin is the odds, against silence, from which anything is offered.
-	oddsMin = 0.7
+	// oddsMin is the odds, against silence, from which anything is offered. Words alone mislead more often, so they need more.
+	oddsMin, wordsOnlyOddsMin = 0.7, 2
 	// offeredShare is the least that a further hit is likely to help, as a share of the first one's chance.
 	offeredShare = 0.1
 )
@@ -51,6 +58,8 @@ func (s *search) helpSignals(h *Hit) HelpSignals {
 	if h.claim != nil {
 		closeness, rule = max(closeness, s.claimCloseness(h.Memory, h.claim)), s.rateLasting(h.Memory, h.claim)
 	}
+	// This is the rarity of the prompt's words that no memory has.
+	unknown := scorer.rarity / max(scorer.findable, 0.01) * (1 - scorer.findable)
 	return HelpSignals{
 		"any":       1,
 		"closeness": closeness,
@@ -61,6 +70,7 @@ func (s *search) helpSignals(h *Hit) HelpSignals {
 		"coverage":  c.coverage * scorer.findable,
 		"phrase":    float32(math.Log1p(float64(c.Signals[sigPhrase] * scorer.rarity))),
 		"terms":     logs[min(len(s.question.terms), 40)+1],
+		"unknown":   float32(math.Log1p(float64(unknown))),
 		"follow_up": flag(len(s.question.terms) < 3 && refersBack().MatchString(s.question.words)),
 		"rule":      rule,
 		"routine":   flag(h.Memory.Kind == schemas.Routine),
@@ -73,19 +83,23 @@ func (s *search) keepHelpful(hits []Hit) []Hit {
 	if s.overview {
 		return hits[:min(len(hits), offeredMax)]
 	}
+	weights, needed := helpWeights().Usual, oddsMin
+	if len(s.Vector.Values) == 0 {
+		weights, needed = helpWeights().WordsOnly, wordsOnlyOddsMin
+	}
 	// Silence has odds of 1. A hit that may be outdated gives a share of its odds to the newer one.
 	odds, total := map[schemas.ID]float64{}, 0.0
 	for i := range hits {
 		var points float32
 		for name, x := range s.helpSignals(&hits[i]) {
-			points += x * helpWeights()[name]
+			points += x * weights[name]
 		}
 		own, h := math.Exp(float64(points)), &hits[i]
 		odds[h.Memory.ID] += own * (1 - h.handsOver)
 		odds[h.NewerID] += own * h.handsOver
 		total += own
 	}
-	if total < oddsMin {
+	if total < needed {
 		return nil
 	}
 	var best []float64

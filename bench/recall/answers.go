@@ -18,7 +18,7 @@ type contest struct {
 type answerGradient [len(retrieval.AnswerSignals{})]float64
 
 // outdatedCost is how much worse it is to give an outdated answer than any other wrong one.
-const outdatedCost = 2
+const outdatedCost = 2.5
 
 // fitAnswers returns the weights under which the contests are most likely to pick a right entrant.
 // There are few questions about the past, so their weights are drawn towards those of the present.

@@ -75,7 +75,10 @@ func (w writtenHistory) contests(t *testing.T, l *lab, memories []*schemas.Memor
 		ask(q.Text, 1, q.Tags, former)
 		// Few questions are about the past, so each whose answer has changed is also asked of it.
 		if len(former) > 0 && !q.NeedsAll {
-			ask("Previously, "+q.Text, 0.3, former, q.Tags)
+			before := len(contests)
+			if ask("Previously, "+q.Text, 0.3, former, q.Tags); len(contests) > before && !contests[before].Past {
+				contests = contests[:before]
+			}
 		}
 	}
 	return contests

@@ -32,14 +32,20 @@ func (f *fitCommand) Run(ctx context.Context) error {
 	if l.probes, err = probe.Fit(ctx, l.models.set); err != nil {
 		return err
 	}
-	offers, err := l.fitOffers(ctx)
-	if err != nil {
+	var offers retrieval.HelpWeights
+	if offers.Usual, err = l.fitOffers(ctx, false); err != nil {
+		return err
+	}
+	// Without an embedder, the probes also go by words.
+	probes := l.probes
+	l.probes = new(probe.Set)
+	if offers.WordsOnly, err = l.fitOffers(ctx, true); err != nil {
 		return err
 	}
 	return errors.Join(
 		writeJSON(filepath.Join(f.Out, "weights.json"), l.Weights),
 		writeJSON(filepath.Join(f.Out, "help_weights.json"), offers),
-		writeJSON(filepath.Join(f.Out, "probe", "fitted.json"), l.probes),
+		writeJSON(filepath.Join(f.Out, "probe", "fitted.json"), probes),
 	)
 }
 

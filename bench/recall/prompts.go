@@ -10,7 +10,7 @@ import (
 )
 
 // fitOffers fits the weights by which hits are offered for a prompt unasked. Silence is one of each prompt's choices.
-func (l *lab) fitOffers(ctx context.Context) (retrieval.HelpSignals, error) {
+func (l *lab) fitOffers(ctx context.Context, wordsOnly bool) (retrieval.HelpSignals, error) {
 	workspaces, err := l.promptedWorkspaces()
 	if err != nil {
 		return nil, err
@@ -23,7 +23,9 @@ func (l *lab) fitOffers(ctx context.Context) (retrieval.HelpSignals, error) {
 			return nil, err
 		}
 		for _, t := range trials {
-			t.Limit = 0
+			if t.Limit = 0; wordsOnly {
+				t.Vector = schemas.Vector{}
+			}
 			ids, offers, err := l.Offers(ctx, t.Request)
 			if err != nil {
 				return nil, err
