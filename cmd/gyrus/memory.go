@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"gyrus/internal/text"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -92,6 +93,9 @@ func (c *searchCommand) Run(ctx context.Context, a *app) error {
 				row(w, strings.TrimSuffix(hit.Title+": "+hit.Snippet, ": "))
 			}
 			row(w, fmt.Sprintf("    %s, %s, score %.2f, %s", hit.Label, hit.OccurredAt.Format(time.DateOnly), hit.Score, hit.ID))
+			if caveat := wording.Caveat(hit.Validity); caveat != "" {
+				row(w, "    ("+caveat+")")
+			}
 		}
 	})
 }

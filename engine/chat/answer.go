@@ -14,6 +14,7 @@ import (
 	"gyrus/internal/store"
 	"gyrus/internal/text"
 	"gyrus/internal/text/sensitive"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -139,7 +140,7 @@ func prompt(history []store.Exchange, message string, items []schemas.PacketItem
 	var text strings.Builder
 	text.WriteString("Memories:\n")
 	for i, item := range items {
-		fmt.Fprintf(&text, "[%d] %s, %q: %q\n", i+1, item.OccurredAt.Format(time.DateOnly), item.Title, item.Text)
+		fmt.Fprintf(&text, "[%d] %s, %q: %q%s\n", i+1, item.OccurredAt.Format(time.DateOnly), item.Title, item.Text, caveatOf(item))
 	}
 	if len(items) == 0 {
 		text.WriteString("None were found.\n")
@@ -158,11 +159,19 @@ func quote(message string, items []schemas.PacketItem, weak bool, reason string)
 		parts[0] += " None fits the question well."
 	}
 	for i, item := range items {
-		parts = append(parts, numbered(i+1, item.Text))
+		parts = append(parts, numbered(i+1, item.Text+caveatOf(item)))
 	}
 	exchange := store.Exchange{Answer: strings.Join(parts, "\n\n"), Cited: numbers(len(items))}
 	exchange.Sources, exchange.Places = sourcesOf(message, items)
 	return exchange
+}
+
+// caveatOf is what follows the text of an item that may not hold.
+func caveatOf(item schemas.PacketItem) string {
+	if caveat := wording.Caveat(item.Validity); caveat != "" {
+		return " (" + caveat + ")"
+	}
+	return ""
 }
 
 func numbers(count int) (all []int) {

@@ -48,6 +48,23 @@ func TestChat(t *testing.T) {
 		}
 	})
 
+	t.Run("a former claim is marked, for the reader and for the LLM", func(t *testing.T) {
+		f := whole.Fresh(t, schemas.Autonomous)
+		f.Fact("The API port is 8080.")
+		f.Fact("The API port is now 9090.")
+		const question, mark = "What did the API port use to be?", " (no longer true since "
+		send, _ := talk(t, f, plain)
+		if got := send(question).Answer; !strings.Contains(got, "8080."+mark) || strings.Contains(got, "9090."+mark) {
+			t.Errorf("it answered %q", got)
+		}
+		own := llmtest.Start(t)
+		own.Then(llmtest.Say("8080 [1]."))
+		send, _ = talk(t, f, New(whole.Engine, own.Client(t)))
+		if send(question); !strings.Contains(own.Requests()[0].Messages[1].Content, `8080."`+mark) {
+			t.Errorf("the LLM was asked %+v", own.Requests()[0].Messages[1])
+		}
+	})
+
 	t.Run("an LLM cites, follows up and may fail", func(t *testing.T) {
 		f := whole.Fresh(t, schemas.Autonomous)
 		id := f.Fact("Builds run on Debian 12").ID

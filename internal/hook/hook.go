@@ -12,6 +12,7 @@ import (
 
 	"gyrus/internal/text"
 	"gyrus/internal/text/sensitive"
+	"gyrus/internal/wording"
 	"gyrus/schemas"
 )
 
@@ -113,10 +114,8 @@ func (h Hook) recall(ctx context.Context, session, prompt string, told *told) (s
 	said := ""
 	for _, hit := range found.Results {
 		label := marked(hit.Label, hit.Personal) + ", " + hit.OccurredAt.Format(time.DateOnly)
-		if hit.Status != "" {
-			label += ", no longer true since " + hit.ValidUntil.Format(time.DateOnly)
-		} else if hit.NewerID != (schemas.ID{}) {
-			label += ", may be outdated"
+		if caveat := wording.Caveat(hit.Validity); caveat != "" {
+			label += ", " + caveat
 		}
 		if told.isNew(hit.ID, hit.Snippet) {
 			said += fmt.Sprintf("%s (id %s)\n", line(label, withTitle(hit.Title, hit.Snippet)), hit.ID)

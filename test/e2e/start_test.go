@@ -44,6 +44,12 @@ func TestPrivatePostgres(t *testing.T) {
 	if got := s.Run("search", "--kind", "routine", "release"); !strings.Contains(got, "Cut a release: 1. Tag") {
 		t.Errorf("steps were printed without their title: %q", got)
 	}
+	s.Run("workspace", "create", "ports")
+	s.Run("remember", "--workspace", "ports", "The API port is 8080")
+	s.Run("remember", "--workspace", "ports", "The API port is now 9090")
+	if got := s.Run("search", "--workspace", "ports", "What did the API port use to be?"); strings.Count(got, "no longer true since") != 1 {
+		t.Errorf("the former claim, and only that, must be marked: %q", got)
+	}
 	wantRefusal(t, s, "already serving", "serve", "--listen", FreeAddress(t))
 
 	s.Kill()

@@ -33,6 +33,8 @@ type memoriesView struct {
 	Search *schemas.SearchResult
 	// Places are where the hits in notes and documents stand.
 	Places map[schemas.ID]*schemas.Place
+	// Caveats say which hits may not hold.
+	Caveats map[schemas.ID]string
 }
 
 func (d *dashboard) showMemories(r *web.Request) (err error) {
@@ -66,10 +68,10 @@ func (d *dashboard) search(r *web.Request) (view memoriesView, err error) {
 		ids = append(ids, hit.ID)
 	}
 	cards, err := d.review.Cards(r.Context(), r.Workspace, ids, parse.AsOf(args.AsOf))
-	view.Places = map[schemas.ID]*schemas.Place{}
+	view.Places, view.Caveats = map[schemas.ID]*schemas.Place{}, map[schemas.ID]string{}
 	for _, hit := range found.Results {
 		if card, exists := cards[hit.ID]; exists {
-			card.Snippet, view.Places[hit.ID] = hit.Snippet, hit.Place
+			card.Snippet, view.Places[hit.ID], view.Caveats[hit.ID] = hit.Snippet, hit.Place, wording.Caveat(hit.Validity)
 			view.Memories = append(view.Memories, card)
 		}
 	}

@@ -57,6 +57,8 @@ func (u *tour) droppedAndRetired() {
 	u.useWorkspace("mistakes")
 	port, owner := u.write("The API port is 8080.", 0.9), u.write("Émile owns the ledger.", 0.9)
 	newPort, newOwner := u.write("The API port is now 9090.", 0.9), u.replace(owner.ID, "Priya owns the invoices.", 0.9)
+	u.Open(u.base + "/memories?query=What+did+the+API+port+use+to+be")
+	u.Sees("8080", "no longer true since")
 	u.write("Backups run nightly.", 0.9)
 	repeat := gyrustest.Fact(u.workspace, "Backups run nightly.")
 	repeat["title"] = "What came second"
