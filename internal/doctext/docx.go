@@ -158,7 +158,7 @@ func (w *wordText) start(element xml.StartElement) bool {
 		return ""
 	}
 	switch element.Name.Local {
-	case "Fallback", "pPrChange", "tabs":
+	case "Fallback", "pPrChange", "tabs", "ffData":
 		return false
 	case "del", "moveFrom":
 		w.hasRemoval = true

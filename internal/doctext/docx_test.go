@@ -69,3 +69,11 @@ func TestWordCommentsHeadersAndFootersAreKept(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestAFormFieldNamedTitleMakesNoHeading(t *testing.T) {
+	const field = `<w:r><w:fldChar><w:ffData><w:name w:val="Title"/></w:ffData></w:fldChar></w:r>`
+	file := DOCX(`<w:p>` + field + `<w:r><w:t>Dr</w:t></w:r></w:p>` + paragraph(`<w:pStyle w:val="Kop1"/>`, "Fees"))
+	if got, err := doctext.Read(t.Context(), "a.docx", file); err != nil || got.Body != "Dr\n\n# Fees\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
