@@ -62,21 +62,19 @@ func (w *writer) findNearest(ctx context.Context, drafts ...draft) error {
 		w.baseline = w.engine.Baseline(ctx)
 	}
 	for kind, texts := range unasked {
-		if err := w.askIndex(ctx, kind, texts, size); err != nil {
+		if err := w.fillPools(ctx, kind, texts, size); err != nil {
 			return err
 		}
 		crowded := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !w.crowded(w.nearest[claimQuery{kind, text}], size) })
-		if err := w.askIndex(ctx, kind, crowded, widePoolSize); err != nil {
+		if err := w.fillPools(ctx, kind, crowded, widePoolSize); err != nil {
 			return err
 		}
 	}
-	if w.exactOnly {
-		return nil
-	}
-	return w.askByEntity(ctx, unasked[schemas.Fact])
+	return nil
 }
 
-func (w *writer) askIndex(ctx context.Context, kind schemas.Kind, texts []string, size int) error {
+// fillPools gives each claim a pool of its nearest and of those about its entities, and loads them all at once.
+func (w *writer) fillPools(ctx context.Context, kind schemas.Kind, texts []string, size int) error {
 	if len(texts) == 0 {
 		return nil
 	}
@@ -92,17 +90,30 @@ func (w *writer) askIndex(ctx context.Context, kind schemas.Kind, texts []string
 	if partial.Load() {
 		w.degraded = cmp.Or(w.degraded, partialWrite)
 	}
-	for i, text := range texts {
-		w.nearest[claimQuery{kind, text}] = nearest[i]
+	wanted, about := memoriesOf(slices.Concat(nearest...)), make([]aboutEntities, len(texts))
+	for i, query := range queries {
+		// A pool that is not full has every claim that there is.
+		if kind == schemas.Fact && !w.exactOnly && len(nearest[i]) >= poolSize {
+			if about[i], err = w.askByEntity(ctx, query); err != nil {
+				return err
+			}
+			wanted = append(wanted, about[i].memories...)
+		}
 	}
-	return w.Load(ctx, memoriesOf(slices.Concat(nearest...))...)
+	if err := w.Load(ctx, wanted...); err != nil {
+		return err
+	}
+	for i, text := range texts {
+		w.nearest[claimQuery{kind, text}] = append(nearest[i], w.claimsAbout(about[i])...)
+	}
+	return nil
 }
 
-// crowded reports whether half of a full pool is one text, so that it may hide the claim under the draft's own title.
+// crowded reports whether half of a full pool's nearest are one text, so that it may hide the claim under the draft's own title.
 func (w *writer) crowded(pool []schemas.ClaimRef, size int) bool {
 	counts := map[string]int{}
-	for _, ref := range pool {
-		if claim := w.Claim(ref); claim != nil && len(pool) == size {
+	for _, ref := range pool[:min(len(pool), size)] {
+		if claim := w.Claim(ref); claim != nil && len(pool) >= size {
 			if counts[claim.Text]++; 2*counts[claim.Text] >= size {
 				return true
 			}
@@ -231,14 +242,15 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 	const overlapWeight, repeatWeight = 1.5, 2
 	w.embedStored(ctx, pool)
 	scores := make(map[schemas.ClaimRef]float32, len(pool))
+	own, titled, key := vec.Of(w.vectors.made, claim.Text), d.Title+"\n"+claim.Text, w.comparer.Key(claim.Text)
 	for i, match := range pool {
-		if own, stored := vec.Of(w.vectors.made, claim.Text), vec.Of(w.vectors.made, match.Claim.Text); own.Values != nil && stored.Values != nil {
+		if stored := vec.Of(w.vectors.made, match.Claim.Text); own.Values != nil && stored.Values != nil {
 			pool[i].Closeness = (vec.Cosine(own, stored) - w.baseline) / (1 - w.baseline)
 		} else {
 			pool[i].Closeness = w.overlaps.Of(claim.Text, match.Claim.Text)
 		}
-		score := pool[i].Closeness + overlapWeight*w.overlaps.Of(d.Title+"\n"+claim.Text, match.Memory.Title+"\n"+match.Claim.Text)
-		if w.comparer.Key(claim.Text) == w.comparer.Key(match.Claim.Text) {
+		score := pool[i].Closeness + overlapWeight*w.overlaps.Of(titled, match.Memory.Title+"\n"+match.Claim.Text)
+		if key == w.comparer.Key(match.Claim.Text) {
 			score += repeatWeight
 		}
 		scores[match.Ref()] = score

@@ -32,37 +32,35 @@ func entityKeys(claim string) (keys []string) {
 	return keys
 }
 
-// askByEntity adds to each claim's pool the nearest claims that name one of its entities. Many
-// claims of the same form about others, as in "X works at Solvik", may have kept those out of it.
-func (w *writer) askByEntity(ctx context.Context, texts []string) error {
-	found, keys := make([][]schemas.ID, len(texts)), make([][]string, len(texts))
-	for i, text := range texts {
-		var err error
-		if len(w.nearest[claimQuery{schemas.Fact, text}]) < poolSize {
-			continue // The pool has every claim that there is.
-		}
-		keys[i] = entityKeys(text)
-		claim := retrieval.ClaimQuery{Text: text, Vector: vec.Of(w.vectors.made, text)}
-		if found[i], err = retrieval.NearestNaming(ctx, w.engine.Index, w.engine.Scope(w.Workspace), claim, keys[i], perEntity); err != nil {
-			return fmt.Errorf("finding claims about the same entities: %w", err)
-		}
+// aboutEntities has the keys of a claim's entities, and the nearest memories that name one.
+type aboutEntities struct {
+	keys     []string
+	memories []schemas.ID
+}
+
+// askByEntity finds what is said of a claim's entities. Many claims of the
+// same form about others, as in "X works at Solvik", may keep that out of its nearest.
+func (w *writer) askByEntity(ctx context.Context, claim retrieval.ClaimQuery) (aboutEntities, error) {
+	keys := entityKeys(claim.Text)
+	memories, err := retrieval.NearestNaming(ctx, w.engine.Index, w.engine.Scope(w.Workspace), claim, keys, perEntity)
+	if err != nil {
+		return aboutEntities{}, fmt.Errorf("finding claims about the same entities: %w", err)
 	}
-	if err := w.Load(ctx, slices.Concat(found...)...); err != nil {
-		return err
-	}
-	for i, text := range texts {
-		query := claimQuery{schemas.Fact, text}
-		for _, id := range found[i] {
-			if m := w.Peek(id); m != nil {
-				for _, claim := range m.Claims {
-					if namesAny(claim.Text, keys[i]) {
-						w.nearest[query] = append(w.nearest[query], schemas.ClaimRef{MemoryID: id, ClaimID: claim.ID})
-					}
+	return aboutEntities{keys, memories}, nil
+}
+
+// claimsAbout returns the claims that name one of the entities. Their memories must be loaded.
+func (w *writer) claimsAbout(about aboutEntities) (refs []schemas.ClaimRef) {
+	for _, id := range about.memories {
+		if m := w.Peek(id); m != nil {
+			for _, claim := range m.Claims {
+				if namesAny(claim.Text, about.keys) {
+					refs = append(refs, schemas.ClaimRef{MemoryID: id, ClaimID: claim.ID})
 				}
 			}
 		}
 	}
-	return nil
+	return refs
 }
 
 func namesAny(claim string, keys []string) bool {
