@@ -1,10 +1,6 @@
 package models
 
-import (
-	"slices"
-
-	"gyrus/internal/models/kernel"
-)
+import "slices"
 
 // classify gives each pair of a batch its logits. x has the input vectors of their tokens.
 func (e *encoder) classify(w *workspace, batch []*sequence, x []float32, spans []span) error {
@@ -17,7 +13,6 @@ func (e *encoder) classify(w *workspace, batch []*sequence, x []float32, spans [
 		return err
 	}
 	pooled := w.dense(&w.update, e.pooler, x, n.width)
-	kernel.GELU(pooled)
 	for i, seq := range batch {
 		seq.logits = slices.Clone(e.biases)
 		for label := range seq.logits {

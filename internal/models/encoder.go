@@ -30,7 +30,7 @@ func newEncoder(p *pack, streamed bool) (*encoder, error) {
 	e.network = l.network(e.spec.isDeberta() || e.spec.Pooling.firstOnly())
 	e.wordScales = load[float32](l, sectionWords+scalesSuffix, int(p.Sections[sectionWords].Bytes)/hidden)
 	if e.spec.isDeberta() {
-		e.pooler = l.dense("pooler.dense", hidden, hidden)
+		e.pooler = l.activated("pooler.dense", hidden, hidden)
 		e.weights, e.biases = load[float32](l, sectionClassifier, judgeLabels*hidden), load[float32](l, "classifier.bias", judgeLabels)
 	} else {
 		e.firstType = make([]float32, hidden)
@@ -43,6 +43,7 @@ func newEncoder(p *pack, streamed bool) (*encoder, error) {
 	for i := 0; i < e.spec.Layers && l.err == nil; i++ {
 		e.network.layers = append(e.network.layers, l.layer(i))
 	}
+	e.network.link()
 	e.tokenizer = l.tokenizer()
 	if l.err != nil {
 		return nil, l.err

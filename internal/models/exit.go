@@ -51,7 +51,6 @@ type exit struct{ tokens, groups, output *kernel.Dense }
 // logOdds returns a row of exitWidth values for each pair of a batch, of which the first is the estimate.
 func (e *exit) logOdds(w *workspace, batch []*sequence, x []float32, spans []span, width int) []float32 {
 	tokens := w.dense(&w.update, e.tokens, x, width)
-	kernel.GELU(tokens)
 	sums := make([]float32, len(batch)*tokenGroups*exitWidth)
 	for i, seq := range batch {
 		var sizes [tokenGroups]float64
@@ -64,7 +63,6 @@ func (e *exit) logOdds(w *workspace, batch []*sequence, x []float32, spans []spa
 		}
 	}
 	pairs := w.dense(&w.update, e.groups, sums, tokenGroups*exitWidth)
-	kernel.GELU(pairs)
 	return w.dense(&w.wide, e.output, pairs, exitWidth)
 }
 

@@ -57,6 +57,13 @@ func (l *loader) dense(name string, inputs, outputs int) *kernel.Dense {
 	}
 }
 
+// activated is dense for a layer that GELU follows.
+func (l *loader) activated(name string, inputs, outputs int) *kernel.Dense {
+	dense := l.dense(name, inputs, outputs)
+	dense.GELU = true
+	return dense
+}
+
 func (l *loader) norm(name string) *kernel.Norm {
 	spec := l.pack.Spec
 	return &kernel.Norm{Gain: l.padded(name+".weight", spec.Hidden), Bias: l.padded(name+".bias", spec.Hidden), Size: spec.Hidden, Epsilon: spec.Epsilon}
@@ -78,8 +85,8 @@ func (l *loader) exit(name string) *exit {
 		return nil
 	}
 	return &exit{
-		tokens: l.dense(name+".tokens", l.pack.Spec.Hidden, exitWidth),
-		groups: l.dense(name+".groups", tokenGroups*exitWidth, exitWidth),
+		tokens: l.activated(name+".tokens", l.pack.Spec.Hidden, exitWidth),
+		groups: l.activated(name+".groups", tokenGroups*exitWidth, exitWidth),
 		output: l.dense(name+".output", exitWidth, 1),
 	}
 }
@@ -105,7 +112,7 @@ func (l *loader) layer(i int) layer {
 		distanceKeys:    l.distances(name + "attention.self.key"),
 		attended:        l.dense(name+"attention.output.dense", hidden, hidden),
 		attentionNorm:   l.norm(name + "attention.output.LayerNorm"),
-		expand:          l.dense(name+"intermediate.dense", hidden, wide),
+		expand:          l.activated(name+"intermediate.dense", hidden, wide),
 		contract:        l.dense(name+"output.dense", wide, hidden),
 		outputNorm:      l.norm(name + "output.LayerNorm"),
 		exit:            l.exit(name + "exit"),

@@ -24,6 +24,18 @@ type layer struct {
 	exit                                          *exit         // nil except in some of the judge's layers
 }
 
+// link tells each linear layer which one runs after it. It links copies, since another network may have the same layers.
+func (n *network) link() {
+	last := new(kernel.Dense)
+	for i := range n.layers {
+		l := &n.layers[i]
+		for _, dense := range []**kernel.Dense{&l.key, &l.value, &l.query, &l.attended, &l.expand, &l.contract} {
+			*dense = new(**dense)
+			last.Next, last = *dense, *dense
+		}
+	}
+}
+
 // span is a run of rows or columns.
 type span struct{ start, size int }
 
@@ -31,7 +43,7 @@ type span struct{ start, size int }
 type workspace struct {
 	sharing
 	states, wide, update, attended, bands []float32
-	input                                 kernel.Input
+	input, firstTokens                    kernel.Input
 	queries, scores, table, head          kernel.Matrix
 }
 
@@ -79,26 +91,29 @@ func (n *network) runLayer(w *workspace, l *layer, x []float32, sequences []span
 	// Attention reads whole tiles, which may end after the last token.
 	size := len(x) + 2*kernel.TileRows*n.width
 	w.wide = kernel.Resize(w.wide, 3*size)
-	part := func(i int) kernel.Matrix { return kernel.Matrix{Values: w.wide[i*size:], Stride: n.width} }
-	queries, keys, values := part(0), part(1), part(2)
+	matrix := func(i int) kernel.Matrix { return kernel.Matrix{Values: w.wide[i*size:], Stride: n.width} }
+	queries, keys, values := matrix(0), matrix(1), matrix(2)
 	w.input.Set(x, n.width)
-	w.share(func(_ *workspace, half int) {
-		l.key.Apply(keys.Values, &w.input, half, halves)
-		l.value.Apply(values.Values, &w.input, half, halves)
-	})
-	wanted := sequences
+	wanted, asking := sequences, &w.input
 	if firstOnly {
 		x, wanted = n.keepFirstTokens(x, sequences)
-		w.input.Set(x, n.width)
+		asking = &w.firstTokens
+		asking.Set(x, n.width)
 	}
-	w.share(func(_ *workspace, half int) { l.query.Apply(queries.Values, &w.input, half, halves) })
-
 	w.attended = kernel.Resize(w.attended, len(x))
 	clear(w.attended)
 	attended := kernel.Matrix{Values: w.attended, Stride: n.width}
-	w.share(func(scratch *workspace, half int) {
+	// A core attends with the heads whose queries, keys and values it has made.
+	parts := n.headParts()
+	w.share(func(scratch *workspace, part int) {
+		if part >= parts {
+			return
+		}
+		l.key.Apply(keys.Values, &w.input, part, parts)
+		l.value.Apply(values.Values, &w.input, part, parts)
+		l.query.Apply(queries.Values, asking, part, parts)
 		for i, all := range sequences {
-			for _, head := range n.heads[len(n.heads)*half/halves : len(n.heads)*(half+1)/halves] {
+			for _, head := range n.heads[len(n.heads)*part/parts : len(n.heads)*(part+1)/parts] {
 				scratch.attend(l, head, attended.From(wanted[i].start, head.start), queries.From(wanted[i].start, head.start),
 					keys.From(all.start, head.start), values.From(all.start, head.start), wanted[i].size, all.size)
 			}
@@ -108,10 +123,17 @@ func (n *network) runLayer(w *workspace, l *layer, x []float32, sequences []span
 	l.attentionNorm.Apply(x)
 
 	wide := w.dense(&w.wide, l.expand, x, n.width)
-	kernel.GELU(wide)
 	kernel.Add(x, w.dense(&w.update, l.contract, wide, len(l.expand.Bias)))
 	l.outputNorm.Apply(x)
 	return x, wanted
+}
+
+// headParts returns how many cores can share the heads. Each one's heads must be exactly its part of a linear layer's outputs.
+func (n *network) headParts() int {
+	if last := n.heads[len(n.heads)-1]; last.start+last.size == n.width && len(n.heads)%halves == 0 && n.width%(halves*kernel.Align) == 0 {
+		return halves
+	}
+	return 1
 }
 
 func (n *network) keepFirstTokens(x []float32, sequences []span) ([]float32, []span) {

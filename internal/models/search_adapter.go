@@ -39,7 +39,8 @@ func withSearchAdapter(base *encoder) (*encoder, error) {
 			merging.Go(func() error {
 				weights := (*dense).Weights()
 				err := mergeLoRA(tensors, fmt.Sprintf("encoder.layer.%d.%s", i, name), weights)
-				*dense = kernel.NewDense(weights, (*dense).Bias)
+				merged := kernel.NewDense(weights, (*dense).Bias)
+				merged.GELU, *dense = (*dense).GELU, merged
 				return err
 			})
 		}
@@ -47,5 +48,6 @@ func withSearchAdapter(base *encoder) (*encoder, error) {
 	if err := merging.Wait(); err != nil {
 		return nil, fmt.Errorf("adding the search adapter: %w", err)
 	}
+	network.link()
 	return &adapted, nil
 }

@@ -21,6 +21,10 @@ type Dense struct {
 	Words []int32
 	// Scales restores each output's weights, and Sums is their total before that.
 	Scales, Sums, Bias []float32
+	// GELU is set if the outputs go through that activation.
+	GELU bool
+	// Next, if set, is the layer that runs after this one. Its first weights are fetched ahead.
+	Next *Dense
 }
 
 // NewDense quantizes weights, which has a row of inputs for each value of bias.
@@ -28,7 +32,7 @@ func NewDense(weights, bias []float32) *Dense {
 	inputs, outputs := len(weights)/len(bias), RoundUp(len(bias), Align)
 	row := make([]float32, RoundUp(inputs, Align))
 	words := len(row) / wordValues
-	d := &Dense{make([]int32, outputs*words), make([]float32, outputs), make([]float32, outputs), make([]float32, outputs)}
+	d := &Dense{Words: make([]int32, outputs*words), Scales: make([]float32, outputs), Sums: make([]float32, outputs), Bias: make([]float32, outputs)}
 	copy(d.Bias, bias)
 	for output := range bias {
 		copy(row, weights[output*inputs:][:inputs])
@@ -107,20 +111,35 @@ func byteRange(low, high float32) (step, zero float32) {
 // Different parts may run at the same time.
 func (d *Dense) Apply(out []float32, in *Input, part, parts int) {
 	outputs, rows, words := len(d.Bias), len(in.steps), in.rowWords
-	first, end := outputs/Align*part/parts*Align, outputs/Align*(part+1)/parts*Align
+	first, end := d.outputsOf(part, parts)
 	// The tiles check no bounds.
 	out, weights := out[:rows*outputs], d.Words[:outputs*words]
 	for column := first; column < end; column += Align {
+		ahead := d.weightsFrom(min(column+Align, end-Align))
+		if column+Align == end && d.Next != nil {
+			start, _ := d.Next.outputsOf(part, parts)
+			ahead = d.Next.weightsFrom(start)
+		}
 		for row := 0; row < rows; row += TileRows {
 			// The weights come from main memory. Each tile asks for a quarter of the next ones.
-			ahead := min(column+Align, end-Align) + row/TileRows%4*panelOutputs
-			integers.tile(&out[row*outputs+column], outputs, &in.words[row*words], &weights[column*words], words, &weights[ahead*words])
+			quarter := min(row/TileRows%4*panelOutputs*words, len(ahead)-1)
+			integers.tile(&out[row*outputs+column], outputs, &in.words[row*words], &weights[column*words], words, &ahead[quarter])
 		}
 	}
 	for row := range rows {
-		floats.rescale(out[row*outputs:][first:end], d, first, in.steps[row], in.zeros[row]-integers.offset)
+		own := out[row*outputs:][first:end]
+		if floats.rescale(own, d, first, in.steps[row], in.zeros[row]-integers.offset); d.GELU {
+			floats.gelu(own)
+		}
 	}
 }
+
+func (d *Dense) outputsOf(part, parts int) (first, end int) {
+	blocks := len(d.Bias) / Align
+	return blocks * part / parts * Align, blocks * (part + 1) / parts * Align
+}
+
+func (d *Dense) weightsFrom(output int) []int32 { return d.Words[output*(len(d.Words)/len(d.Bias)):] }
 
 // integerStep is one version of the int8 product.
 type integerStep struct {

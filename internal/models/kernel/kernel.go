@@ -78,9 +78,6 @@ func Add(sum, x []float32) { floats.add(sum, x[:len(sum)]) }
 // AddTransposed adds x, which is columns×rows, to sum, which is rows×columns.
 func AddTransposed(sum, x Matrix, rows, columns int) { floats.addTransposed(sum, x, rows, columns) }
 
-// GELU applies the activation to x, whose length is a multiple of Align.
-func GELU(x []float32) { floats.gelu(x) }
-
 // SoftmaxColumns replaces each column of m by the softmax of its values times
 // scale. It may also change the columns up to the end of the tile.
 func SoftmaxColumns(m Matrix, rows, columns int, scale float32) {

@@ -149,7 +149,7 @@ func TestStepsAgreeWithPlainGo(t *testing.T) {
 			plain(want)
 			checkClose(t, got, want, tolerance)
 		}
-		check(3, 3e-4, GELU, plainGELU)
+		check(3, 3e-4, floats.gelu, plainGELU)
 		other := random(source, 77, 1)
 		check(1, 0, func(x []float32) { Add(x[:77], other) }, func(x []float32) { plainAdd(x, other) })
 		for _, spread := range []float32{4, 4000} {
