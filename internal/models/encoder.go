@@ -23,8 +23,13 @@ type encoder struct {
 	weights, biases []float32
 }
 
-// newEncoder loads a model. A streamed one has no tokenizer, and leaves its layers in the pack.
+// newEncoder loads a model. A streamed one has no tokenizer, and leaves its weights in the pack.
 func newEncoder(p *pack, streamed bool) (*encoder, error) {
+	if streamed {
+		if err := p.mapFile(); err != nil {
+			return nil, err
+		}
+	}
 	e, l := &encoder{spec: p.Spec, pack: p}, &loader{pack: p}
 	hidden := e.spec.Hidden
 	e.network = l.network(e.spec.isDeberta() || e.spec.Pooling.firstOnly())
@@ -36,14 +41,13 @@ func newEncoder(p *pack, streamed bool) (*encoder, error) {
 		e.firstType = make([]float32, hidden)
 		l.err = cmp.Or(l.err, p.read(sectionTypes, 0, bytesOf(e.firstType)))
 	}
-	if streamed {
-		e.network.streamedFrom = p
-		return e, l.err
-	}
 	for i := 0; i < e.spec.Layers && l.err == nil; i++ {
 		e.network.layers = append(e.network.layers, l.layer(i))
 	}
 	e.network.link()
+	if streamed {
+		return e, l.err
+	}
 	e.tokenizer = l.tokenizer()
 	if l.err != nil {
 		return nil, l.err
@@ -69,12 +73,10 @@ func (e *encoder) forward(batch []*sequence) error {
 		}
 	}
 	if e.spec.isDeberta() {
-		return cmp.Or(e.classify(w, batch, w.states, spans), checkNumbers(batch))
+		e.classify(w, batch, w.states, spans)
+		return checkNumbers(batch)
 	}
-	states, spans, err := e.network.run(w, w.states, spans, nil)
-	if err != nil {
-		return err
-	}
+	states, spans := e.network.run(w, w.states, spans, nil)
 	for i, seq := range batch {
 		first := 0
 		if e.spec.Pooling.SkipPrefix {

@@ -23,12 +23,12 @@ func TestParityOfExits(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got []float32
-		_, _, err := first.network.run(w, x, []span{{0, len(seq.ids)}}, func(at *exit, x []float32, spans []span) ([]float32, []span) {
+		first.network.run(w, x, []span{{0, len(seq.ids)}}, func(at *exit, x []float32, spans []span) ([]float32, []span) {
 			got = append(got, at.logOdds(w, []*sequence{&seq}, x, spans, width)[0])
 			return x, spans
 		})
-		if want := ref.Judges[0].Exits[i]; err != nil || len(got) != len(want) {
-			t.Fatalf("got %v, %v; want %v", got, err, want)
+		if want := ref.Judges[0].Exits[i]; len(got) != len(want) {
+			t.Fatalf("got %v, want %v", got, want)
 		}
 		checkLogits(t, got, ref.Judges[0].Exits[i], 1)
 	}

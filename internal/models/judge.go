@@ -106,7 +106,11 @@ func sharedTokens(a, b []int) float32 {
 // read returns one judge's logits for each sequence.
 func (s *Set) read(ctx context.Context, judge *encoder, sequences []sequence) ([][3]float32, error) {
 	lane, cost, tokens := s.runner.general, 1, 0
-	if judge.network.streamedFrom != nil {
+	if mapping := judge.pack.mapping; mapping != nil && len(sequences) > 0 {
+		if err := mapping.enter(); err != nil {
+			return nil, err
+		}
+		defer mapping.leave()
 		lane, cost = s.runner.streamed, secondCost
 	}
 	for _, seq := range sequences {

@@ -13,17 +13,15 @@ import (
 type loader struct {
 	pack *pack
 	err  error
-	// mapped, if set, is the pack's file in memory. The int8 weights are then used where they lie.
-	mapped []byte
 }
 
-// words returns a section of n words of int8 weights.
+// words returns a section of n words of int8 weights. Those of a mapped pack are used where they lie.
 func (l *loader) words(name string, n int) []int32 {
 	s := l.pack.Sections[name]
-	if l.mapped == nil || s.Bytes != 4*int64(n) {
+	if l.pack.mapping == nil || s.Bytes != 4*int64(n) {
 		return load[int32](l, name, n)
 	}
-	return unsafe.Slice((*int32)(unsafe.Pointer(&l.mapped[s.Offset])), n)
+	return unsafe.Slice((*int32)(unsafe.Pointer(&l.pack.mapping.bytes[s.Offset])), n)
 }
 
 // loadAll reads a whole section.

@@ -12,9 +12,7 @@ type network struct {
 	heads     []span
 	inputNorm *kernel.Norm
 	layers    []layer
-	// streamedFrom, if set, has the layers, and is mapped while a batch runs.
-	streamedFrom *pack
-	firstOnly    bool // only each sequence's first token is wanted from the last layer
+	firstOnly bool // only each sequence's first token is wanted from the last layer
 }
 
 type layer struct {
@@ -59,32 +57,15 @@ type exitFunc func(at *exit, x []float32, sequences []span) ([]float32, []span)
 
 // run turns x, the input vectors of the sequences' tokens, into their final
 // states. It returns those, and where each sequence's are.
-func (n *network) run(w *workspace, x []float32, sequences []span, atExit exitFunc) ([]float32, []span, error) {
-	layerAt, depth := func(i int) (layer, error) { return n.layers[i], nil }, len(n.layers)
-	if n.streamedFrom != nil {
-		mapped, unmap, err := n.streamedFrom.mapFile()
-		if err != nil {
-			return nil, nil, err
-		}
-		defer unmap()
-		from := &loader{pack: n.streamedFrom, mapped: mapped}
-		depth = from.pack.Spec.Layers
-		layerAt = func(i int) (layer, error) {
-			l := from.layer(i)
-			return l, from.err
-		}
-	}
+func (n *network) run(w *workspace, x []float32, sequences []span, atExit exitFunc) ([]float32, []span) {
 	n.inputNorm.Apply(x)
-	for i := 0; i < depth && len(sequences) > 0; i++ {
-		l, err := layerAt(i)
-		if err != nil {
-			return nil, nil, err
-		}
-		if x, sequences = n.runLayer(w, &l, x, sequences, n.firstOnly && i == depth-1); l.exit != nil {
+	for i := 0; i < len(n.layers) && len(sequences) > 0; i++ {
+		l := &n.layers[i]
+		if x, sequences = n.runLayer(w, l, x, sequences, n.firstOnly && i == len(n.layers)-1); l.exit != nil {
 			x, sequences = atExit(l.exit, x, sequences)
 		}
 	}
-	return x, sequences, nil
+	return x, sequences
 }
 
 func (n *network) runLayer(w *workspace, l *layer, x []float32, sequences []span, firstOnly bool) ([]float32, []span) {

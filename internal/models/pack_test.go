@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestAPackThatWasCutShortIsNotMapped(t *testing.T) {
+func TestAPackThatWasCutShortIsNotRead(t *testing.T) {
 	var content bytes.Buffer
 	w, path := newPackWriter(&content, spec{}), filepath.Join(t.TempDir(), "pack")
 	w.add("first", []byte{1})
@@ -18,15 +18,14 @@ func TestAPackThatWasCutShortIsNotMapped(t *testing.T) {
 	}
 	p := must(openPack(path))
 	defer p.close()
-	mapped, unmap, err := p.mapFile()
-	if err != nil || mapped[sectionAlign] != 2 {
+	if err := errors.Join(p.mapFile(), p.mapping.enter()); err != nil || p.mapping.bytes[sectionAlign] != 2 {
 		t.Fatalf("the second section is not on its own line: %v", err)
 	}
-	unmap()
+	p.mapping.leave()
 	if err := os.Truncate(path, 1); err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := p.mapFile(); !errors.Is(err, errCorrupt) {
+	if err := p.mapping.enter(); !errors.Is(err, errCorrupt) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -25,7 +25,7 @@ type source struct {
 	// adapter is merged into it, if not empty.
 	adapter string
 	// streamed is set for a model that seldom runs. It takes no memory: it is given
-	// another's tokens, and its pack is mapped whenever it runs.
+	// another's tokens, and reads its weights from the file cache.
 	streamed bool
 }
 
