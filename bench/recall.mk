@@ -15,7 +15,7 @@ bench-recall: ## Measure recall and the index's speed (LOCOMO=FILE BEAM=FILE SCI
 	go test -run '^$$' -bench . ./retrieval
 
 fit-recall: ## Fit the ranking's weights again (LOCOMO=FILE BEAM=FILE SCIFACT=DIR)
-	go run ./bench/recall fit-past --out retrieval
+	go run ./bench/recall fit-cues --out retrieval
 	go run ./bench/recall fit $(RECALL_DATA) --out retrieval
 	go test -count 1 -timeout 1h ./bench/recall -run FitAnswers -locomo '$(abspath $(LOCOMO))' -cache '$(RECALL_CACHE)' -answers '$(abspath retrieval/answer_weights.json)'
 

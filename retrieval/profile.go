@@ -42,7 +42,8 @@ func (s *Searcher) Orient(ctx context.Context, req Request) (profile []schemas.E
 		passage := titled(h.Title, h.Body[:h.End])
 		lastSession = &schemas.Excerpt{ID: h.Memory.ID, Text: shorten(text.OneLine(passage), lastSessionBytes), Date: h.Memory.OccurredAt.Format(time.DateOnly)}
 	}
-	lasting, err := run.lastingClaims(ctx)
+	run.loadProbes(ctx)
+	lasting, err := run.lastingClaims(ctx, run.probes.LastingVector(), run.lastingPoints)
 	// Plain facts fill the room that lasting ones leave.
 	const passingBelow = -1
 	profile = []schemas.Excerpt{}
@@ -74,9 +75,10 @@ func OrientationFits(profile []schemas.Excerpt, lastSession *schemas.Excerpt) bo
 	return len(data) <= orientationBytes
 }
 
-// profile returns a hit for each of the memories with the most lasting claims.
+// profile returns a hit for each of the memories with the most lasting claims, first those that say who the user is.
 func (s *search) profile(ctx context.Context) (hits []Hit, _ error) {
-	lasting, err := s.lastingClaims(ctx)
+	s.loadProbes(ctx)
+	lasting, err := s.lastingClaims(ctx, s.probes.PersonalVector(), s.personalPoints)
 	for _, c := range lasting {
 		if len(hits) == s.Limit || c.points < 0 || slices.ContainsFunc(hits, func(h Hit) bool { return h.Memory == c.memory }) {
 			continue
@@ -96,14 +98,13 @@ type lastingClaim struct {
 	points float64
 }
 
-// lastingClaims returns current claims of Facts, the most lasting first. It
-// looks at the newest Facts, and at the older ones whose vectors look most lasting.
-func (s *search) lastingClaims(ctx context.Context) ([]lastingClaim, error) {
+// lastingClaims returns current claims of Facts, those with the most points first. It
+// looks at the newest Facts, and at the older ones that are closest to a vector.
+func (s *search) lastingClaims(ctx context.Context, like schemas.Vector, pointsOf func(*schemas.Memory, *schemas.Claim) float64) ([]lastingClaim, error) {
 	const newestMax, olderMax, claimsMax = 120, 60, 30
-	s.loadProbes(ctx)
 	filter := s.filter
 	filter.Kinds = []schemas.Kind{schemas.Fact}
-	pool, err := s.Index.Candidates(ctx, s.Scope, Query{Vector: s.probes.LastingVector(), Filter: filter, Depth: olderMax})
+	pool, err := s.Index.Candidates(ctx, s.Scope, Query{Vector: like, Filter: filter, Depth: olderMax})
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +124,7 @@ func (s *search) lastingClaims(ctx context.Context) ([]lastingClaim, error) {
 	var claims []lastingClaim
 	for _, m := range s.memories {
 		for i := 0; m != nil && m.Kind == schemas.Fact && i < min(len(m.Claims), claimsMax); i++ {
-			claims = append(claims, lastingClaim{&m.Claims[i], m, s.lastingPoints(m, &m.Claims[i])})
+			claims = append(claims, lastingClaim{&m.Claims[i], m, pointsOf(m, &m.Claims[i])})
 		}
 	}
 	slices.SortFunc(claims, func(a, b lastingClaim) int {
@@ -179,4 +180,10 @@ func (s *search) lastingPoints(m *schemas.Memory, claim *schemas.Claim) float64 
 	// Under a title such as "TODO", a command is a task and no standing instruction.
 	rating := (1-titleShare)*s.rateLasting(m, claim) + titleShare*s.probes.RateLasting(titled(m.Title, claim.Text), s.noteVector(m, m.Title, m.Body, claim))
 	return pointsPerRating * float64(rating-lastingFrom)
+}
+
+// personalPoints are lastingPoints, and more for a claim that is about the user.
+func (s *search) personalPoints(m *schemas.Memory, claim *schemas.Claim) float64 {
+	const personalFrom, pointsPerRating = 0.3, 16
+	return s.lastingPoints(m, claim) + pointsPerRating*float64(max(s.probes.RatePersonal(claim.Text, s.vectorOf(m, claim))-personalFrom, 0))
 }

@@ -9,7 +9,7 @@ import (
 	"gyrus/internal/text"
 )
 
-// wants is what a question asks for beyond its subject. PastWeights decide past, and English phrases the rest.
+// wants is what a question asks for beyond its subject. CueWeights decide past and aboutUser, and English phrases the rest.
 type wants struct {
 	// past is set for "where did I work before?", latest for "the current status", and all for "list every…".
 	past, latest, all bool
@@ -33,7 +33,6 @@ var (
 		` (last|latest|previous|most recent) (session|time|conversation|chat|thing) | (we|i) (\w+ )*(last|most recently) $| (did|have) (we|i) last `)
 	asksLatest = pattern(` (latest|newest|most recent|most recently) | (current|project) (status|progress) | (status|progress) (of |on |update |$)| things stand | what s (new|next|in flight|in progress) $`)
 	asksAll    = pattern(`^ (\w+ )?list | (list|name|show|what are|who are) (me )?(all|every) | how many `)
-	asksUser   = pattern(` (know|remember|tell me) about (me|myself|the user|this user) $|^ who (am i|is the user) $|^ (user|my) profile $`)
 )
 
 // askingTerms are the terms with which one asks what has been going on, without saying about what.
@@ -50,9 +49,9 @@ func readWants(query string) wants {
 	if len(query) > queryBytesMax {
 		return wants{}
 	}
-	words := wordsOf(query)
-	w := wants{session: asksSession().MatchString(words), all: asksAll().MatchString(words), aboutUser: asksUser().MatchString(words)}
-	w.past = !w.session && defaultPastWeights().Points(PastCues(query)) > 0
+	words, cues := wordsOf(query), Cues(query)
+	w := wants{session: asksSession().MatchString(words), all: asksAll().MatchString(words), aboutUser: aboutUserWeights().Points(cues) > 0}
+	w.past = !w.session && !w.aboutUser && pastWeights().Points(cues) > 0
 	w.latest = !w.past && (w.session || asksLatest().MatchString(words))
 	w.subjectless = (w.past || w.latest) && !slices.ContainsFunc(strings.Fields(words), func(word string) bool {
 		return len(word) > 1 && !text.IsStopWord(word) && !slices.Contains(askingTerms(), text.Stem(word))

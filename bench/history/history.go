@@ -86,6 +86,7 @@ func Read(pattern string) ([]History, error) {
 var (
 	marks    = regexp.MustCompile(` ?\{((?: *[@!=?][\w.-]+)+) *\}`)
 	question = regexp.MustCompile(`^(\?\?all|\?\?|>>) (.*?) *\{([^{}]*)\} *$`)
+	escapes  = strings.NewReplacer(`\n`, "\n", `\t`, "\t")
 )
 
 func parse(text string) (h History, err error) {
@@ -99,7 +100,7 @@ func parse(text string) (h History, err error) {
 		} else if title, ok := strings.CutPrefix(line, "@@ "); ok {
 			h.Notes = append(h.Notes, newNote(title, date))
 		} else if parts := question.FindStringSubmatch(line); parts != nil {
-			q := Question{Text: strings.ReplaceAll(parts[2], `\n`, "\n"), Tags: strings.Fields(parts[3]), NeedsAll: parts[1] == "??all"}
+			q := Question{Text: escapes.Replace(parts[2]), Tags: strings.Fields(parts[3]), NeedsAll: parts[1] == "??all"}
 			if parts[1] == ">>" {
 				h.Prompts = append(h.Prompts, q)
 			} else {

@@ -12,7 +12,7 @@ import (
 func main() {
 	var cli struct {
 		Fit     fitCommand     `cmd:"" help:"Fit the ranking's weights on half of each source."`
-		FitPast fitPastCommand `cmd:"" help:"Fit the weights that tell a question about the past."`
+		FitCues fitCuesCommand `cmd:"" help:"Fit the weights that tell a question about the past, or about the user."`
 		Export  exportCommand  `cmd:"" help:"Print what the search adapter is trained on."`
 		Signals signalsCommand `cmd:"" help:"Measure what each signal adds on a kind of text that it was not fitted on."`
 		Measure measureCommand `cmd:"" help:"Measure recall on the other half."`

@@ -22,6 +22,7 @@ type Set struct {
 	Embedder string `json:"embedder"`
 	Stated   Probe  `json:"stated"`
 	Lasting  Probe  `json:"lasting"`
+	Personal Probe  `json:"personal"`
 }
 
 // RateStated returns about 1 for a person's message that sets a standing rule or preference, and about 0 for another.
@@ -37,6 +38,15 @@ func (s *Set) RateLasting(claim string, v schemas.Vector) float32 {
 
 // LastingVector returns a query to which lasting claims are closest. It is empty for the zero Set.
 func (s *Set) LastingVector() schemas.Vector { return vec.Quantize(s.Lasting.Weights) }
+
+// RatePersonal returns about 1 for a claim that says who the user is, such as their home, work
+// or family, about a half for a taste or habit, and about 0 for a project's rule or detail.
+func (s *Set) RatePersonal(claim string, v schemas.Vector) float32 {
+	return rate(personalByWords(), s.Personal, claim, v)
+}
+
+// PersonalVector returns a query to which personal claims are closest. It is empty for the zero Set.
+func (s *Set) PersonalVector() schemas.Vector { return vec.Quantize(s.Personal.Weights) }
 
 // Probe is a linear rating of vectors.
 type Probe struct {
@@ -64,6 +74,8 @@ var (
 	statedExamples string
 	//go:embed lasting.txt
 	lastingExamples string
+	//go:embed personal.txt
+	personalExamples string
 	// fittedJSON spares the default embedder the second that fitting takes. `make fit-recall` writes it.
 	//
 	//go:embed fitted.json
@@ -99,7 +111,11 @@ func Fit(ctx context.Context, embedder Embedder) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Set{Embedder: embedder.EmbedderName(), Stated: regress(stated), Lasting: regress(lasting)}, nil
+	personal, err := embedExamples(ctx, embedder, "", personalExamples)
+	if err != nil {
+		return nil, err
+	}
+	return &Set{Embedder: embedder.EmbedderName(), Stated: regress(stated), Lasting: regress(lasting), Personal: regress(personal)}, nil
 }
 
 type example struct {

@@ -19,7 +19,11 @@ func TestProbesTellUnseenExamplesApartAndTheShippedOnesAreUpToDate(t *testing.T)
 		prefix, lines string
 		shipped       Probe
 		from          float32
-	}{"stated": {schemas.PersonPrefix, statedExamples, shipped.Stated, 0.55}, "lasting": {"", lastingExamples, shipped.Lasting, 0.6}} {
+	}{
+		"stated":   {schemas.PersonPrefix, statedExamples, shipped.Stated, 0.55},
+		"lasting":  {"", lastingExamples, shipped.Lasting, 0.6},
+		"personal": {"", personalExamples, shipped.Personal, 0.5},
+	} {
 		examples, err := embedExamples(t.Context(), models, c.prefix, c.lines)
 		if err != nil {
 			t.Fatal(err)

@@ -11,8 +11,9 @@ import (
 
 // The probes of words need no embedder, and take milliseconds to fit.
 var (
-	statedByWords  = sync.OnceValue(func() Probe { return regress(readExamples(schemas.PersonPrefix, statedExamples)) })
-	lastingByWords = sync.OnceValue(func() Probe { return regress(readExamples("", lastingExamples)) })
+	statedByWords   = sync.OnceValue(func() Probe { return regress(readExamples(schemas.PersonPrefix, statedExamples)) })
+	lastingByWords  = sync.OnceValue(func() Probe { return regress(readExamples("", lastingExamples)) })
+	personalByWords = sync.OnceValue(func() Probe { return regress(readExamples("", personalExamples)) })
 )
 
 // wordsVector hashes the first words of a text into a vector of about unit length.
