@@ -29,7 +29,8 @@ bench-hops: ## Measure questions that need several memories, and the walk's cost
 fit-hops: ## Fit the walk's weights again (LOCOMO=FILE MULTIHOP=DIR)
 	go run ./bench/recall fit-hops $(NOTES_DATA) --multihop '$(HOPS_DATA)' --out retrieval
 
-train-search: ## Train the search adapter, before fit-recall; see train/search/README.md
+train-search: ## Train the search adapter and the role map, before fit-recall; see train/search/README.md
 	mkdir -p bin
-	go run ./bench/recall export --cache '$(RECALL_CACHE)' bench/recall/testdata/histories/fit-*.history train/search/data/*.history > bin/search.jsonl
+	go run ./bench/recall export --cache '$(RECALL_CACHE)' bench/recall/testdata/*/fit-*.history train/search/data/*.history > bin/search.jsonl
 	$(PYTHON) train/search/adapter.py bin/search.jsonl internal/models/search.safetensors
+	PYTHONPATH=train/search $(PYTHON) train/roles/role_map.py

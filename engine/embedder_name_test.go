@@ -33,3 +33,21 @@ func TestVectorsStoredWithoutADigestAreKept(t *testing.T) {
 		t.Errorf("the vectors are now those of %q, or were made again", after.VectorModel)
 	}
 }
+
+func TestVectorsMadeWithoutTheSearchAdapterAreMadeAgain(t *testing.T) {
+	t.Parallel()
+	f, ctx := enginetest.New(t), t.Context()
+	id := f.Fact("Maria plays the cello").ID
+	enginetest.Must(f.DB.Pool.Exec(ctx, "UPDATE memories SET vector_model = $1", models.DefaultEmbedder))(t)
+	if f.Models.Comparable(models.DefaultEmbedder) {
+		t.Error("the base model's vectors would be kept")
+	}
+	for enginetest.Must(f.Backfill(ctx))(t) {
+	}
+	if stored := enginetest.Must(f.DB.Unembedded(ctx, "any", 1))(t)[0]; stored.VectorModel != f.EmbedderName() || stored.VectorModel == models.DefaultEmbedder {
+		t.Errorf("the vectors are those of %q", stored.VectorModel)
+	}
+	if hits := f.Hits(schemas.SearchArgs{Query: "Who is a musician?"}); len(hits) == 0 || hits[0].ID != id {
+		t.Errorf("a search by meaning got %+v", hits)
+	}
+}

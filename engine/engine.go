@@ -34,7 +34,6 @@ type Models interface {
 	Comparable(name string) bool
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	EmbedQuery(ctx context.Context, query string) ([]float32, error)
-	EmbedSearch(ctx context.Context, query string) ([]float32, error)
 	Judge(ctx context.Context, pairs [][2]string) ([][3]float32, error)
 }
 

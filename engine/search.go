@@ -72,7 +72,7 @@ func (e *Engine) prepare(ctx context.Context, workspace schemas.Workspace, reque
 	}
 	var embedding []float32
 	if err = e.awaitModels(ctx); err == nil {
-		embedding, err = e.Models.EmbedSearch(ctx, text)
+		embedding, err = e.Models.EmbedQuery(ctx, text)
 	}
 	calibration := e.calibration.Load()
 	if err == nil && calibration == nil {

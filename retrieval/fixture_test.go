@@ -94,7 +94,7 @@ func (s *space) request(query string) retrieval.Request {
 		if err != nil {
 			s.Fatal(err)
 		}
-		vector, err := s.models.EmbedSearch(s.Context(), text)
+		vector, err := s.models.EmbedQuery(s.Context(), text)
 		if err != nil {
 			s.Fatal(err)
 		}

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"gyrus/internal/text"
@@ -18,7 +17,7 @@ import (
 
 // The role map is for the vectors of one embedder.
 const (
-	roleEmbedder             = "intfloat/e5-small-v2"
+	roleEmbedder             = "intfloat/e5-small-v2+14315f9e"
 	roleDimensions, roleRank = 384, 48
 	// roleWordUnit is what 1 stands for in a word's part of a Role.
 	roleWordUnit = 1.0 / 32
@@ -81,10 +80,7 @@ var loadRoleMap = sync.OnceValue(func() *roleMap {
 })
 
 // KnowsRoles reports whether the role map fits the vectors of an embedder.
-func KnowsRoles(embedder string) bool {
-	name, _, _ := strings.Cut(embedder, "@")
-	return name == roleEmbedder
-}
+func KnowsRoles(embedder string) bool { return embedder == roleEmbedder }
 
 // apply adds a vector's part to a role. A missing vector has none.
 func (p *projection) apply(v schemas.Vector, role Role) Role {

@@ -8,7 +8,7 @@ import (
 
 // The signals of a step from one entry to another, by a name that both have.
 const (
-	// stepCost is 1 for every step, and stepLater counts the steps before it.
+	// stepCost is 1 for a step, and up to 2 if only words speak for a long entry. stepLater counts the steps before it.
 	stepCost = iota
 	stepLater
 	// stepMissing is the share of the query that the chain lacked, and stepAdds the part of that which the entry has.
@@ -66,9 +66,10 @@ func dot(signals, weights []float32) (sum float32) {
 
 // measureStep measures the step along a branch to an entry.
 func (w *walk) measureStep(b *branch, c sighting, step int) StepWeights {
-	adds := w.scorer.trustInTerms(c.Scored) * w.scorer.weigh(c.has.not(b.from.covered))
+	trust := w.scorer.trustInTerms(c.Scored)
+	adds := trust * w.scorer.weigh(c.has.not(b.from.covered))
 	return StepWeights{
-		stepCost: 1, stepLater: float32(step), stepMissing: 1 - w.scorer.weigh(b.from.covered), stepAdds: adds, stepAddsAny: flag(adds > 0),
+		stepCost: 2 - trust, stepLater: float32(step), stepMissing: 1 - w.scorer.weigh(b.from.covered), stepAdds: adds, stepAddsAny: flag(adds > 0),
 		stepMeaning: c.closeness - w.scorer.typical, stepCommonName: b.to.commonness,
 		stepOpensWith: 2 / float32(2+c.first), stepRepeats: logs[min(c.count, 8)],
 		stepNear: b.near, stepSubject: flag(b.subject), stepDoubtful: flag(b.doubtful),

@@ -90,6 +90,9 @@ func TestUnaskedOnlyWhatHelpsIsOffered(t *testing.T) {
 		`OperationalError: database "test_db" is being accessed by other users`: fix,
 		"write a migration that adds a column to passengers":                    rule,
 		"write a poem about rain":                                               nil, "fix it": nil, "thanks!": nil,
+		"panic: runtime error: invalid memory address or nil pointer dereference\n\ngoroutine 1 [running]:\nmain.main()\n\t/tmp/x.go:9 +0x1d": nil,
+		"--- FAIL: TestFare (0.00s)\n    fare_test.go:18: got 12, want 14\nFAIL\nexit status 1":                                               nil,
+		"--- FAIL: TestMain (0.41s)\n    setup.go:30: dropping: database \"test_db\" is being accessed by other users\nFAIL\nexit status 1":   fix,
 	} {
 		hits := s.search(prompt, func(r *retrieval.Request) { r.Unasked = true }).Hits
 		if want == nil && len(hits) > 0 || want != nil && (len(hits) != 1 || hits[0].Memory.ID != want.ID) {

@@ -279,7 +279,7 @@ func (s *scorer) measureMessage(c *Scored) {
 	other := len(s.speakers) > 0 && !slices.Contains(s.speakers, c.Speaker)
 	c.Signals[sigOtherSpeaker], c.Signals[sigAssistant] = flag(other), flag(other && c.Speaker == assistant)
 	c.Signals[sigAcknowledges] = flag(c.Acknowledges && c.Speaker == user)
-	c.Signals[sigOnlyAsks], c.Signals[sigVague] = flag(c.EndsInQuestion), flag(!c.Specific)
+	c.Signals[sigVague] = flag(!c.Specific)
 }
 
 // measureDates measures the times that the query names or asks for.

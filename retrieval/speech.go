@@ -2,10 +2,8 @@ package retrieval
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,7 +13,6 @@ import (
 
 // Manner is how a message is put.
 type Manner struct {
-	EndsInQuestion bool
 	// Specific is set if it has a number, a name inside a sentence, or starts as a rule does.
 	Specific bool
 	// Acknowledges is set if it starts with thanks or agreement.
@@ -27,17 +24,9 @@ type Manner struct {
 var (
 	selfWords        = text.Set("i im ive me my we our")
 	acknowledgements = text.Set("thanks thank yeah yes ok okay sure sounds that great got wow cool nice awesome perfect")
-
-	// bareQuestion finds a question that was sent without its mark.
-	bareQuestion = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^([^:]{1,40}: )?(\w+,? )?((what|how|where|when|why)('?s| (about|is|are|was|do|did|have|kind|long|many|much))|` +
-			`(do|did|are|were|have|would|will|can) (you|u))\b[^.!]*$`)
-	})
 )
 
 func mannerOf(message string) (m Manner) {
-	last := strings.LastIndexAny(message, ".!?？。")
-	m.EndsInQuestion = last >= 0 && (message[last] == '?' || strings.HasPrefix(message[last:], "？")) || last < 0 && bareQuestion().MatchString(message)
 	if _, said, ok := strings.Cut(message[:runeStart(message, min(len(message), 60))], ": "); ok {
 		if words := text.FoldedWords(said); len(words) > 0 {
 			m.Acknowledges, m.Specific = acknowledgements[words[0]], words[0] == "always" || words[0] == "never"

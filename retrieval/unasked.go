@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"unicode"
 
 	"gyrus/schemas"
 )
@@ -58,24 +59,42 @@ func (s *search) helpSignals(h *Hit) HelpSignals {
 	if h.claim != nil {
 		closeness, rule = max(closeness, s.claimCloseness(h.Memory, h.claim)), s.rateLasting(h.Memory, h.claim)
 	}
-	// This is the rarity of the prompt's words that no memory has.
+	// These are the rarity of the prompt's words that no memory has, that some memory has, and that this one has.
 	unknown := scorer.rarity / max(scorer.findable, 0.01) * (1 - scorer.findable)
+	known, shared := max(scorer.rarity-unknown/2, 0), c.coverage*scorer.rarity
 	return HelpSignals{
 		"any":       1,
 		"closeness": closeness,
 		"note":      c.closeness,
 		"typical":   scorer.typical,
-		"size":      float32(math.Log(float64(min(s.pool.Entries, 2000) + 1))),
-		"rarity":    float32(math.Log1p(float64(c.coverage * scorer.rarity))),
-		"coverage":  c.coverage * scorer.findable,
-		"phrase":    float32(math.Log1p(float64(c.Signals[sigPhrase] * scorer.rarity))),
-		"terms":     logs[min(len(s.question.terms), 40)+1],
-		"unknown":   float32(math.Log1p(float64(unknown))),
+		"size":      log1p(float32(min(s.pool.Entries, 2000))),
+		"length":    log1p(float32(min(len(h.Title)+len(h.Body), 1000)) / 100),
+		"rarity":    log1p(shared),
+		"shared":    min(shared, 40) / 10,
+		"phrase":    log1p(c.Signals[sigPhrase] * scorer.rarity),
+		"known":     log1p(known),
+		"unknown":   log1p(unknown),
+		"pasted":    looksPasted(s.Query),
 		"follow_up": flag(len(s.question.terms) < 3 && refersBack().MatchString(s.question.words)),
+		"gained":    min(max(float32(h.points)-c.Score, -5), 5),
 		"rule":      rule,
 		"routine":   flag(h.Memory.Kind == schemas.Routine),
 		"moment":    flag(h.Memory.Kind == schemas.Moment),
 	}
+}
+
+func log1p(x float32) float32 { return float32(math.Log1p(float64(x))) }
+
+// looksPasted is about 0 for prose, and 1 for text of which a tenth is digits and signs, such as
+// code or an error. To the embedder, all such text is somewhat close to any note about an error.
+func looksPasted(prompt string) float32 {
+	var signs, all float32
+	for _, r := range prompt {
+		signs, all = signs+flag(!unicode.IsLetter(r) && !unicode.IsMark(r) && !unicode.IsSpace(r)), all+1
+	}
+	// A few words with a question mark are no paste.
+	share := min(10*signs/max(all, 40), 1)
+	return share * share
 }
 
 // keepHelpful keeps the few hits that are likeliest to help with a prompt, or none if silence is likelier to be right.

@@ -26,7 +26,6 @@ const (
 	sigOtherSpeaker                  // The query names a speaker, and someone else said this.
 	sigAssistant                     // An assistant said this, and the query is about the user.
 	sigAcknowledges                  // A user acknowledges an assistant's answer, which mostly repeats it.
-	sigOnlyAsks                      // A message ends in a question.
 	sigVague                         // A message has no name or number.
 	sigNearDate                      // It occurred at or soon after a time that the query names.
 	sigNamesDate                     // It mentions a time that the query names.
@@ -50,7 +49,6 @@ var signalNames = [signalCount]signalName{
 	sigOtherSpeaker:    {"other_speaker", "speaker"},
 	sigAssistant:       {"assistant", "speaker"},
 	sigAcknowledges:    {"acknowledges", "manner"},
-	sigOnlyAsks:        {"only_asks", "manner"},
 	sigVague:           {"vague", "manner"},
 	sigNearDate:        {"near_date", "date"},
 	sigNamesDate:       {"names_date", "date"},

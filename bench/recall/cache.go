@@ -21,8 +21,6 @@ import (
 type cachedModels struct {
 	set *models.Set
 	dir string
-	// adapter tells one search adapter from another.
-	adapter string
 	// Vectors has all that are known, and unsaved those that no file has yet.
 	Vectors, unsaved schemas.Vectors
 }
@@ -36,11 +34,6 @@ func openCachedModels(ctx context.Context, dir, embedder string) (*cachedModels,
 	if problems := c.set.Degraded(); len(problems) > 0 {
 		return nil, errors.New(problems[0])
 	}
-	probe, err := c.set.EmbedSearch(ctx, "probe")
-	if err != nil {
-		return nil, err
-	}
-	c.adapter = fmt.Sprint(probe[:min(len(probe), 4)])
 	c.dir = filepath.Join(dir, url.PathEscape(c.set.EmbedderName()))
 	paths, _ := filepath.Glob(filepath.Join(c.dir, "*.gob"))
 	for _, path := range paths {
@@ -89,24 +82,15 @@ func (c *cachedModels) embed(ctx context.Context, texts []string) error {
 }
 
 func (c *cachedModels) embedQuery(ctx context.Context, query string) ([]float32, error) {
-	return c.cached(ctx, "", query, c.set.EmbedQuery)
-}
-
-func (c *cachedModels) cached(ctx context.Context, variant, query string, embed func(context.Context, string) ([]float32, error)) ([]float32, error) {
-	key := vec.Key(variant + "\x00" + query)
+	key := vec.Key("\x00" + query)
 	if c.Vectors[key].Values == nil {
-		embedding, err := embed(ctx, query)
+		embedding, err := c.set.EmbedQuery(ctx, query)
 		if err != nil {
 			return nil, err
 		}
 		c.keep(key, embedding)
 	}
 	return floatsOf(c.Vectors[key]), nil
-}
-
-// embedSearch keeps its vectors apart for each search adapter.
-func (c *cachedModels) embedSearch(ctx context.Context, query string) ([]float32, error) {
-	return c.cached(ctx, c.adapter, query, c.set.EmbedSearch)
 }
 
 func floatsOf(vector schemas.Vector) []float32 {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,32 +22,40 @@ type exportCommand struct {
 
 // exportedHistory is what train/search/adapter.py reads.
 type exportedHistory struct {
-	// Claims has a vector for each current claim: a blend of its own and its note's.
-	Claims  [][]float32     `json:"claims"`
+	// Notes has the text that is embedded for each current note.
+	Notes   []string        `json:"notes"`
 	Queries []exportedQuery `json:"queries"`
+	// SingleClaims is set if each claim was stored as a note of its own.
+	SingleClaims bool `json:"single_claims"`
 }
 
-// exportedQuery has, in each of its lists, a value for each claim.
+// exportedQuery has, in each of its lists, a value for each note.
 type exportedQuery struct {
 	Text string `json:"text"`
-	// Closeness is without the search adapter, and Words is the points that the claim's note gets for the query's words.
-	Closeness []float32 `json:"closeness"`
-	Words     []float32 `json:"words"`
-	Right     []bool    `json:"right"`
-	Outdated  []bool    `json:"outdated"`
+	// Words is the points that the note gets for the query's words.
+	Words    []float32 `json:"words"`
+	Right    []bool    `json:"right"`
+	Outdated []bool    `json:"outdated"`
 }
 
 // keptForWeights reports whether a fit-* history is among the quarter that the search adapter is not trained on.
 // The weights are fitted on those, since on the others they would trust the adapter too much.
 func keptForWeights(h history.History) bool { return vec.Key(h.Name)%4 == 0 }
 
-// Run prints a line of JSON for each history.
+// readUnseen returns the fit-* and tune-* histories of a folder that the search adapter is not trained on.
+func readUnseen(dir string) ([]history.History, error) {
+	fit, fitErr := history.Read(filepath.Join(dir, "fit-*.history"))
+	tune, tuneErr := history.Read(filepath.Join(dir, "tune-*.history"))
+	return append(slices.DeleteFunc(fit, func(h history.History) bool { return !keptForWeights(h) }), tune...), errors.Join(fitErr, tuneErr)
+}
+
+// Run prints two lines of JSON for each history: one as it was written, and one in single claims.
 func (c *exportCommand) Run(ctx context.Context) error {
 	l, err := openLab(ctx, sources{Cache: c.Cache})
 	if err != nil {
 		return err
 	}
-	l.embedSearch, *l.Weights = l.models.embedQuery, retrieval.Weights{}
+	*l.Weights = retrieval.Weights{}
 	if err := l.Weights.Usual.UnmarshalJSON([]byte(`{"words": 2.5, "coverage": 1.5}`)); err != nil {
 		return err
 	}
@@ -61,12 +70,13 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		}
 		histories = append(histories, more...)
 	}
-	for n, notes := range corporaOf(histories) {
+	for n, notes := range corporaOf(slices.Concat(histories, inSingleClaims(histories))) {
 		notes.questions = append(slices.Concat(notes.questions, notes.prompts), question{text: followUps[n%len(followUps)]})
 		exported, err := l.export(ctx, notes)
 		if err != nil {
 			return err
 		}
+		exported.SingleClaims = n >= len(histories)
 		if err := json.NewEncoder(os.Stdout).Encode(exported); err != nil {
 			return err
 		}
@@ -74,28 +84,20 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-// heldClaim is a current claim of a Fact, or the whole of another memory.
-type heldClaim struct {
-	memory schemas.ID
-	text   string
-	vector schemas.Vector
-}
-
 func (l *lab) export(ctx context.Context, notes corpus) (exported exportedHistory, _ error) {
 	trials, err := l.load(ctx, []corpus{notes})
 	if err != nil {
 		return exported, err
 	}
-	var claims []heldClaim
+	var current []schemas.ID
 	for _, it := range notes.items {
 		memories, err := l.store.Load(ctx, trials[0].Workspace, []schemas.ID{it.memory})
 		if err != nil {
 			return exported, err
 		}
-		claims = append(claims, heldClaims(memories[0])...)
-	}
-	for _, claim := range claims {
-		exported.Claims = append(exported.Claims, floatsOf(claim.vector))
+		if m := memories[0]; m.Status == schemas.Active {
+			current, exported.Notes = append(current, m.ID), append(exported.Notes, retrieval.Texts(m)[0])
+		}
 	}
 	for _, t := range trials {
 		scored, err := l.Score(ctx, t.Request)
@@ -107,38 +109,15 @@ func (l *lab) export(ctx context.Context, notes corpus) (exported exportedHistor
 			words[c.Memory] = max(words[c.Memory], c.Score)
 		}
 		q := exportedQuery{Text: t.text}
-		for _, claim := range claims {
-			id := l.itemIDs[claim.memory]
-			q.Closeness = append(q.Closeness, (vec.Cosine(t.Vector, claim.vector)-t.Baseline)/(1-t.Baseline))
-			q.Words = append(q.Words, words[claim.memory])
-			q.Right = append(q.Right, slices.Contains(t.evidence, id) && (claim.text == "" || slices.Contains(t.claims, claim.text)))
-			q.Outdated = append(q.Outdated, slices.Contains(t.outdated, id))
+		for _, memory := range current {
+			q.Words = append(q.Words, words[memory])
+			q.Right = append(q.Right, slices.Contains(t.evidence, l.itemIDs[memory]))
+			q.Outdated = append(q.Outdated, slices.Contains(t.outdated, l.itemIDs[memory]))
 		}
-		// A question about the past may have no answer among the current claims.
+		// A question about the past may have no answer among the current notes.
 		if len(t.evidence) == 0 || slices.Contains(q.Right, true) {
 			exported.Queries = append(exported.Queries, q)
 		}
 	}
 	return exported, nil
-}
-
-// claimShare is small because search ranks whole notes, and uses a claim's vector only to choose the snippet.
-const claimShare = 0.25
-
-func heldClaims(m *schemas.Memory) (claims []heldClaim) {
-	whole := vec.Of(m.Vectors, retrieval.Texts(m)[0])
-	if m.Kind != schemas.Fact && m.Status == schemas.Active {
-		return []heldClaim{{memory: m.ID, vector: whole}}
-	}
-	for _, claim := range m.Claims {
-		if claim.Retired() {
-			continue
-		}
-		mean := floatsOf(whole)
-		for i, x := range floatsOf(vec.Of(m.Vectors, claim.Text)) {
-			mean[i] += claimShare * (x - mean[i])
-		}
-		claims = append(claims, heldClaim{m.ID, claim.Text, vec.Quantize(mean)})
-	}
-	return claims
 }

@@ -23,7 +23,6 @@ type lab struct {
 	probes      *probe.Set
 	store       memstore.Store
 	itemIDs     map[schemas.ID]string
-	embedSearch func(ctx context.Context, query string) ([]float32, error)
 }
 
 // trial is a question with the request that asks it.
@@ -40,7 +39,6 @@ func openLab(ctx context.Context, from sources) (*lab, error) {
 	if l.models, err = openCachedModels(ctx, from.Cache, from.Embedder); err != nil {
 		return nil, err
 	}
-	l.embedSearch = l.models.embedSearch
 	l.Searcher = retrieval.Searcher{
 		Index: retrieval.NewLocal(&l.store, 1<<40), Load: l.store.Load, Places: l.store.Places, Weights: new(*retrieval.DefaultWeights()),
 	}
@@ -114,7 +112,7 @@ func (l *lab) ask(ctx context.Context, scope retrieval.Scope, questions []questi
 		if err != nil {
 			return nil, err
 		}
-		vector, err := l.embedSearch(ctx, text)
+		vector, err := l.models.embedQuery(ctx, text)
 		if err != nil {
 			return nil, err
 		}

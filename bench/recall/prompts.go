@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"gyrus/retrieval"
@@ -64,20 +66,26 @@ var followUps = []string{
 	"Exception in thread \"main\" java.lang.ArrayIndexOutOfBoundsException: Index 5 out of bounds for length 5\n\tat Grid.cell(Grid.java:22)",
 }
 
-// promptedWorkspaces returns the fitted histories with their prompts as questions, and variants
-// of them that show what a match is worth in a workspace of another size.
+// promptedWorkspaces returns the histories that the search adapter has not seen, with their prompts
+// as questions, and variants of them that show what a match is worth in a workspace of another size.
 func (l *lab) promptedWorkspaces() ([]set, error) {
 	sets, err := l.sets(fitted)
 	if err != nil {
 		return nil, err
 	}
-	named := func(name string) []corpus {
-		return sets[slices.IndexFunc(sets, func(s set) bool { return s.name == name })].corpora
+	typed, typedErr := readUnseen(l.Histories)
+	pasted, pastedErr := readUnseen(filepath.Join(l.Histories, "..", "pasted"))
+	if err := errors.Join(typedErr, pastedErr); err != nil {
+		return nil, err
+	}
+	var unanswered []question
+	for _, h := range corporaOf(pasted) {
+		unanswered = append(unanswered, slices.DeleteFunc(h.prompts, func(q question) bool { return len(q.evidence) > 0 })...)
 	}
 	own, small, large := set{weight: 1}, set{weight: 0.4}, set{weight: 0.2}
 	var needless []question
-	for n, h := range slices.Concat(named("Histories"), named("Histories, single claims")) {
-		h.questions = slices.Concat(h.prompts, h.questions[:2])
+	for n, h := range corporaOf(slices.Concat(typed, pasted, inSingleClaims(slices.Concat(typed, pasted)))) {
+		h.questions = slices.Concat(h.prompts, h.questions[:2], []question{unanswered[n%len(unanswered)]})
 		for i := range 3 {
 			h.questions = append(h.questions, question{text: followUps[(3*n+i)%len(followUps)]})
 		}
@@ -101,7 +109,7 @@ func (l *lab) promptedWorkspaces() ([]set, error) {
 			needless = append(needless, question{text: prompt.text})
 		}
 	}
-	for _, c := range named("LoCoMo Facts")[:2] {
+	for _, c := range sets[slices.IndexFunc(sets, func(s set) bool { return s.name == "LoCoMo Facts" })].corpora[:2] {
 		c.questions = append(c.questions, needless...)
 		large.corpora = append(large.corpora, c)
 	}

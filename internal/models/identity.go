@@ -3,12 +3,16 @@ package models
 // EmbedderName identifies the space that the vectors live in: vectors are
 // comparable only when it is equal. It needs no network.
 //
-// The default embedder is pinned, and goes by its name. A folder goes by a
-// digest of its content. Any other model goes by its name and such a digest,
+// The default embedder is pinned, and goes by its name and its adapter, as does a
+// copy of it. Another folder goes by a digest of its content.
+// Any other model goes by its name and such a digest,
 // which is added once the model is in the cache: see EmbedderNamed.
 func (s *Set) EmbedderName() string {
 	if s.endpoint != nil {
 		return s.endpoint.identity()
+	}
+	if s.embedder.source.adapter != "" {
+		return adaptedEmbedderName()
 	}
 	if spec := s.unpinnedEmbedder(); spec != nil {
 		return s.embedder.source.key() + "@" + spec.Digest

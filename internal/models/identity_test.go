@@ -46,7 +46,7 @@ func TestWrongVectorsOfTheFirstVersionAreNotKept(t *testing.T) {
 }
 
 func TestNamesOfStoredVectorsStayAsTheyWere(t *testing.T) {
-	if got := defaults().EmbedderName(); got != "intfloat/e5-small-v2" {
+	if got := defaults().EmbedderName(); got != "intfloat/e5-small-v2+14315f9e" {
 		t.Errorf("the default embedder is %q", got)
 	}
 	dir := t.TempDir()

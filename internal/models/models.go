@@ -85,8 +85,6 @@ type slot struct {
 	source  source
 	encoder atomic.Pointer[encoder]
 	failure atomic.Pointer[error]
-	// searchEncoder is the encoder with the search adapter, if that fits it.
-	searchEncoder atomic.Pointer[encoder]
 }
 
 // role is what a model is used for.
@@ -107,7 +105,7 @@ var (
 func Open(ctx context.Context, cfg Config) *Set {
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
 	s := &Set{
-		embedder:    slot{role: roleEmbedder, source: newSource(cmp.Or(cfg.Embedder, DefaultEmbedder))},
+		embedder:    slot{role: roleEmbedder, source: embedderSource(cmp.Or(cfg.Embedder, DefaultEmbedder))},
 		judge:       slot{role: roleJudge, source: judgeSource(cfg.NLI, JudgeBase, judgeAdapter)},
 		secondJudge: slot{role: roleSecondJudge, source: secondJudgeSource(cfg.SecondNLI)},
 		runner:      newRunner(),
@@ -171,11 +169,6 @@ func (s *slot) load(ctx context.Context, cache *cache) error {
 		return err
 	}
 	enc, err := newEncoder(pack, s.source.streamed)
-	if err == nil && enc.spec.Digest == searchAdapterBase {
-		var adapted *encoder
-		adapted, err = withSearchAdapter(enc)
-		s.searchEncoder.Store(adapted)
-	}
 	if err != nil {
 		return errors.Join(err, pack.close())
 	}
@@ -228,7 +221,6 @@ func (s *Set) Close() {
 	s.runner.close(func() {
 		for _, slot := range s.slots() {
 			if enc := slot.encoder.Swap(nil); enc != nil {
-				slot.searchEncoder.Store(nil)
 				slot.failure.Store(&errClosed)
 				_ = enc.pack.close() // it was only read
 			}

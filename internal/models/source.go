@@ -58,11 +58,15 @@ func (s source) keyFixesContent() bool { return s.isFolder || s.pin.model != "" 
 func (s source) packName() string {
 	name := url.QueryEscape(s.key())
 	if s.adapter != "" {
-		digest := sha256.New()
-		_, _ = io.Copy(digest, strings.NewReader(s.adapter)) // neither side can fail
-		name += fmt.Sprintf(".%x", digest.Sum(nil)[:8])
+		name += "." + adapterDigest(s.adapter)
 	}
 	return fmt.Sprintf("%s.v%d.pack", name, packFormat)
+}
+
+func adapterDigest(adapter string) string {
+	digest := sha256.New()
+	_, _ = io.Copy(digest, strings.NewReader(adapter)) // neither side can fail
+	return fmt.Sprintf("%x", digest.Sum(nil)[:8])
 }
 
 func folderKey(dir string) string { return "folder:" + contentDigest(dir, folderName(dir)) }

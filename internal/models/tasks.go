@@ -8,25 +8,7 @@ import (
 // EmbedQuery returns the unit vector of a search query. It does not queue
 // behind Embed or Judge.
 func (s *Set) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
-	return s.embedOne(ctx, query, forQuery)
-}
-
-// EmbedSearch is EmbedQuery for a whole question or prompt. The default embedder reads it with the search adapter.
-func (s *Set) EmbedSearch(ctx context.Context, query string) ([]float32, error) {
-	return s.embedOne(ctx, query, forSearch)
-}
-
-// purpose is what a text is embedded for.
-type purpose int
-
-const (
-	forStorage purpose = iota
-	forQuery
-	forSearch
-)
-
-func (s *Set) embedOne(ctx context.Context, query string, p purpose) ([]float32, error) {
-	vectors, err := s.embed(ctx, []string{query}, p)
+	vectors, err := s.embed(ctx, []string{query}, true)
 	if err != nil {
 		return nil, err
 	}
@@ -36,20 +18,16 @@ func (s *Set) embedOne(ctx context.Context, query string, p purpose) ([]float32,
 // Embed returns a unit vector for each text to be stored. A text longer than
 // the model's window gets the mean of its windows.
 func (s *Set) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	return s.embed(ctx, texts, forStorage)
+	return s.embed(ctx, texts, false)
 }
 
-func (s *Set) embed(ctx context.Context, texts []string, p purpose) ([][]float32, error) {
-	isQuery := p != forStorage
+func (s *Set) embed(ctx context.Context, texts []string, isQuery bool) ([][]float32, error) {
 	if s.endpoint != nil {
 		return s.endpoint.embed(ctx, texts, isQuery)
 	}
 	enc, err := s.embedder.get()
 	if err != nil {
 		return nil, err
-	}
-	if adapted := s.embedder.searchEncoder.Load(); p == forSearch && adapted != nil {
-		enc = adapted
 	}
 	prefix, lane := enc.spec.PassagePrefix, s.runner.general
 	if isQuery {

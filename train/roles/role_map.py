@@ -17,7 +17,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import torch
-from transformers import AutoModel, AutoTokenizer
+from embedder import Embedder
 from wordings import FRAMES, SLOT, Relation, read_relations, state, wordings_of
 
 # A code has RANK numbers, and two more.
@@ -26,18 +26,6 @@ RANK, FILLS, STEPS, BATCH = 48, 3, 1200, 384
 NOISE, DROPPED, DECAY = 0.5, 0.6, 0.05
 # A word's part is stored in bytes, as a multiple of this.
 WORD_UNIT = 1 / 32
-
-
-@torch.no_grad()
-def embed(model_name: str, texts: list[str]) -> torch.Tensor:
-    tokenizer, model = AutoTokenizer.from_pretrained(model_name), AutoModel.from_pretrained(model_name).eval()
-    order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
-    vectors = torch.zeros(len(texts), model.config.hidden_size)
-    for start in range(0, len(order), 64):
-        places = order[start : start + 64]
-        batch = tokenizer([texts[i] for i in places], padding=True, return_tensors="pt")
-        vectors[places] = (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1)
-    return torch.nn.functional.normalize(vectors)
 
 
 def features(template: str, known: str, prefix: str) -> list[str]:
@@ -180,12 +168,15 @@ def save(path: Path, projections: torch.Tensor, words: dict[str, torch.Tensor]) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--embedder", default="intfloat/e5-small-v2")
+    parser.add_argument("--adapter", type=Path, default=Path("internal/models/search.safetensors"))
     parser.add_argument("--out", type=Path, default=Path("retrieval/follow_roles.bin"))
     args = parser.parse_args()
     data = examples(read_relations())
-    hops = embed(args.embedder, [f"query: {hop}" for hop in data.hops])
-    save(args.out, *train(data, hops, embed(args.embedder, [f"passage: {fact}" for fact in data.facts])))
+    embedder = Embedder()
+    embedder.load(args.adapter)
+    with torch.no_grad():
+        hops, facts = embedder.queries(data.hops), embedder.passages(data.facts)
+    save(args.out, *train(data, hops, facts))
 
 
 if __name__ == "__main__":

@@ -7,12 +7,14 @@ import json
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer
 
+DEFAULT = "intfloat/e5-small-v2"
 # Each embedder with its query and passage prefixes.
 EMBEDDERS: dict[str, tuple[str, str]] = {
-    "intfloat/e5-small-v2": ("query: ", "passage: "),
+    DEFAULT: ("query: ", "passage: "),
     "sentence-transformers/all-MiniLM-L6-v2": ("", ""),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": ("", ""),
 }
@@ -49,10 +51,22 @@ def token_ids(model: str) -> list[list[int]]:
     return [tokenizer.encode(text, add_special_tokens=False).ids for text in PASSAGES + AWKWARD]
 
 
+@torch.no_grad()
+def load(model: str) -> SentenceTransformer:
+    """Return an embedder, and the default one with its search adapter."""
+    embedder = SentenceTransformer(model)
+    adapter = load_file("../search.safetensors") if model == DEFAULT else {}
+    for name, weights in embedder[0].auto_model.named_parameters():
+        layer = name.removesuffix(".weight")
+        if layer + ".lora_A" in adapter:
+            weights.add_(adapter[layer + ".lora_B"].float() @ adapter[layer + ".lora_A"].float())
+    return embedder
+
+
 def embed(model: str) -> dict[str, object]:
     query_prefix, passage_prefix = EMBEDDERS[model]
     texts = [query_prefix + QUERY] + [passage_prefix + text for text in PASSAGES]
-    vectors = SentenceTransformer(model).encode(texts, normalize_embeddings=True, convert_to_tensor=True)
+    vectors = load(model).encode(texts, normalize_embeddings=True, convert_to_tensor=True)
     return {"IDs": token_ids(model), "Vectors": [rounded(vector) for vector in vectors]}
 
 
