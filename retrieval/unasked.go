@@ -33,7 +33,7 @@ const (
 	// offeredMax is the most hits that are offered unasked.
 	offeredMax = 3
 	// oddsMin is the odds, against silence, from which anything is offered. Words alone mislead more often, so they need more.
-	oddsMin, wordsOnlyOddsMin = 0.7, 2
+	oddsMin, wordsOnlyOddsMin = 0.6, 1.5
 	// offeredShare is the least that a further hit is likely to help, as a share of the first one's chance.
 	offeredShare = 0.1
 )

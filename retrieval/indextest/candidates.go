@@ -44,7 +44,7 @@ func reportsRawSignals(f *fixture) {
 	if !c.HasCosine || math.Abs(float64(c.Cosine)-0.5) > 0.02 {
 		f.Errorf("got cosine %v, want 0.5", c.Cosine)
 	}
-	if c.Memory != m.ID || c.Kind != schemas.Moment || !c.Pinned || c.Speaker != "ana" || c.Length != 5 ||
+	if c.Memory != m.ID || c.Kind != schemas.Moment || !c.Pinned || !c.Specific || c.Speaker != "ana" || c.Length != 5 ||
 		!c.OccurredAt.Equal(day(1)) || len(c.Dates) != 1 || !c.Dates[0].From.Equal(day(2)) {
 		f.Errorf("got entry %+v", *c.Entry)
 	}
