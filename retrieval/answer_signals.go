@@ -28,6 +28,7 @@ const (
 	answerBland             // How much its note is like all the others.
 	answerEcho              // It has rare terms of the likeliest others, as a correction has of what it corrects.
 	answerCorrects          // The judge found that its note may replace something.
+	answerSuccessor         // The question is about the past, and names what replaced it.
 
 	// Those of a handover.
 	answerHandover         // Always 1.
@@ -120,6 +121,9 @@ func (s *search) measureEntrant(all []Entrant, wordings []claimWording, ties *ti
 		// The points must then do the work of the closeness too, and there is none for blandness to correct.
 		const wordsOnlyScale = 3
 		signals[answerPoints], signals[answerNote], signals[answerBland] = wordsOnlyScale*e.ownPoints(), 0, 0
+	}
+	if _, successor := s.successorOf(e.claim); successor != nil && s.question.past {
+		signals[answerSuccessor] = s.scorer.weigh(s.termsIn(successor.Text).not(s.termsIn(e.claim.Text)))
 	}
 	for i := 0; s.question.past && i < len(all); i++ {
 		signals[answerLaterOfAll] += laterBy(e.Hit, all[i].Hit) / float32(len(all))

@@ -36,12 +36,19 @@ func (s *search) matchOf(m *schemas.Memory, claim *schemas.Claim) float32 {
 		return s.claimCloseness(m, claim) + s.scorer.weigh(s.termsIn(claim.Text))/4
 	}
 	match := ownMatch(m, claim)
-	if later := s.memories[claim.SupersededBy.MemoryID]; later != nil && s.question.past {
-		if successor := later.Claim(claim.SupersededBy.ClaimID); successor != nil {
-			match = max(match, ownMatch(later, successor))
-		}
+	if later, successor := s.successorOf(claim); successor != nil && s.question.past {
+		match = max(match, ownMatch(later, successor))
 	}
 	return match
+}
+
+// successorOf returns the claim that replaced one, with its memory, if that is loaded.
+func (s *search) successorOf(claim *schemas.Claim) (*schemas.Memory, *schemas.Claim) {
+	later := s.memories[claim.SupersededBy.MemoryID]
+	if later == nil {
+		return nil, nil
+	}
+	return later, later.Claim(claim.SupersededBy.ClaimID)
 }
 
 // claimCloseness returns how close a claim is to the query, or 0 if either has no vector.
