@@ -22,14 +22,12 @@ type layer struct {
 	exit                                          *exit         // nil except in some of the judge's layers
 }
 
-// link tells each linear layer which one runs after it. It links copies, since another network may have the same layers.
+// link tells each linear layer which one runs after it.
 func (n *network) link() {
 	last := new(kernel.Dense)
-	for i := range n.layers {
-		l := &n.layers[i]
-		for _, dense := range []**kernel.Dense{&l.key, &l.value, &l.query, &l.attended, &l.expand, &l.contract} {
-			*dense = new(**dense)
-			last.Next, last = *dense, *dense
+	for _, l := range n.layers {
+		for _, dense := range []*kernel.Dense{l.key, l.value, l.query, l.attended, l.expand, l.contract} {
+			last.Next, last = dense, dense
 		}
 	}
 }
