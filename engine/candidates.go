@@ -20,8 +20,8 @@ const (
 	// A claim is judged against the best of its pool: textsJudged different texts, and at most candidatesMax claims.
 	textsJudged, candidatesMax = 5, 9
 	// In a large workspace every claim has neighbours that only share its topic. The judge reads a candidate
-	// if its score is high, or scoreMargin above that of the one at ordinaryRank; never if it is below scoreMin.
-	scoreMin, scoreHigh, scoreMargin, ordinaryRank = 0.15, 1.3, 0.12, 8
+	// if its score is high, or standOut times as far above scoreMin as that of the one at ordinaryRank.
+	scoreMin, scoreHigh, standOut, ordinaryRank = 0.15, 1.3, 1.5, 8
 	// routinesJudged is how many Routines with steps like a draft's it is compared with whole.
 	routinesJudged = 3
 )
@@ -262,7 +262,7 @@ func (w *writer) best(ctx context.Context, d draft, claim schemas.Claim, pool []
 	pool = slices.CompactFunc(pool, func(a, b gate.Match) bool { return a.Ref() == b.Ref() })
 	needed := float32(scoreMin)
 	if len(pool) >= ordinaryRank {
-		needed = min(max(needed, scores[pool[ordinaryRank-1].Ref()]+scoreMargin), scoreHigh)
+		needed = min(scoreMin+standOut*max(scores[pool[ordinaryRank-1].Ref()]-scoreMin, 0), scoreHigh)
 	}
 	// Notes that say the same under different titles have different subjects, so the draft's own title hides the others.
 	texts, underOwnTitle := map[string]bool{}, map[string]bool{}
