@@ -12,6 +12,7 @@ bench-recall: ## Measure recall and the index's speed (LOCOMO=FILE BEAM=FILE SCI
 	go run ./bench/recall signals $(RECALL_DATA)
 	go run ./bench/recall weak $(RECALL_DATA)
 	go test -count 1 -v ./bench/recall -histories 'testdata/histories/report-*.history'
+	go test -count 1 -v ./bench/recall -histories 'testdata/unseen/report-*.history'
 	go test -run '^$$' -bench . ./retrieval
 
 fit-recall: ## Fit the ranking's weights again (LOCOMO=FILE BEAM=FILE SCIFACT=DIR)
