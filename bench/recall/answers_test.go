@@ -26,7 +26,7 @@ func TestFitAnswers(t *testing.T) {
 	l := enginetest.Must(openLab(t.Context(), sources{Cache: *cacheDir, Locomo: *locomoFile, Histories: "testdata/histories"}))(t)
 	engine := enginetest.New(t)
 	engine.Advance(5 * 365 * 24 * time.Hour)
-	histories := enginetest.Must(readUnseen(l.Histories))(t)
+	histories := enginetest.Must(readForWeights(l.Histories))(t)
 	histories = append(histories, inSingleClaims(slices.DeleteFunc(slices.Clone(histories), func(h history.History) bool { return !alsoInSingleClaims(h) }))...)
 	contests := observationContests(t, l)
 	for _, h := range append(histories, enginetest.Must(history.Read("testdata/*.history"))(t)...) {

@@ -42,8 +42,8 @@ type exportedQuery struct {
 // The weights are fitted on those, since on the others they would trust the adapter too much.
 func keptForWeights(h history.History) bool { return vec.Key(h.Name)%4 == 0 }
 
-// readUnseen returns the fit-* and tune-* histories of a folder that the search adapter is not trained on.
-func readUnseen(dir string) ([]history.History, error) {
+// readForWeights returns the fit-* and tune-* histories of a folder that the search adapter is not trained on.
+func readForWeights(dir string) ([]history.History, error) {
 	fit, fitErr := history.Read(filepath.Join(dir, "fit-*.history"))
 	tune, tuneErr := history.Read(filepath.Join(dir, "tune-*.history"))
 	return append(slices.DeleteFunc(fit, func(h history.History) bool { return !keptForWeights(h) }), tune...), errors.Join(fitErr, tuneErr)

@@ -73,8 +73,8 @@ func (l *lab) promptedWorkspaces() ([]set, error) {
 	if err != nil {
 		return nil, err
 	}
-	typed, typedErr := readUnseen(l.Histories)
-	pasted, pastedErr := readUnseen(filepath.Join(l.Histories, "..", "pasted"))
+	typed, typedErr := readForWeights(l.Histories)
+	pasted, pastedErr := readForWeights(filepath.Join(l.Histories, "..", "pasted"))
 	if err := errors.Join(typedErr, pastedErr); err != nil {
 		return nil, err
 	}
